@@ -67,7 +67,10 @@ class Study:
         if grown is None or (depth is not None and (wanted is None or wanted > depth)):
             steps = DEPTHS_AHEAD if self.training.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
             depth = None if wanted is None else next((d for d in steps if d >= wanted), wanted)
-            grown = grow_edited(self.root(settings), settings.edits, depth)
+            root, rows = self.root(settings), self.training
+            grown = grow_edited(root, settings.edits, depth)
+            counted = grown.tree.with_class_counts(rows.X, rows.labels, root.weights)
+            grown = replace(grown, tree=counted)
             if depth is not None and grown.tree.max_depth < depth:
                 depth = None  # It ended by itself.
         self._grown.pop(key, None)
@@ -135,12 +138,9 @@ class Run:
         return self.study.root(self.settings).part(self.tree.holds(node, self.leaves[self.train]))
 
     def _counts(self, rows: Ints) -> Ints:
-        width = self.tree.value.shape[2]
-        cells = self.leaves[rows] * width
-        if self.dataset.task == "classification":
-            cells += self.dataset.y[rows]
-        at_leaves = np.bincount(cells, minlength=self.tree.node_count * width)
-        return self.tree.total_below(at_leaves.reshape(-1, width))
+        classifies = self.dataset.task == "classification"
+        labels = self.dataset.y[rows] if classifies else np.zeros_like(rows)
+        return self.tree.count_classes(self.leaves[rows], labels)
 
 
 def prepare(table: Table, settings: Settings, test_table: Table | None = None) -> Study:

@@ -30,6 +30,7 @@ def test_a_chain_is_grown_only_a_little_past_the_depth_asked_for(run_of):
 def test_counts_are_rows_even_when_classes_are_weighted(run_of):
     run = run_of("churn", class_weight="balanced")
     assert run.model.shares[0] == pytest.approx([0.5, 0.5])
+    assert run.model.rates == pytest.approx(run.train_counts / run.tree.n_node_samples[:, None])
     assert run.train_counts.sum(axis=1).tolist() == run.tree.n_node_samples.tolist()
     assert run.test_counts[0].tolist() == np.bincount(run.dataset.y[run.test]).tolist()
 

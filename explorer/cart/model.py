@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from explorer.cart.tree import SAME_WEIGHT, Stop, Tree
 from explorer.columns import Floats
 from explorer.schema import Column, Task
+
+Share = TypeVar("Share", float, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +21,7 @@ class Model:
     positive: int | None = None
     """The class of interest."""
     cutoff: float | None = None
-    """The class of interest is predicted where its share reaches this, and nowhere else."""
+    """The class of interest is predicted where its share of the weight reaches this."""
 
     @property
     def task(self) -> Task:
@@ -34,8 +37,48 @@ class Model:
 
     @property
     def shares(self) -> Floats:
-        """Shape (nodes, classes): each class's share of the node's weight."""
+        """Shape (nodes, classes): each class's share of the weight, which chooses the answer."""
         return self.tree.value[:, 0, :]
+
+    @cached_property
+    def rates(self) -> Floats:
+        """Shape (nodes, classes): each class's share of the rows. This is the share to show."""
+        counts = self.tree.class_counts
+        return self.shares if counts is None else counts / counts.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def rates_known(self) -> bool:
+        """False for a weighted tree without class counts, whose `rates` are only its `shares`."""
+        tree = self.tree
+        unweighted = np.allclose(tree.weighted_n_node_samples, tree.n_node_samples)
+        return unweighted or tree.class_counts is not None
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        """Whether weights make the classes' shares differ from their rates."""
+        return not (self.rates_known and np.allclose(self.shares, self.rates))
+
+    def rate_at(self, share: float, code: int) -> float:
+        """The rate of a class at which it has this share of the weight. See `rate_decides`."""
+        return _with_odds_times(share, 1 / self._odds_factor(code))
+
+    def share_at(self, rate: float, code: int) -> float:
+        """The inverse of `rate_at`."""
+        return _with_odds_times(rate, self._odds_factor(code))
+
+    def rate_decides(self, code: int) -> bool:
+        """Whether `rate_at` holds at every node, as it does for two weighted classes.
+
+        Among more classes, a share also depends on which of the others are present.
+        """
+        shares = _with_odds_times(self.rates[:, code], self._odds_factor(code))
+        return self.rates_known and np.allclose(shares, self.shares[:, code])
+
+    def _odds_factor(self, code: int) -> float:
+        """How many times the weights multiply the odds of a class, at the root."""
+        share, rate = float(self.shares[0, code]), float(self.rates[0, code])
+        mixed = 0 < rate < 1 and 0 < share < 1
+        return share * (1 - rate) / (rate * (1 - share)) if mixed else 1.0
 
     @cached_property
     def answers(self) -> np.ndarray:
@@ -60,3 +103,7 @@ class Model:
         last = np.searchsorted(leaves, tree.end) - 1
         alike = (changes[first] == changes[last]) & (self.answers == self.answers[leaves[first]])
         return replace(self, tree=tree.collapse(alike, Stop.MERGED))
+
+
+def _with_odds_times(share: Share, factor: float) -> Share:
+    return share * factor / (share * factor + (1 - share))

@@ -65,6 +65,8 @@ class Tree:
     value: Floats
     """Shape (nodes, 1, classes): class shares by weight or, for regression, the mean."""
     stop: Ints
+    class_counts: Ints | None = None
+    """Shape (nodes, classes): rows of each class, where weights keep `value` from telling."""
 
     @property
     def node_count(self) -> int:
@@ -189,6 +191,19 @@ class Tree:
         running = np.concatenate([np.zeros_like(amounts[:1]), amounts]).cumsum(axis=0)
         return running[self.end] - running[:-1]
 
+    def count_classes(self, leaves: Ints, labels: Ints) -> Ints:
+        """Shape (nodes, classes): the rows at each node, given their leaves and classes."""
+        width = self.value.shape[2]
+        at_leaves = np.bincount(leaves * width + labels, minlength=self.node_count * width)
+        return self.total_below(at_leaves.reshape(-1, width))
+
+    def with_class_counts(self, X: Floats, labels: Ints, weights: Floats | None) -> "Tree":
+        """The tree that was grown on these rows, with `class_counts` if it needs them."""
+        if weights is None or self.criterion == "squared_error":
+            return self
+        used = weights > 0
+        return replace(self, class_counts=self.count_classes(self.apply(X)[used], labels[used]))
+
     def collapse(self, nodes: Bools, why: Stop | Ints) -> "Tree":
         """The tree with the marked nodes made leaves."""
         closed = nodes & ~self.is_leaf
@@ -205,6 +220,8 @@ class Tree:
             "level_stop": np.where(leaf, self.level_start, self.level_stop),
             "stop": np.where(closed, why, self.stop),
         }
+        if self.class_counts is not None:
+            arrays["class_counts"] = self.class_counts
         survivors = np.flatnonzero(kept)
         return replace(self, **{name: array[survivors] for name, array in arrays.items()})
 
@@ -216,5 +233,6 @@ class Tree:
 
 
 NODE_ARRAYS = tuple(
-    f.name for f in fields(Tree) if f.name not in ("columns", "criterion", "levels")
+    f.name for f in fields(Tree) if f.name not in ("columns", "criterion", "levels", "class_counts")
 )
+"""The arrays that every tree has, with an item for each node."""
