@@ -1,219 +1,343 @@
-"""Loads a model file, checking everything that routing a row will rely on."""
+"""Loads a model file, checking everything that predicting and drawing will rely on.
+
+The structs are the file's schema. Decoding into them skips unknown members without building
+them and stops at the first wrong value, so foreign JSON costs little however large it is.
+"""
 
 import json
 import math
-from collections.abc import Collection
-from typing import Any, NoReturn, get_args
+from itertools import chain
+from typing import Annotated, Any, Literal, NamedTuple
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from explorer.cart.model import Model
-from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, UNDEFINED, Stop, Tree
+from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
+from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
-from explorer.schema import Column, Criterion, ExplorerError, Kind
+from explorer.schema import Column, Criterion, ExplorerError
 from explorer.tables.limits import check_size
 
-DATE_RANGE = (-62_135_596_800, 253_402_300_800)
-"""The years 1 to 9999, in seconds since 1970."""
+DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
+"""The years 1 to 9999 in any time zone, in seconds since 1970."""
+MAX_VALUES = 16_000_000
+"""In the whole file. A tree of a million nodes and two classes has about this many."""
+MAX_COLUMN_VALUES = 1_000_000
+"""In the target or the features, whose text takes more memory than numbers do."""
 
-_DATE_ORDERS = ("day-first", "month-first")
-_STOPS = {name: stop for stop, name in STOP_NAMES.items()}
+_STOPS = {name: int(stop) for stop, name in STOP_NAMES.items()}
 _SAVE_AGAIN = 'Save it again from the Predict page, or with "tree-explorer fit --format json".'
-_LEAF = {
-    "children_left": NO_CHILD,
-    "children_right": NO_CHILD,
-    "feature": UNDEFINED,
-    "threshold": float(UNDEFINED),
-    "gap": 0.0,
-    "missing_go_to_left": False,
-    "saw_missing": False,
-}
+_ROUNDING = 1e-6
+_ABSENT = msgspec.Raw()
+
+_Count = Annotated[int, Meta(ge=0, le=2**53)]
+_Amount = Annotated[float, Meta(ge=0, le=1e305)]
+_Value = Annotated[float, Meta(ge=-1e154, le=1e154)]
+"""Its square is finite."""
+
+
+class _DamageError(Exception):
+    """What is wrong with the file."""
+
+
+class _File(Struct):
+    """The parts stay undecoded until the version is known."""
+
+    format: msgspec.Raw = _ABSENT
+    version: msgspec.Raw = _ABSENT
+    criterion: msgspec.Raw = _ABSENT
+    target: msgspec.Raw = _ABSENT
+    positive_class: msgspec.Raw = _ABSENT
+    cutoff: msgspec.Raw = _ABSENT
+    features: msgspec.Raw = _ABSENT
+    nodes: msgspec.Raw = _ABSENT
+
+
+class _Number(Struct, tag_field="kind", tag="number"):
+    name: str
+    decimal: Literal["point", "comma"] | None
+    unit: str
+
+
+class _Date(Struct, tag_field="kind", tag="date"):
+    name: str
+    has_time: bool
+    date_order: Literal["day-first", "month-first"] | None
+
+
+class _Category(Struct, tag_field="kind", tag="category"):
+    name: str
+    levels: tuple[str, ...]
+    ordered: bool
+
+
+class _Text(_Category, tag="text"):
+    pass
+
+
+_Column = _Number | _Date | _Category | _Text
+
+
+class _Split(Struct, tag_field="type", gc=False):
+    feature: _Count
+
+
+class _IsMissing(_Split, tag="is_missing"):
+    pass
+
+
+class _Test(_Split):
+    missing: Literal["left", "right"]
+    saw_missing: bool
+
+
+class _Threshold(_Test, tag="threshold"):
+    threshold: float | Literal["inf", "-inf"]
+    gap: Annotated[float, Meta(ge=0)] | Literal["inf"]
+
+
+class _Subset(_Test, tag="subset"):
+    left: tuple[_Count, ...]
+    right: tuple[_Count, ...]
+
+
+class _Node(Struct, gc=False):
+    rows: _Count
+    weight: _Amount
+    impurity: _Amount
+    value: tuple[_Value, ...]
+    split: _Threshold | _Subset | _IsMissing | None = None
+    left: _Count = NO_CHILD
+    right: _Count = NO_CHILD
+    stop: str = ""
 
 
 def from_json(data: bytes | str, name: str = "the model") -> Model:
     check_size(name, len(data))
     try:
-        document = json.loads(data)
+        content = _utf8(data)
+        file = _parts_of(content)
     except (ValueError, RecursionError):
         raise ExplorerError(
             f'"{name}" is not a model file, or is damaged: it is not complete JSON. {_SAVE_AGAIN}'
         ) from None
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ExplorerError(f'"{name}" is not a Tree Explorer model file. {_SAVE_AGAIN}')
-    top = _Entry(document, "the file", name)
-    if (version := top.whole("version", low=1)) > VERSION:
-        raise ExplorerError(
-            f'"{name}" is a version {version} model file, from a newer Tree Explorer. '
-            f"This one reads up to version {VERSION}: upgrade it to open the file."
-        )
-    return _model(top)
+    try:
+        if _part(file, "format", str) != FORMAT:
+            raise _DamageError
+    except _DamageError:
+        raise ExplorerError(f'"{name}" is not a Tree Explorer model file. {_SAVE_AGAIN}') from None
+    try:
+        if (version := _part(file, "version", Annotated[int, Meta(ge=1, le=2**53)])) > VERSION:
+            raise ExplorerError(
+                f'"{name}" is a version {version} model file, from a newer Tree Explorer. '
+                f"This one reads up to version {VERSION}: upgrade it to open the file."
+            )
+        _check_count(name, content, MAX_VALUES, "Save a smaller tree.")
+        for columns in (file.target, file.features):
+            _check_count(name, bytes(columns), MAX_COLUMN_VALUES, "Use fewer categories.")
+        return _model(file)
+    except _DamageError as damage:
+        raise ExplorerError(f'"{name}" is damaged: {damage}. {_SAVE_AGAIN}') from None
 
 
-class _Entry:
-    """A JSON object whose members are checked as they are taken."""
-
-    def __init__(self, members: Any, place: str, file: str) -> None:
-        self.members, self.place, self.file = members, place, file
-        if not isinstance(members, dict):
-            self.fail("is not an object")
-
-    def fail(self, problem: str) -> NoReturn:
-        raise ExplorerError(f'"{self.file}" is damaged: {self.place} {problem}. {_SAVE_AGAIN}')
-
-    def check(self, good: object, key: str, wanted: str) -> None:
-        if not good:
-            self.fail(f'needs "{key}" to be {wanted}')
-
-    def is_null(self, key: str) -> bool:
-        return self.members.get(key, "absent") is None
-
-    def inner(self, key: str, place: str) -> "_Entry":
-        return _Entry(self.members.get(key), place, self.file)
-
-    def entries(self, key: str, noun: str) -> list["_Entry"]:
-        items = self.members.get(key)
-        self.check(isinstance(items, list) and items, key, "a list that is not empty")
-        return [_Entry(item, f"{noun} {i}", self.file) for i, item in enumerate(items)]
-
-    def flag(self, key: str) -> bool:
-        self.check(isinstance(self.members.get(key), bool), key, "true or false")
-        return self.members[key]
-
-    def text(self, key: str) -> str:
-        self.check(_is_text(self.members.get(key)), key, "text")
-        return self.members[key]
-
-    def choice(self, key: str, choices: Collection[str]) -> Any:
-        if self.text(key) not in choices:
-            self.check(False, key, f"one of: {', '.join(choices)}")
-        return self.members[key]
-
-    def whole(self, key: str, low: int = 0, high: int = 2**53) -> int:
-        value = self.members.get(key)
-        if not (type(value) is int and low <= value <= high):
-            self.check(False, key, f"a whole number from {low} to {high}")
-        return value
-
-    def number(self, key: str, low: float = -math.inf, high: float = math.inf) -> float:
-        value = self.members.get(key)
-        value = float(value) if value in ("inf", "-inf") else value
-        self.check(_is_number(value) and low <= value <= high, key, "a number in its range")
-        return float(value)
+def _utf8(data: bytes | str) -> bytes:
+    if isinstance(data, str):
+        return data.encode()
+    encoding = json.detect_encoding(data)
+    return data if encoding == "utf-8" else data.decode(encoding).encode()
 
 
-def _is_text(value: Any) -> bool:
-    # JSON can spell half of a surrogate pair, which no file or screen can hold.
-    return isinstance(value, str) and value.encode(errors="ignore").decode() == value
+def _parts_of(content: bytes) -> _File:
+    try:
+        return msgspec.json.decode(content, type=_File)
+    except msgspec.ValidationError:
+        # No object, so no parts; this raises if it is not even JSON.
+        msgspec.json.decode(content, type=msgspec.Raw)
+        return _File()
 
 
-def _is_number(value: Any) -> bool:
-    return type(value) is float or (type(value) is int and abs(value) < 1e308)
+def _check_count(name: str, content: bytes, most: int, remedy: str) -> None:
+    """Memory goes by the number of values, which the commas bound before any is built."""
+    if content.count(b",") > most:
+        raise ExplorerError(f'"{name}" lists over {most:,} values, which is the limit. {remedy}')
 
 
-def _model(top: _Entry) -> Model:
-    criterion = top.choice("criterion", get_args(Criterion))
-    target = _column(top.inner("target", "the target"))
+def _part(file: _File, key: str, kind: Any) -> Any:
+    try:
+        return msgspec.json.decode(getattr(file, key), type=kind)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$", f"`{key}").replace("`", '"')
+        raise _DamageError(f'"{key}" is not as it should be ({problem[:200]})') from None
+    except (ValueError, RecursionError):
+        raise _DamageError(f'"{key}" is missing or cannot be read') from None
+
+
+def _need(good: object, key: str, wanted: str) -> None:
+    if not good:
+        raise _DamageError(f'the file needs "{key}" to be {wanted}')
+
+
+def _need_each(good: Bools, wanted: str, nodes: Ints | None = None) -> None:
+    """`good` has an item for each of `nodes`, by default all."""
+    if not good.all():
+        first = good.argmin()
+        raise _DamageError(f"node {first if nodes is None else nodes[first]} {wanted}")
+
+
+def _model(file: _File) -> Model:
+    criterion = _part(file, "criterion", Criterion)
+    target = _column(_part(file, "target", _Column))
     classes = () if criterion == "squared_error" else target.levels
     suits = target.kind in ("number", "date") if criterion == "squared_error" else classes
-    top.check(suits, "target", "of a kind that suits the criterion")
-    features = tuple(map(_column, top.entries("features", "feature")))
-    top.check(len({c.name for c in features}) == len(features), "features", "of different names")
+    _need(suits, "target", "of a kind that suits the criterion")
+    stored = _part(file, "features", Annotated[list[_Column], Meta(min_length=1)])
+    features = tuple(map(_column, stored))
+    _need(len({c.name for c in features}) == len(features), "features", "of different names")
 
-    positive = cutoff = None
-    if not top.is_null("positive_class"):
-        top.check(top.text("positive_class") in classes, "positive_class", "one of the classes")
-        positive = classes.index(top.text("positive_class"))
-    if not top.is_null("cutoff"):
-        cutoff = top.number("cutoff", 0, 1)
+    positive = _part(file, "positive_class", str | None)
+    _need(positive is None or positive in classes, "positive_class", "one of the classes")
+    cutoff = _part(file, "cutoff", Annotated[float, Meta(ge=0, le=1)] | None)
 
-    nodes, levels = top.entries("nodes", "node"), list[int]()
-    records = [_node(entry, features, len(classes), levels) for entry in nodes]
-    _check_shape(nodes, records)
-    arrays = {key: np.array([record[key] for record in records]) for key in NODE_ARRAYS}
-    tree = Tree(features, criterion, np.array(levels, dtype=np.int64), **arrays)
-    return Model(tree, target, positive, cutoff)
+    nodes: list[_Node] = _part(file, "nodes", Annotated[list[_Node], Meta(min_length=1)])
+    arrays = _shape(nodes) | _statistics(nodes, criterion, len(classes))
+    tree = Tree(features, criterion, **arrays, **_questions(nodes, features))
+    _check_totals(tree)
+    return Model(tree, target, None if positive is None else classes.index(positive), cutoff)
 
 
-def _column(entry: _Entry) -> Column:
-    name, kind = entry.text("name"), entry.choice("kind", get_args(Kind))
-    if kind == "number":
-        decimal = "" if entry.is_null("decimal") else entry.choice("decimal", ("point", "comma"))
-        return Column(name, decimal=decimal, unit=entry.text("unit"))
-    if kind == "date":
-        order = "" if entry.is_null("date_order") else entry.choice("date_order", _DATE_ORDERS)
-        return Column(name, kind, has_time=entry.flag("has_time"), date_order=order)
-    levels = entry.members.get("levels")
-    entry.check(isinstance(levels, list) and all(map(_is_text, levels)), "levels", "a list of text")
-    entry.check(len(set(levels)) == len(levels), "levels", "free of repeats")
-    return Column(name, kind, tuple(levels), entry.flag("ordered"))
-
-
-def _node(
-    entry: _Entry, features: tuple[Column, ...], classes: int, levels: list[int]
-) -> dict[str, Any]:
-    """The node's item in each array of a `Tree`. A subset's codes are added to `levels`."""
-    value = entry.members.get("value")
-    good = isinstance(value, list) and len(value) == (classes or 1)
-    good = good and all(_is_number(part) and math.isfinite(part) for part in value)
-    if classes:
-        good = good and min(value) >= 0 and abs(sum(value) - 1) < 1e-6
-    entry.check(good, "value", "a share for each class, summing to 1" if classes else "one number")
-    record = _LEAF | {
-        "n_node_samples": entry.whole("rows"),
-        "weighted_n_node_samples": entry.number("weight", 0, 1e308),
-        "impurity": entry.number("impurity", 0),
-        "value": [[float(part) for part in value]],
-        "level_start": len(levels),
+def _column(stored: _Column) -> Column:
+    members = {
+        key: value for key, value in msgspec.to_builtins(stored).items() if value is not None
     }
-    if entry.members.keys() & {"split", "left", "right"}:
-        record |= _split(entry.inner("split", f"the split of {entry.place}"), features, levels)
-        record |= {"children_left": entry.whole("left"), "children_right": entry.whole("right")}
-        stop = Stop.SPLIT
-    else:
-        stop = _STOPS[entry.choice("stop", _STOPS)]
-    return record | {"stop": int(stop), "level_stop": len(levels)}
+    column = Column(**members)
+    _need(len(set(column.levels)) == len(column.levels), "levels", "free of repeats")
+    return column
 
 
-def _split(entry: _Entry, features: tuple[Column, ...], levels: list[int]) -> dict[str, Any]:
-    feature = entry.whole("feature", high=len(features) - 1)
-    column = features[feature]
-    record = {"feature": feature, "threshold": math.nan}
-    ranged = column.kind in ("number", "date")
-    tests = ["threshold"] * (ranged or column.ordered) + ["subset"] * (not ranged)
-    if (test := entry.choice("type", [*tests, "is_missing"])) == "is_missing":
-        return record | {"missing_go_to_left": True, "saw_missing": True}
-    record["missing_go_to_left"] = entry.choice("missing", ("left", "right")) == "left"
-    record["saw_missing"] = entry.flag("saw_missing")
-    if test == "threshold":
-        bounds = DATE_RANGE if column.kind == "date" else ()
-        return record | {
-            "threshold": entry.number("threshold", *bounds),
-            "gap": entry.number("gap", 0),
-        }
-    packed = []
-    for side in ("left", "right"):
-        codes = entry.members.get(side)
-        known = range(len(column.levels))
-        good = isinstance(codes, list) and all(type(c) is int and c in known for c in codes)
-        entry.check(good, side, "a list of positions in the feature's levels")
-        packed += [2 * code + (side == "left") for code in codes]
-    if not packed or len({item >> 1 for item in packed}) < len(packed):
-        entry.fail("lists no level, or one level twice")
-    levels += sorted(packed)
-    return record
-
-
-def _check_shape(nodes: list[_Entry], records: list[dict[str, Any]]) -> None:
+def _shape(nodes: list[_Node]) -> dict[str, Any]:
     """Walking depth first must meet the nodes in their order, which rules out every cycle."""
-    pending = [(0, 0)]
-    for node, record in enumerate(records):
-        if not pending:
-            nodes[node].fail("cannot be reached from the root")
-        parent, child = pending.pop()
-        if child != node:
-            nodes[parent].fail(f"leads to node {child} out of order, so the nodes are not a tree")
-        if record["stop"] == Stop.SPLIT:
-            pending += [(node, record["children_right"]), (node, record["children_left"])]
-    if pending:
-        parent, child = pending.pop()
-        nodes[parent].fail(f"leads to node {child}, so the nodes are not a tree")
+    splits = np.array([node.split is not None for node in nodes])
+    left, right = np.array([n.left for n in nodes]), np.array([n.right for n in nodes])
+    waiting = np.r_[0, np.cumsum(np.where(splits, 1, -1))]
+    _need_each(waiting[:-1] >= 0, "cannot be reached from the root")
+    # A right child is the next node that has as many branches waiting as its parent had.
+    order = np.argsort(waiting, kind="stable")
+    following = np.full(len(waiting), NO_CHILD)
+    following[order[:-1]] = order[1:]
+    in_order = (left == np.arange(len(nodes)) + 1) & (right == following[:-1])
+    in_order &= (right > left) & (right < len(nodes))
+    childless = (left == NO_CHILD) & (right == NO_CHILD)
+    _need_each(
+        np.where(splits, in_order, childless), "leads out of order, so the nodes are not a tree"
+    )
+    _need(waiting[-1] == -1, "nodes", "complete: they are not a tree")
+    stop = np.where(splits, int(Stop.SPLIT), [_STOPS.get(node.stop, -1) for node in nodes])
+    _need_each(stop >= 0, f'needs "stop" to be one of: {", ".join(_STOPS)}')
+    return {"children_left": left, "children_right": right, "stop": stop}
+
+
+def _statistics(nodes: list[_Node], criterion: Criterion, classes: int) -> dict[str, Any]:
+    values, width = [node.value for node in nodes], classes or 1
+    wanted = "a share for each class, summing to 1" if classes else "one number"
+    _need_each(np.array(list(map(len, values))) == width, f'needs "value" to be {wanted}')
+    value = np.fromiter(chain.from_iterable(values), np.float64).reshape(-1, width)
+    impurity = np.array([node.impurity for node in nodes])
+    if classes:
+        shares = (value.min(axis=1) >= 0) & (abs(value.sum(axis=1) - 1) < _ROUNDING)
+        _need_each(shares, f'needs "value" to be {wanted}')
+        most = 1.0 if criterion == "gini" else max(math.log2(classes), 1.0)
+        _need_each(impurity <= most + _ROUNDING, f'needs "impurity" to be from 0 to {most:.3g}')
+    return {
+        "n_node_samples": np.array([node.rows for node in nodes]),
+        "weighted_n_node_samples": np.array([node.weight for node in nodes]),
+        "impurity": impurity,
+        "value": value[:, None, :],
+    }
+
+
+def _check_totals(tree: Tree) -> None:
+    """The root is not empty, and a split shares its rows and weight between its children."""
+    for key, amounts in (("rows", tree.n_node_samples), ("weight", tree.weighted_n_node_samples)):
+        _need_each(amounts[:1] > 0, f'needs "{key}" to be above 0')
+        below = amounts[tree.children_left] + amounts[tree.children_right]
+        adds_up = tree.is_leaf | (abs(below - amounts) <= _ROUNDING * amounts)
+        _need_each(adds_up, f'needs "{key}" to be the sum of its children\'s')
+
+
+class _Allowed(NamedTuple):
+    """What a split on a column may ask."""
+
+    lowest: float
+    highest: float
+    """The range of a threshold; NaN if there can be none."""
+    levels: int
+
+
+def _allowed(column: Column) -> _Allowed:
+    if column.kind == "number":
+        return _Allowed(-math.inf, math.inf, 0)
+    if column.kind == "date":
+        return _Allowed(*DATE_RANGE, 0)
+    highest = math.nextafter(len(column.levels) - 1, -1) if column.ordered else math.nan
+    return _Allowed(0, highest, len(column.levels))
+
+
+def _questions(nodes: list[_Node], features: tuple[Column, ...]) -> dict[str, Any]:
+    """The arrays of a `Tree` that say what each node asks."""
+    splits = [node.split for node in nodes]
+
+    def of_kind(kind: type) -> tuple[Ints, list[Any]]:
+        at = [node for node, split in enumerate(splits) if isinstance(split, kind)]
+        return np.array(at, dtype=np.int64), [splits[node] for node in at]
+
+    feature = np.array([split.feature if split else UNDEFINED for split in splits])
+    _need_each(feature < len(features), 'needs "feature" to be a position in the features')
+    asks = feature != UNDEFINED
+    allowed: Floats = np.array(list(map(_allowed, features)))
+
+    threshold, gap = np.where(asks, np.nan, UNDEFINED), np.zeros(len(nodes))
+    at, found = of_kind(_Threshold)
+    threshold[at], gap[at] = [float(s.threshold) for s in found], [float(s.gap) for s in found]
+    lowest, highest, _ = allowed[feature[at]].T
+    within = (lowest <= threshold[at]) & (threshold[at] <= highest)
+    _need_each(within, 'has a "threshold" that its feature cannot have', at)
+
+    missing_left, saw_missing = asks.copy(), asks.copy()
+    at, found = of_kind(_Test)
+    missing_left[at] = [split.missing == "left" for split in found]
+    saw_missing[at] = [split.saw_missing for split in found]
+
+    sizes = np.zeros(len(nodes), dtype=np.int64)
+    at, found = of_kind(_Subset)
+    levels, sizes[at] = _packed(at, found, allowed[feature[at], 2])
+    return {
+        "feature": feature,
+        "threshold": threshold,
+        "gap": gap,
+        "missing_go_to_left": missing_left,
+        "saw_missing": saw_missing,
+        "levels": levels,
+        "level_start": sizes.cumsum() - sizes,
+        "level_stop": sizes.cumsum(),
+    }
+
+
+def _packed(nodes: Ints, subsets: list[_Subset], known: Floats) -> tuple[Ints, Ints]:
+    """`Tree.levels`, and each subset's length in it. `known` counts each one's feature's levels."""
+    sides = [side for subset in subsets for side in (subset.left, subset.right)]
+    lengths = np.array(list(map(len, sides)), dtype=np.int64)
+    sizes = lengths[::2] + lengths[1::2]
+    wanted = "needs to list levels of its feature, each once"
+    _need_each((sizes > 0) & (sizes <= known), wanted, nodes)
+    keys = np.fromiter(chain.from_iterable(sides), np.int64, sizes.sum())
+    _need_each(np.maximum.reduceat(keys, sizes.cumsum() - sizes) < known, wanted, nodes)
+    # With its node in the high bits, one sort puts every subset in order.
+    keys <<= 1
+    keys |= np.repeat((np.repeat(nodes, 2) << 32) + np.tile([1, 0], len(nodes)), lengths)
+    keys.sort()
+    repeated = keys[1:][(keys[1:] ^ keys[:-1]) <= 1] >> 32
+    _need_each(~np.isin(nodes, repeated), wanted, nodes)
+    keys &= 2**32 - 1
+    return keys, sizes

@@ -1,5 +1,6 @@
 import copy
 import json
+import tracemalloc
 from contextlib import suppress
 from dataclasses import fields
 
@@ -10,7 +11,8 @@ import pytest
 from explorer.cart.tree import Stop
 from explorer.explain.rules import leaf_rules, rule_text
 from explorer.exports.model_file import STOP_NAMES, to_json
-from explorer.exports.model_reader import from_json
+from explorer.exports.model_reader import MAX_COLUMN_VALUES, from_json
+from explorer.exports.pictures import to_dot
 from explorer.exports.python import to_python
 from explorer.exports.sql import to_sql
 from explorer.schema import Column, ExplorerError
@@ -112,27 +114,66 @@ def places(value):
             yield from places(value[key])
 
 
+JUNK = [None, True, -1, 0, 1, 2.5, 2**53, 10**400, "", "\ud800", [], {}, [[]]]
+JUNK += [1e-320, 1e150, -1e150, 1e300, 1.7e308, -1.7e308, np.nan, np.inf, "inf", "-inf", "nan"]
+
+
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(4))
 def test_any_damage_is_refused_or_leaves_a_model_that_works(seed):
-    run, rng = random_run(seed, max_depth=3), np.random.default_rng(seed)
-    whole, X = json.loads(to_json(run.model)), probing_rows(run, seed, 20)
-    junk = [None, True, -1, 0, 1, 2.5, 10**400, 1e300, np.nan, "inf", "", "\ud800", [], {}, [[]]]
-    refused = 0
-    for _ in range(300):
-        damaged = copy.deepcopy(whole)
-        spots = list(places(damaged))
-        holder, key = spots[rng.integers(len(spots))]
-        if rng.random() < 0.2:
-            del holder[key]
-        else:
-            holder[key] = junk[rng.integers(len(junk))]
-        try:
-            model = from_json(json.dumps(damaged))
-        except ExplorerError:
-            refused += 1
-            continue
-        assert len(model.predict(X[:, : len(model.features)])) == len(X)
-        assert all(rule_text(rule) for _, rule in leaf_rules(model.tree))
-        with suppress(ExplorerError):
-            assert to_sql(model) and to_python(model) and to_json(model)
-    assert refused > 200
+    run = random_run(seed, max_depth=2)
+    document, X = json.loads(to_json(run.model)), probing_rows(run, seed, 20)
+    refused = opened = 0
+    for holder, key in list(places(document)):
+        whole = copy.copy(holder)
+        for junk in [*JUNK, "absent"]:
+            holder[key] = junk
+            if junk == "absent":
+                del holder[key]
+            text = json.dumps(document)
+            holder.clear()
+            holder.extend(whole) if isinstance(holder, list) else holder.update(whole)
+            try:
+                model = from_json(text)
+            except ExplorerError:
+                refused += 1
+                continue
+            opened += 1
+            assert len(model.predict(X[:, : len(model.features)])) == len(X)
+            assert all(rule_text(rule) for _, rule in leaf_rules(model.tree))
+            assert np.isfinite(model.tree.importances).all()
+            for write in (to_dot, to_sql, to_python, to_json):
+                with suppress(ExplorerError):
+                    assert write(model)
+    assert refused > 2 * opened > 0
+
+
+@pytest.mark.parametrize(
+    ("node", "key", "value"),
+    [(0, "impurity", "inf"), (1, "impurity", 7), (0, "weight", 0), (0, "rows", 10**9)],
+)
+def test_an_absurd_number_is_named(document, node, key, value):
+    document["nodes"][node][key] = value
+    with pytest.raises(ExplorerError, match=rf"damaged: .*(node {node} .*|\[{node}\]\.){key}"):
+        from_json(json.dumps(document))
+
+
+def test_the_last_day_of_9999_in_a_western_time_zone_loads():
+    days = np.array(["2024-01-01", "10000-01-01T06", "10000-01-01T11"], dtype="datetime64[us]")
+    model = run_on(pd.DataFrame({"when": days, "y": ["a", "a", "b"]})).model
+    assert from_json(to_json(model)).tree.threshold[0] == model.tree.threshold[0]
+
+
+def test_json_that_is_no_part_of_the_model_is_never_built(document):
+    data = json.dumps(document | {"notes": [[]] * 500_000}).encode()
+    tracemalloc.start()
+    from_json(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(data)
+
+
+def test_too_many_values_are_refused_before_they_are_built(document):
+    document["target"]["levels"] = ["a"] * (MAX_COLUMN_VALUES + 1)
+    with pytest.raises(ExplorerError, match="which is the limit"):
+        from_json(json.dumps(document))
