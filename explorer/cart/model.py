@@ -31,6 +31,10 @@ class Model:
     def features(self) -> tuple[Column, ...]:
         return self.tree.columns
 
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.features)
+
     @property
     def classes(self) -> tuple[str, ...]:
         return self.target.levels
@@ -91,6 +95,11 @@ class Model:
         others[:, self.positive] = -1
         reached = self.shares[:, self.positive] >= self.cutoff * SAME_WEIGHT
         return np.where(reached, self.positive, others.argmax(axis=1))
+
+    @cached_property
+    def leaf_answers(self) -> list[float]:
+        """The leaves' distinct answers, rising."""
+        return np.unique(self.answers[self.tree.is_leaf]).tolist()
 
     def predict(self, X: Floats) -> np.ndarray:
         return self.answers[self.tree.apply(X)]

@@ -1,14 +1,14 @@
 """The path to a node, merged into one constraint for each feature that it asks about."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from explorer.cart.tree import Tree
 from explorer.columns import Bools, Floats, Ints
-from explorer.explain.wording import cell, level_list, shown_threshold
+from explorer.explain.wording import cell, level_list, shown_threshold, shown_value
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Subset, Threshold
 
 
@@ -164,10 +164,51 @@ def rule_text(rule: Rule, most: int | None = None) -> str:
     return " and ".join(constraint_text(part, most) for part in rule.values()) or "every row"
 
 
-def constraint_text(
-    constraint: Constraint, most: int | None = None, beside: float = math.nan
-) -> str:
-    """Lists at most `most` levels, and shows thresholds that read true next to `beside`."""
+def row_rules(
+    tree: Tree, values: Mapping[int, Floats], leaves: Ints, most: int | None = None
+) -> tuple[list[str], Ints]:
+    """Distinct rule texts, and for each row the position of one that is true of it.
+
+    `values` has the rows' values of each asked feature, and `leaves` the leaves that they reach.
+    """
+    texts: dict[str, int] = {}
+    positions = np.empty(len(leaves), dtype=np.int64)
+    order = np.argsort(leaves, kind="stable")
+    reached, starts = np.unique(leaves[order], return_index=True)
+    groups = np.split(order, starts[1:])
+    for (_, rule), rows in zip(leaf_rules(tree, reached), groups, strict=False):
+        wordings: list[list[str]] = [[]]
+        which = np.zeros(len(rows), dtype=np.int64)
+        for feature, constraint in rule.items():
+            parts, part_of = _true_texts(constraint, values[feature][rows], most)
+            if len(parts) == 1:
+                wordings = [[*wording, *parts] for wording in wordings]
+                continue
+            pairs, which = np.unique(which * len(parts) + part_of, return_inverse=True)
+            wordings = [[*wordings[p // len(parts)], parts[p % len(parts)]] for p in pairs]
+        whole = (" and ".join(parts) or "every row" for parts in wordings)
+        positions[rows] = np.array([texts.setdefault(text, len(texts)) for text in whole])[which]
+    return list(texts), positions
+
+
+def _true_texts(constraint: Constraint, values: Floats, most: int | None) -> tuple[list[str], Ints]:
+    """The constraint's usual text, then one for each value of which that may be false."""
+    odd = np.isnan(values)
+    if isinstance(constraint, Levels):
+        odd |= values == UNSEEN
+    else:
+        for split in filter(None, (constraint.above, constraint.up_to)):
+            odd |= (values <= shown_value(split)) != (values <= split.threshold)
+    texts, text_of = [constraint_text(constraint, most)], np.zeros(len(values), dtype=np.int64)
+    if odd.any():
+        distinct, inverse = np.unique(values[odd], return_inverse=True)
+        texts += [constraint_text(constraint, most, value) for value in distinct.tolist()]
+        text_of[odd] = inverse + 1
+    return texts, text_of
+
+
+def constraint_text(constraint: Constraint, most: int | None = None, *beside: float) -> str:
+    """Lists at most `most` levels, in words that read true next to the values `beside`."""
     name = constraint.column.name
     if not constraint.present:
         return f"{name} is missing" if constraint.missing else f"{name} has no possible value"
@@ -177,10 +218,14 @@ def constraint_text(
         text = _levels_text(constraint, most)
     if text is None:
         return f"{name} is anything" if constraint.missing else f"{name} is not missing"
-    if not (constraint.missing and constraint.saw_missing):
-        return text
+    negative = text.startswith(f"{name} is not ")
+    others = []
+    if isinstance(constraint, Levels) and constraint.unseen and constraint.count:
+        others += ["a new category"] if UNSEEN in beside and not negative else []
+    if constraint.missing and (constraint.saw_missing or any(map(math.isnan, beside))):
+        others.append("missing")
     # "Is not red (or missing)" could be read as "is neither".
-    return f"{text} (or {'is ' * text.startswith(f'{name} is not ')}missing)"
+    return f"{text} (or {'is ' if negative else ''}{' or '.join(others)})" if others else text
 
 
 def reason(rule: Rule, row: Floats, most: int | None = None) -> str:
@@ -189,10 +234,12 @@ def reason(rule: Rule, row: Floats, most: int | None = None) -> str:
     for feature, constraint in rule.items():
         value = float(row[feature])
         fact = f"{constraint.column.name} is {cell(constraint.column, value)}"
-        text = constraint_text(replace(constraint, saw_missing=False), most, value)
+        unknown = math.isnan(value) or (isinstance(constraint, Levels) and value == UNSEEN)
+        beside = () if unknown else (value,)
+        text = constraint_text(replace(constraint, saw_missing=False), most, *beside)
         if text == fact:
             parts.append(fact)
-        elif math.isnan(value) or (isinstance(constraint, Levels) and value == UNSEEN):
+        elif unknown:
             parts.append(f"{fact} (which goes with {text})")
         elif isinstance(constraint, Interval) and (ends := _ends_text(constraint, value)):
             parts.append(f"{fact} ({ends})")
@@ -207,10 +254,10 @@ def _ends_text(interval: Interval, beside: float) -> str:
     return ", ".join(f"{word} {shown_threshold(split, beside)}" for word, split in ends if split)
 
 
-def _interval_text(interval: Interval, beside: float) -> str | None:
+def _interval_text(interval: Interval, beside: tuple[float, ...]) -> str | None:
     name = interval.column.name
-    low = interval.above and shown_threshold(interval.above, beside)
-    high = interval.up_to and shown_threshold(interval.up_to, beside)
+    low = interval.above and shown_threshold(interval.above, *beside)
+    high = interval.up_to and shown_threshold(interval.up_to, *beside)
     if low and high:
         return f"{low} < {name} <= {high}"
     if low or high:

@@ -7,8 +7,10 @@ levels, and any other change as 1.
 
 import heapq
 import math
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
@@ -26,6 +28,7 @@ from explorer.explain.rules import (
     rule_of,
 )
 from explorer.explain.wording import cell
+from explorer.schema import Threshold
 
 Cost = tuple[int, int, float]
 """Features changed, features left blank, total move."""
@@ -37,13 +40,15 @@ class Change:
     needed: Constraint
     before: float
     after: float
-    """One value that satisfies `needed`, close to `before`."""
+    """One value that satisfies `needed`, is close to `before` and can be typed in a form."""
 
     def text(self, most: int | None = None) -> str:
         """Such as "age from 30 to 42 (so that age > 41.5)"."""
         column = self.needed.column
         move = f"{column.name} from {cell(column, self.before)} to {cell(column, self.after)}"
-        needed = constraint_text(replace(self.needed, saw_missing=False), most, self.before)
+        ranged = isinstance(self.needed, Interval)
+        beside = [value for value in (self.before, self.after) if ranged and not math.isnan(value)]
+        needed = constraint_text(replace(self.needed, saw_missing=False), most, *beside)
         if needed == f"{column.name} is {cell(column, self.after)}":
             return move
         return f"{move} (so that {needed})"
@@ -125,7 +130,13 @@ def _spread(values: Floats) -> float:
 
 
 def _has_value(needed: Constraint) -> bool:
-    return needed.count > 0 if isinstance(needed, Levels) else needed.present
+    """Whether a form can hold a value that satisfies it: a finite number, whole day or second."""
+    if isinstance(needed, Levels):
+        return needed.count > 0
+    highest = min(needed.high, sys.float_info.max)
+    if needed.column.kind == "date" and needed.up_to:
+        highest -= highest % (1 if needed.column.has_time else SECONDS_A_DAY)
+    return needed.present and highest > needed.low
 
 
 def _possible(needed: Constraint) -> bool:
@@ -165,17 +176,31 @@ def _new_value(needed: Constraint, value: float) -> float:
     if isinstance(needed, Levels):
         near = value if needed.column.ordered and value >= 0 else 0
         return float(min(needed.codes, key=lambda code: abs(code - near)))
-    rising = needed.above is not None and not value > needed.high
+    rising = needed.low > -math.inf and not value > needed.high
     split = needed.above if rising else needed.up_to
-    if split is None:
+    if split is None or math.isinf(split.threshold):
         return 0.0
-    # The training value next to the threshold is one that the feature really takes.
-    neighbour = split.threshold + (split.gap if rising else -split.gap) / 2
-    if split.column.kind == "date":
-        step = 1 if split.column.has_time else SECONDS_A_DAY
-        tidy = [(split.threshold // step + rising) * step]
-    else:
-        tidy = [float(f"{neighbour:.{digits}g}") for digits in range(1, 18)]
-        tidy = [x for x in tidy if abs(x - neighbour) <= split.gap * 1e-6]
-    edge = math.nextafter(split.threshold, math.inf) if rising else split.threshold
-    return next((x for x in tidy if math.isfinite(x) and needed.admits(x)), edge)
+    nearby = _dates_beside if split.column.kind == "date" else _numbers_beside
+    return next(x for x in nearby(split, rising) if math.isfinite(x) and needed.admits(x))
+
+
+def _dates_beside(split: Threshold, rising: bool) -> Iterator[float]:
+    """The nearest whole day or, for a column with times, minute and then second."""
+    for step in (60, 1) if split.column.has_time else (SECONDS_A_DAY,):
+        yield (split.threshold // step + rising) * step
+
+
+def _numbers_beside(split: Threshold, rising: bool) -> Iterator[float]:
+    """Numbers on one side of a threshold, the most natural first."""
+    edge = split.threshold
+    if 0 < split.gap < math.inf:
+        # The training value next to the threshold is one that the feature really takes.
+        neighbour = edge + (split.gap if rising else -split.gap) / 2
+        tidy = (float(f"{neighbour:.{digits}g}") for digits in range(1, 18))
+        yield from (x for x in tidy if abs(x - neighbour) <= split.gap * 1e-6)
+    yield edge
+    # One more in the last digit, as from 4500 to 4501, and then in each digit after it.
+    written = Decimal(repr(edge).removesuffix(".0"))
+    last = int(written.as_tuple().exponent)
+    yield from (float(written + Decimal(10) ** (last - place)) for place in range(17))
+    yield math.nextafter(edge, math.inf)

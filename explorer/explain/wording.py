@@ -1,15 +1,18 @@
 """Values and questions as people read them. Everything returned is plain text."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
 from explorer.columns import SECONDS_A_DAY
-from explorer.schema import UNSEEN, Column, Condition, IsMissing, Subset, Threshold
+from explorer.schema import UNSEEN, Column, Condition, IsMissing, Threshold
 from explorer.tables.words import joined
+from explorer.text import shortened
 
 WHY_A_LEAF = {
     Stop.PURE: "all its rows have the same answer",
@@ -24,6 +27,9 @@ WHY_A_LEAF = {
     Stop.BY_HAND: "it was made a leaf by hand",
 }
 """Each completes "This node is a leaf because …"."""
+
+NAME_LETTERS = 60
+"""The room for one category in a list that is cut short."""
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -70,53 +76,94 @@ def cell(column: Column, value: float) -> str:
     if math.isnan(value):
         return "missing"
     if column.kind == "date":
-        return _date(value, column.has_time)
+        return _date(value, column.has_time or value % SECONDS_A_DAY > 0)
     if column.kind == "number":
         return number(value)
     return "a new category" if value == UNSEEN else column.levels[int(value)]
 
 
-def shown_threshold(split: Threshold, beside: float = math.nan) -> str:
-    """The shortest decimal within 1% of the gap, and on the true side of the value `beside`."""
-    exact = split.threshold
+def shown_threshold(split: Threshold, *beside: float) -> str:
+    """The threshold as text that reads true of the table's rows, and of the values `beside`."""
+    return cell(split.column, shown_value(split, *beside))
+
+
+def shown_value(split: Threshold, *beside: float) -> float:
+    """The shortest number near the threshold that sends those same values the same way."""
+    exact, values = split.threshold, (*beside, *table_neighbours(split))
+    alike = (x for x in roundings(split) if all((v <= x) == (v <= exact) for v in values))
+    return next(alike, exact)
+
+
+def table_neighbours(split: Threshold) -> list[float]:
+    """The table's last value that answers yes and its first that answers no, where known."""
+    values: Sequence[float] = ()
+    at = bisect_right(values, split.threshold)
+    return [float(value) for value in values[max(at - 1, 0) : at + 1]]
+
+
+def roundings(split: Threshold) -> Iterator[float]:
+    """Stand-ins for the threshold within 1% of the gap, shortest first."""
+    exact, slack = split.threshold, split.gap / 100 if math.isfinite(split.gap) else 0.0
     if split.column.kind != "date":
         rounder = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
-    else:
-        steps = (SECONDS_A_DAY, 3600, 60, 1) if split.column.has_time else ()
-        rounder = (float(round(exact / step) * step) for step in steps)
-    slack = split.gap / 100 if math.isfinite(split.gap) else 0.0
-    close = (x for x in rounder if abs(x - exact) <= slack and (beside <= x) == (beside <= exact))
-    shown = next(close, exact)
-    return _date(shown, split.column.has_time) if split.column.kind == "date" else number(shown)
+        yield from (x for x in rounder if abs(x - exact) <= slack)
+        return
+    if not split.column.has_time:
+        yield exact // SECONDS_A_DAY * SECONDS_A_DAY
+    rounder = (float(round(exact / step) * step) for step in (SECONDS_A_DAY, 3600, 60, 1))
+    yield from (x for x in rounder if abs(x - exact) <= slack)
+    # Times are kept, and printed, to the microsecond.
+    micros = round(exact * 1e6)
+    yield (micros - (micros / 1e6 > exact)) / 1e6
+
+
+def level_names(
+    column: Column, codes: Sequence[int], most: int | None = None, letters: int = NAME_LETTERS
+) -> list[str]:
+    """With `most`, the names past that many are counted, and each is cut to `letters`."""
+    if most is None:
+        return [column.levels[code] for code in codes]
+    named = codes[:most] if len(codes) > most + 1 else codes
+    names = [shortened(column.levels[code], letters, column.levels) for code in named]
+    return [*names, f"{len(codes) - most} more"] if len(named) < len(codes) else names
 
 
 def level_list(column: Column, codes: Sequence[int], most: int | None = None) -> str:
-    """Such as "red, green or blue"; past `most` names, the rest are counted."""
-    if most is not None and len(codes) > most + 1:
-        names = [*(column.levels[code] for code in codes[:most]), f"{len(codes) - most} more"]
-    else:
-        names = [column.levels[code] for code in codes]
-    return joined(names, "or")
+    """Such as "red, green or blue"."""
+    return joined(level_names(column, codes, most), "or")
 
 
-def predicate(condition: Condition, most: int | None = None) -> str:
-    """A question without its column's name, such as "<= 2.45" or "is not red"."""
-    match condition:
-        case IsMissing():
-            return "is missing"
-        case Threshold():
-            return f"<= {shown_threshold(condition)}"
-        case Subset(column=column, left=left, right=right):
-            if column.ordered and len(left) > 1 and left == tuple(range(len(left))):
-                return f"<= {column.levels[left[-1]]}"
-            if len(right) < len(left):
-                return f"is not {level_list(column, right, most)}"
-            return f"is {level_list(column, left, most)}"
+def predicate(condition: Condition, most: int | None = None, letters: int = NAME_LETTERS) -> str:
+    """A question without its column's name, such as "<= 2.45 or missing" or "is not red"."""
+    if isinstance(condition, IsMissing):
+        return "is missing"
+    also = ["missing"] if condition.saw_missing and condition.missing_left else []
+    if isinstance(condition, Threshold):
+        return f"<= {joined([shown_threshold(condition), *also], 'or')}"
+
+    def either(codes: Sequence[int], *more: str) -> str:
+        return joined([*level_names(condition.column, codes, most, letters), *more], "or")
+
+    left, right = condition.left, condition.right
+    if condition.column.ordered and len(left) > 1 and left == tuple(range(len(left))):
+        return f"<= {either(left[-1:], *also)}"
+    if len(left) <= len(right):
+        return f"is {either(left, *also)}"
+    if not condition.saw_missing:
+        return f"is not {either(right)}"
+    # "Is not red or missing" can be read both ways.
+    return f"is not {either(right)} ({'or is' if also else 'nor'} missing)"
 
 
 def question(condition: Condition, most: int | None = None) -> str:
     """What a node asks. Yes is the left branch."""
     return f"{condition.column.name} {predicate(condition, most)}"
+
+
+def drawn_condition(tree: Tree, node: int) -> Condition:
+    """A split to be worded above its `branch_label`s, which say where missing values go."""
+    condition = tree.condition(node)
+    return condition if isinstance(condition, IsMissing) else replace(condition, saw_missing=False)
 
 
 def branch_label(tree: Tree, child: int) -> str:
@@ -133,8 +180,20 @@ def answer(model: Model, node: int) -> str:
     """What a node predicts."""
     if model.task == "classification":
         return model.classes[model.answers[node]]
+    return like_answer(model, node, float(model.answers[node]))
+
+
+def like_answer(model: Model, node: int, value: float) -> str:
+    """A value of the target, to as many digits as tell the node's mean from other leaves'."""
     mean, spread = float(model.answers[node]), math.sqrt(model.tree.impurity[0])
-    return rounded(mean, digits_for(mean, spread))
+    digits = digits_for(mean, spread)
+    if model.tree.is_leaf[node]:
+        noise, means = spread * 1e-9 + abs(mean) * 1e-14, model.leaf_answers
+        below, above = bisect_left(means, mean - noise), bisect_right(means, mean + noise)
+        rivals = [*means[max(below - 1, 0) : below], *means[above : above + 1]]
+        while digits < 17 and any(rounded(x, digits) == rounded(mean, digits) for x in rivals):
+            digits += 1
+    return rounded(value, digits)
 
 
 def _date(seconds: float, with_time: bool) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.columns import Ints
-from explorer.explain.rules import asked_features, leaf_rules, rule_text
+from explorer.explain.rules import asked_features, row_rules
 from explorer.schema import Notice
 from explorer.settings import Settings
 from explorer.tables.read import NewRows, read_by_schema
@@ -38,7 +38,7 @@ def predictions(model: Model, rows: NewRows, details: bool) -> Predictions:
     answers: Any = model.answers[leaves]
     if model.task == "classification":
         answers = pd.Categorical.from_codes(answers, pd.Index(model.classes))
-    columns = {"prediction": answers} | (_details(model, leaves) if details else {})
+    columns = {"prediction": answers} | (_details(model, rows, leaves) if details else {})
 
     taken = {name.casefold() for name in rows.text.columns}
     names = {name: _free_name(name, taken) for name in columns}
@@ -60,16 +60,15 @@ def _leaves(tree: Tree, rows: NewRows) -> Ints:
     )
 
 
-def _details(model: Model, leaves: Ints) -> dict[str, object]:
+def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:
     columns: dict[str, object] = {}
     if model.task == "classification":
         for code, name in enumerate(model.classes):
             columns[f"probability {name}"] = model.shares[:, code].round(6)[leaves]
     columns["training rows"] = model.tree.n_node_samples[leaves]
-    reached, positions = np.unique(leaves, return_inverse=True)
-    rules = leaf_rules(model.tree, reached)
-    texts = pd.Categorical([rule_text(rule, LISTED_LEVELS) for _, rule in rules])
-    return columns | {"rule": texts[positions]}
+    values = dict(zip(asked_features(model.tree), rows.X.T, strict=True))
+    texts, positions = row_rules(model.tree, values, leaves, LISTED_LEVELS)
+    return columns | {"rule": pd.Categorical.from_codes(positions, pd.Index(texts))}
 
 
 def _free_name(name: str, taken: set[str]) -> str:

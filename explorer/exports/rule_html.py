@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from explorer.explain.wording import fixed, percent, rounded
+from explorer.explain.wording import fixed, like_answer, percent, rounded
 from explorer.exports.rule_table import Record, interval_text, records, rule_table
 from explorer.figures import markup
 from explorer.figures.palette import MUTED
@@ -60,8 +60,9 @@ def rules_html(
 def _cell(run: Run, rule: Record, key: str) -> str:
     part, _, measure = key.partition("_")
     if key == "answer":
-        classifies = run.model.task == "classification"
-        return markup.class_name(run.model, rule["answer"]) if classifies else rule["prediction"]
+        if run.model.task == "regression":
+            return str(rule["prediction"])
+        return markup.class_name(run.model, rule["answer"], 24)
     if key == "lift":
         return fixed(rule["lift"], 2)
     if key in ("coverage", "train_rate"):
@@ -69,7 +70,7 @@ def _cell(run: Run, rule: Record, key: str) -> str:
     if not (rows := rule[f"{part}_rows"]):
         return "<small>no rows</small>"
     if measure == "rmse":
-        mean = rounded(rule[f"{part}_mean"])
+        mean = like_answer(run.model, rule["leaf"], rule[f"{part}_mean"])
         return f"RMSE {rounded(rule[key], 3)}<br><small>{counted(rows, 'row')}, mean {mean}</small>"
     low, high = rule[f"{part}_low"], rule[f"{part}_high"]
     reach = markup.bar([(low, "none"), (max(high - low, 0.02), MUTED)])

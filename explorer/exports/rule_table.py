@@ -10,7 +10,7 @@ import pandas as pd
 from explorer.columns import Floats, Ints
 from explorer.evaluation.metrics import wilson_interval
 from explorer.explain.rules import leaf_rules, rule_text
-from explorer.explain.wording import answer, percent, rounded
+from explorer.explain.wording import answer, like_answer, percent, rounded
 from explorer.exports.summary import description
 from explorer.exports.text import paragraphs
 from explorer.run import Run
@@ -85,7 +85,8 @@ def _evidence_text(run: Run, rule: Record, part: str) -> str:
     if not rows:
         return "no rows"
     if run.model.task == "regression":
-        mean, error = rounded(rule[f"{part}_mean"]), rounded(rule[f"{part}_rmse"])
+        mean = like_answer(run.model, rule["leaf"], rule[f"{part}_mean"])
+        error = rounded(rule[f"{part}_rmse"])
         return f"{counted(rows, 'row')}, mean {mean}, RMSE {error}"
     return (
         f"right on {int(rule[f'{part}_hits']):,} of {rows:,} "

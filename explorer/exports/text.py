@@ -2,7 +2,7 @@
 
 from explorer.cart.tree import Tree
 from explorer.evaluation.metrics import ClassScores
-from explorer.explain.wording import answer, branch_label, question, rounded
+from explorer.explain.wording import answer, branch_label, drawn_condition, question, rounded
 from explorer.exports.summary import class_table, description, score_sentences, why_it_stopped
 from explorer.exports.terminal import aligned, one_line
 from explorer.run import Run
@@ -32,7 +32,7 @@ def _node_cells(run: Run, node: int) -> list[str]:
     if tree.is_leaf[node]:
         says = f"predict {answer(model, node)}"
     else:
-        says = f"{question(tree.condition(node))}?"
+        says = f"{question(drawn_condition(tree, node))}?"
     if model.task == "classification":
         impurity, content = f"{tree.impurity[node]:.4f}", str(run.train_counts[node].tolist())
     else:

@@ -13,6 +13,7 @@ from explorer.schema import Column
 
 MOST_LANES = 40
 FEW_VALUES = 12
+TICK_LETTERS = 18
 MARGIN = 0.05
 MISSING_LANE = 0.13
 LARGEST = 1e300
@@ -35,6 +36,8 @@ class Axis:
     """How far points that would pile up on a few values are moved apart."""
     has_missing: bool = False
     """Whether missing values have a lane, which lies below `low`."""
+    among: tuple[str, ...] = ()
+    """The names of the columns that its title must be told from."""
 
     @property
     def missing_span(self) -> Span:
@@ -90,7 +93,8 @@ class Axis:
         if self.column.kind == "number" and np.isfinite(values).all():
             return values.tolist()
         distinct, positions = np.unique(values, return_inverse=True)
-        names = [plots.label(cell(self.column, value)) for value in distinct.tolist()]
+        cells = (cell(self.column, value) for value in distinct.tolist())
+        names = [plots.label(text, among=self.column.levels) for text in cells]
         return [names[position] for position in positions.tolist()]
 
     def layout(self) -> dict[str, Any]:
@@ -99,13 +103,14 @@ class Axis:
             more |= plots.short_ticks(self.high - self.low)
         if self.lanes:
             more["tickvals"] = list(range(0, len(self.lanes), len(self.lanes) // 16 + 1))
-            more["ticktext"] = [
-                _tick(self.column.levels[self.lanes[at]]) for at in more["tickvals"]
-            ]
+            levels = self.column.levels
+            names = (levels[self.lanes[at]] for at in more["tickvals"])
+            more["ticktext"] = [plots.label(name, TICK_LETTERS, levels) for name in names]
         elif self.has_missing and self.column.kind == "number":
             # Plotly's own ticks would put a number under the lane for missing values.
             more["tickvals"] = _round_numbers(self.low, self.high)
-        return plots.axis(self.column.name, range=self.plotted(self.range), showgrid=False, **more)
+        ends = self.plotted(self.range)
+        return plots.axis(self.column.name, self.among, range=ends, showgrid=False, **more)
 
 
 def axis_of(column: Column, values: Floats) -> Axis:
@@ -123,11 +128,6 @@ def axis_of(column: Column, values: Floats) -> Axis:
     scatter = scatter if len(finite) > 4 * len(distinct) else 0.0
     margin = (high - low) * MARGIN + scatter or max(abs(low) * MARGIN, 0.5)
     return Axis(column, low - margin, high + margin, (), scatter, has_missing)
-
-
-def _tick(name: str) -> str:
-    """Shortened in the middle, as the names in one column often start alike."""
-    return plots.label(name if len(name) <= 18 else f"{name[:10]}…{name[-7:]}")
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

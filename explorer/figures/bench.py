@@ -15,6 +15,7 @@ from explorer.figures.cards import IMPURITY_NAMES, LISTED_LEVELS
 from explorer.figures.gains import axis_for, gain_figure, on_axis
 from explorer.figures.plots import Figure
 from explorer.tables.words import counted
+from explorer.text import shortened
 
 LISTED_CLASSES = 6
 """With more in a node, the commonest are listed and the rest are added up."""
@@ -66,7 +67,7 @@ def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = Fa
             for stop, candidate in zip(stops(asked, *along), candidates.tolist(), strict=True)
         ],
         "chosen": stops([predicate(trial.condition, LISTED_LEVELS)], *own)[0],
-        "name": line.column.name,
+        "name": shortened(line.column.name, 30, model.feature_names),
         "index": int(np.searchsorted(candidates, trial.candidate or 0)),
         "classes": [*keys, ("others", palette.MUTED)],
         "measure": IMPURITY_NAMES[group.criterion],

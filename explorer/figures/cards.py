@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.explain.wording import answer, percent, predicate, question, rounded
-from explorer.figures.lettering import REGULAR, text_width, wrap, wrap_words
+from explorer.explain.wording import answer, drawn_condition, percent, predicate, question, rounded
+from explorer.figures.lettering import REGULAR, fitted, text_width, wrap
 from explorer.figures.palette import MUTED, Scale, class_colour, node_colour
 from explorer.tables.words import counted
+from explorer.text import shortened
 
 Detail = Literal["question", "answer", "rows", "impurity", "mix"]
 """The parts of a node that an exercise can hide."""
@@ -53,7 +54,7 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     elif ("answer" if leaf else "question") in hidden:
         title = ["?"]
     elif leaf:
-        title = wrap_words(answer(model, node), width if model.task == "classification" else 200)
+        title = _answer_lines(model, node, width)
     else:
         title = _question_lines(model, node, width)
 
@@ -62,8 +63,9 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     joined = " · ".join(facts)
     notes = [joined] if facts and not leaf and text_width(joined) * REGULAR <= width else facts
     if model.positive is not None and not folded and "mix" not in hidden:
-        rate = percent(float(model.shares[node, model.positive]))
-        notes = [*wrap(f"{rate} {model.classes[model.positive]}", width, 1), *notes]
+        rate = percent(float(model.rates[node, model.positive]))
+        name, classes = model.classes[model.positive], model.classes
+        notes = [*fitted(lambda n: f"{rate} {shortened(name, n, classes)}", width, 1), *notes]
 
     colour = MUTED if "answer" in hidden else node_colour(model, node, scale)
     mix = [] if "mix" in hidden else _mix(model, node, scale)
@@ -71,7 +73,7 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
 
 
 def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()) -> str:
-    """Everything about a node, unshortened: its tooltip and its text alternative."""
+    """Everything about a node: its tooltip and its text alternative."""
     tree, lines = model.tree, []
     if tree.is_leaf[node]:
         lines.append("Leaf" if "answer" in hidden else f"Predicts {answer(model, node)}")
@@ -79,7 +81,7 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
         lines.append(f"{question(tree.condition(node), 30)}?")
     lines.append(", ".join(_facts(model, node, hidden)))
     if model.task == "classification" and "mix" not in hidden:
-        shares = model.shares[node]
+        shares = model.rates[node]
         largest = np.argsort(-shares, kind="stable")[:5].tolist()
         lines.append(
             ", ".join(f"{percent(shares[k])} {model.classes[k]}" for k in largest if shares[k])
@@ -94,14 +96,23 @@ def branch_width(model: Model, child: int) -> float:
     return round(1 + 13 * float(rows[child] / rows[0]), 1)
 
 
+def _answer_lines(model: Model, node: int, width: int) -> list[str]:
+    text = answer(model, node)
+    if model.task == "regression":
+        return [text]
+    return fitted(lambda letters: shortened(text, letters, model.classes), width)
+
+
 def _question_lines(model: Model, node: int, width: int) -> list[str]:
-    condition = model.tree.condition(node)
+    condition = drawn_condition(model.tree, node)
     name, test = condition.column.name, predicate(condition, LISTED_LEVELS)
     if text_width(f"{name} {test}") <= width:
         return wrap(f"{name} {test}", width)
     # Wrapped apart, so that a long name never pushes the threshold out, nor breaks it.
-    unbroken = text_width(test) if condition.column.kind != "category" else 0
-    return [*wrap_words(name, width), *wrap_words(test, max(width, unbroken))]
+    named = fitted(lambda letters: shortened(name, letters, model.feature_names), width)
+    if condition.column.kind != "category":
+        return [*named, test]
+    return [*named, *fitted(lambda letters: predicate(condition, LISTED_LEVELS, letters), width)]
 
 
 def _facts(model: Model, node: int, hidden: frozenset[Detail]) -> list[str]:
@@ -124,5 +135,5 @@ def _mix(model: Model, node: int, scale: Scale | None) -> list[tuple[float, str]
         reach = scale.high - scale.low
         share = (float(model.answers[node]) - scale.low) / reach if reach else 1.0
         return [(round(min(max(share, THINNEST_SHARE), 1), 3), node_colour(model, node, scale))]
-    shares = enumerate(model.shares[node].tolist())
+    shares = enumerate(model.rates[node].tolist())
     return [(round(share, 3), class_colour(code)) for code, share in shares if share > 0]

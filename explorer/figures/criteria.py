@@ -70,7 +70,8 @@ def rival_gains(pair: Comparison, which: int, names: tuple[str, str]) -> plots.F
                 "text": rival.name[0],
                 "textposition": "top center",
                 "marker": {"symbol": "star", "size": 15, "color": rival.look["color"]},
-                "hovertemplate": plots.label(question(choice.condition, 3)) + "<extra></extra>",
+                "hovertemplate": plots.label(question(choice.condition, 3), 120)
+                + "<extra></extra>",
                 "showlegend": False,
                 "cliponaxis": False,
             }

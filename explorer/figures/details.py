@@ -1,6 +1,5 @@
 """What lies behind a selection: a node's rule and mix, a cell's leaves, and the rows themselves."""
 
-import math
 from html import escape
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from explorer.cart.tree import Stop
 from explorer.columns import Ints
 from explorer.explain.rules import constraint_text, rule_of, rule_text
-from explorer.explain.wording import WHY_A_LEAF, answer, percent, question, rounded
+from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, percent, question
 from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
 from explorer.figures.scores import scored_rows
@@ -26,9 +25,9 @@ MOST_COLUMNS = 60
 def node_panel(run: Run, node: int, row: int | None = None) -> str:
     """A node's rule in words, what it does, and its rows in training and in testing."""
     tree, model = run.tree, run.model
-    values = run.dataset.X[row] if row is not None else np.full(len(model.features), math.nan)
+    beside = run.dataset.X[[] if row is None else [row]].T.tolist()
     rule = [
-        f"<b>{escape(constraint_text(part, LISTED_LEVELS, float(values[feature])))}</b>"
+        f"<b>{escape(constraint_text(part, LISTED_LEVELS, *beside[feature]))}</b>"
         for feature, part in rule_of(tree, node).items()
     ]
     who = f"If {' and '.join(rule)}," if rule else "For every row,"
@@ -114,7 +113,11 @@ def _class_mix(run: Run, node: int) -> str:
     listed = sorted(np.argsort(-totals, kind="stable")[:LISTED_CLASSES].tolist())
     listed = [code for code in listed if totals[code]]
     rest = int(np.count_nonzero(totals)) > len(listed)
-    head = ["Rows", "Mix", *(markup.class_name(run.model, code) for code in listed)]
+    head = [
+        "Rows",
+        "Mix",
+        *(markup.class_name(run.model, code, markup.CELL_LETTERS) for code in listed),
+    ]
     lines = []
     for name, counts in sets.items():
         total = int(counts.sum())
@@ -129,7 +132,10 @@ def _spread(run: Run, node: int) -> str:
     lines = []
     for name, rows in (("training", run.train), ("test", run.test)):
         y = run.dataset.y[rows[run.tree.holds(node, run.leaves[rows])]]
-        facts = [rounded(float(f(y))) if len(y) else "n/a" for f in (np.mean, np.min, np.max)]
+        facts = [
+            like_answer(run.model, node, float(summary(y))) if len(y) else "n/a"
+            for summary in (np.mean, np.min, np.max)
+        ]
         if len(rows):
             lines.append([f"{len(y):,} {name}", escape(percent(len(y) / len(rows))), *facts])
     return markup.table("Target values", ("Rows", "Of all", "Mean", "Lowest", "Highest"), lines)

@@ -11,7 +11,7 @@ from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Ballot, Forest, root_shares
 from explorer.experiments.wording import is_percent, score_text
-from explorer.explain.wording import number, percent, rounded
+from explorer.explain.wording import like_answer, number, percent
 from explorer.figures import markup, palette, plots, points
 from explorer.figures.tuning import CHECKED, line_key, score_axis
 from explorer.tables.words import counted
@@ -94,10 +94,12 @@ def ballot_sentence(forest: Forest, ballot: Ballot) -> str:
     kind = "test" if points.among(np.array([row]), run.test)[0] else "training"
     start, actual = f"Row {run.dataset.rows[row] + 1:,} (a {kind} row)", run.dataset.y[row]
     if model.task == "regression":
-        low, high = (rounded(end) for end in (ballot.answers.min(), ballot.answers.max()))
+        low, high = (
+            like_answer(model, 0, end) for end in (ballot.answers.min(), ballot.answers.max())
+        )
         return (
             f"{start} is {number(actual)}. The trees say from {low} to {high}, and the forest "
-            f"takes their mean: <b>{rounded(ballot.answer)}</b>."
+            f"takes their mean: <b>{like_answer(model, 0, ballot.answer)}</b>."
         )
     said, agree = int(ballot.answer), np.count_nonzero(ballot.answers == ballot.answer)
     return (
@@ -113,7 +115,8 @@ def ballot_panel(forest: Forest, ballot: Ballot, member: int) -> str:
     scale = palette.scale_of(model) if model.task == "regression" else None
     for place, answer in enumerate(ballot.answers.tolist()):
         colour = scale.colour(answer) if scale else palette.class_colour(answer)
-        about = escape(f"Tree {place + 1}: {rounded(answer) if scale else model.classes[answer]}")
+        said = like_answer(model, 0, answer) if scale else model.classes[answer]
+        about = escape(f"Tree {place + 1}: {said}")
         pressed = ' aria-pressed="true"' * (place == member)
         squares.append(
             f'<button data-pick="{place + 1}" title="{about}" aria-label="{about}"{pressed} '

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.columns import Floats, Ints
 from explorer.experiments.forest import Forest, answers_of
 from explorer.explain.regions import other_features, typical
-from explorer.explain.wording import rounded
+from explorer.explain.wording import like_answer
 from explorer.figures import markup, palette, plots, points
 from explorer.figures.axes import Axis
 from explorer.figures.regions import Plane, regions_figure
@@ -178,8 +178,11 @@ def _point_traces(forest: Forest, single: plots.Figure, sliced: bool) -> list[di
     dots = named["Rows"]
     rows = np.array([facts[0] for facts in dots["customdata"]])
     answers = answers_of(run, forest.votes(run.dataset.X[rows]))
-    classes = list(map(plots.label, run.model.classes))
-    texts = [classes[answer] if classes else rounded(answer) for answer in answers.tolist()]
+    classes = plots.labels(run.model.classes)
+    texts = [
+        classes[answer] if classes else like_answer(run.model, 0, answer)
+        for answer in answers.tolist()
+    ]
     facts = [
         [*old[:4], text, *old[5:]] for old, text in zip(dots["customdata"], texts, strict=True)
     ]

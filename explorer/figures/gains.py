@@ -31,11 +31,13 @@ MOST_NAMED_LANES = 24
 
 def axis_for(line: Sweep) -> Axis:
     """The axis on which a sweep's places and positions lie."""
+    among = tuple(column.name for column in line.group.data.columns)
     if line.column.kind != "category":
-        return _without_tails(replace(axis_of(line.column, line.places), scatter=0.0), line)
+        axis = replace(axis_of(line.column, line.places), scatter=0.0, among=among)
+        return _without_tails(axis, line)
     names = tuple(cell(line.column, code) for code in line.lanes)
     column, lanes = Column(line.column.name, "category", names), tuple(range(len(names)))
-    return Axis(column, -0.5, max(len(names), 1) - 0.5, lanes, 0.3, line.missing > 0)
+    return Axis(column, -0.5, max(len(names), 1) - 0.5, lanes, 0.3, line.missing > 0, among)
 
 
 def _without_tails(axis: Axis, line: Sweep) -> Axis:
@@ -65,12 +67,13 @@ def line_layout(axis: Axis, letters: int = 56) -> dict[str, Any]:
     layout: dict[str, Any] = axis.layout()
     layout |= {"fixedrange": True, "automargin": False, "tickangle": 0}
     if len(axis.lanes) > MOST_NAMED_LANES:
-        title = f"{plots.label(axis.column.name, 30)}: {len(axis.lanes):,} categories in a row"
+        name = plots.label(axis.column.name, 30, axis.among)
+        title = f"{name}: {len(axis.lanes):,} categories in a row"
         layout |= {"tickvals": [], "ticktext": [], "title": {"text": title}}
     elif axis.lanes:
         ticks = list(range(0, len(axis.lanes), math.ceil(len(axis.lanes) / (letters // 7))))
         room = letters // max(len(ticks) + axis.has_missing, 1)
-        names = [plots.label(axis.column.levels[tick], room) for tick in ticks]
+        names = [plots.label(axis.column.levels[tick], room, axis.column.levels) for tick in ticks]
         layout |= {"tickvals": ticks, "ticktext": names}
     elif "tickvals" in layout:
         # On a narrow screen, a tick at the very start would run into the word "missing".

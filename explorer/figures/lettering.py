@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 
 FONT_SIZE = 13
@@ -10,6 +11,9 @@ REGULAR = 0.93
 """The width of regular text, as a share of bold."""
 STRETCH = 1.3
 """How much wider than asked a text may grow to keep a word whole."""
+NARROW_LETTER = 5
+"""In pixels: ordinary text averages more."""
+FEWEST_LETTERS = 8
 
 _BREAK = re.compile(r"(?= )|(?<=[_/-])|(?<=[a-z][a-z.])(?=[A-Z])")
 
@@ -20,15 +24,12 @@ def text_width(text: str) -> float:
     return FONT_SIZE * sum(map(_ems, text))
 
 
-def wrap(text: str, width: float, most_lines: int = 3) -> list[str]:
-    """Lines no wider than `width`. What does not fit in `most_lines` ends in an ellipsis."""
+def wrap(text: str, width: float) -> list[str]:
+    """Lines no wider than `width`."""
     lines: list[str] = []
-    rest = " ".join(text[:400].split())
+    rest = " ".join(text.split())
     while text_width(rest) > width:
-        last = len(lines) == most_lines - 1
-        fits = _fitting(rest, width - last * text_width("…"))
-        if last:
-            return [*lines, rest[:fits].rstrip() + "…"]
+        fits = _fitting(rest, width)
         stop = max((m.start() for m in _BREAK.finditer(rest, 0, fits + 1)), default=0) or fits
         lines.append(rest[:stop].rstrip())
         rest = rest[stop:].lstrip()
@@ -37,12 +38,16 @@ def wrap(text: str, width: float, most_lines: int = 3) -> list[str]:
 
 def wrap_words(text: str, width: float) -> list[str]:
     """As `wrap`, but a little wider where that saves breaking a word."""
-    words = [text_width(word.strip()) for word in _BREAK.split(text[:400])]
+    words = [text_width(word.strip()) for word in _BREAK.split(text)]
     return wrap(text, max([width, *(word + 0.01 for word in words if word <= width * STRETCH)]))
 
 
-def shortened(text: str, width: float) -> str:
-    return wrap(text, width, 1)[0]
+def fitted(say: Callable[[int], str], width: float, most_lines: int = 3) -> list[str]:
+    """Wrap the longest `say(letters)` that fits, where `letters` is the room for each name."""
+    letters = max(int(most_lines * width / NARROW_LETTER), FEWEST_LETTERS)
+    while len(lines := wrap_words(say(letters), width)) > most_lines and letters > FEWEST_LETTERS:
+        letters -= letters // 10 + 1
+    return lines
 
 
 def _fitting(text: str, width: float) -> int:

@@ -6,29 +6,33 @@ from pathlib import Path
 
 from explorer.cart.model import Model
 from explorer.figures.palette import class_colour, class_glyph, scale_of
+from explorer.text import shortened
 
 STYLE = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
+CELL_LETTERS = 15
+"""The room for a class's name in a table."""
 
 
-def class_name(model: Model, code: int) -> str:
-    """A class's name after its shape, in its colour."""
-    name = escape(model.classes[code])
+def class_name(model: Model, code: int, letters: int = 40) -> str:
+    """A class's name after its shape, in its colour. Its tooltip has what `letters` cuts."""
+    name = model.classes[code]
+    short = escape(shortened(name, letters, model.classes))
     return (
-        f'<span class="te-class" title="{name}"><i aria-hidden="true" '
-        f'style="color:{class_colour(code)}">{class_glyph(code)}</i>{name}</span>'
+        f'<span class="te-class" title="{escape(name)}"><i aria-hidden="true" '
+        f'style="color:{class_colour(code)}">{class_glyph(code)}</i>{short}</span>'
     )
 
 
 def legend(model: Model) -> str:
     keys = [class_name(model, code) for code in range(len(model.classes))]
     if keys:
-        keys.insert(0, f"<span>{escape(model.target.name)}:</span>")
+        keys.insert(0, f"<span>{escape(shortened(model.target.name, 40))}:</span>")
     if scale := scale_of(model):
         ramp = (
             f'<i class="te-ramp" style="background:linear-gradient(90deg,{",".join(scale.ramp)})">'
         )
         low, high = scale.ends
-        keys.append(f"<span>{escape(scale.title)}: {low} {ramp}</i> {high}</span>")
+        keys.append(f"<span>{escape(shortened(scale.title, 40))}: {low} {ramp}</i> {high}</span>")
     return "".join(keys)
 
 

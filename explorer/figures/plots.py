@@ -1,12 +1,14 @@
 """What every Plotly figure shares. Figures are plain dicts, as Plotly's classes are slow."""
 
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import orjson
 
 from explorer.figures.palette import INK, MUTED, PAPER, translucent
+from explorer.text import shortened
 
 Figure = dict[str, Any]
 """With "data" and "layout", as `Plotly.newPlot` and `plotly.graph_objects.Figure` take them."""
@@ -15,17 +17,21 @@ CLEAR = "rgba(0,0,0,0)"
 GRID = translucent(MUTED, 0.18)
 
 
-def label(text: str, most: int = 60) -> str:
+def label(text: str, most: int = 60, among: Sequence[str] = ()) -> str:
     """Users' text for a Plotly title, tick, legend or tooltip, which all read some HTML."""
-    text = text if len(text) <= most else text[: most - 1] + "…"
+    text = shortened(text, most, among)
     # A hover template would fill in "%{…}".
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
-def axis(title: str, **more: Any) -> dict[str, Any]:
-    """An axis in the house style; `title` is plain text."""
+def labels(names: Sequence[str]) -> list[str]:
+    return [label(name, among=names) for name in names]
+
+
+def axis(title: str, among: Sequence[str] = (), **more: Any) -> dict[str, Any]:
+    """An axis in the house style; `title` is plain text, to be told from the names in `among`."""
     return {
-        "title": {"text": label(title, 48), "standoff": 6, "font": {"size": 13}},
+        "title": {"text": label(title, 48, among), "standoff": 6, "font": {"size": 13}},
         "automargin": True,
         "zeroline": False,
         "exponentformat": "e",

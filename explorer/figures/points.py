@@ -48,9 +48,9 @@ def row_facts(run: Run, rows: Ints, linked: Run | None = None) -> list[list[Any]
     """For each row: itself, its path in `linked`, its name, its answer and the predicted one."""
     data, model, linked = run.dataset, run.model, linked or run
     leaves = run.leaves[rows].tolist()
-    answers = {leaf: plots.label(answer(model, leaf)) for leaf in set(leaves)}
+    answers = {leaf: plots.label(answer(model, leaf), among=model.classes) for leaf in set(leaves)}
     if model.task == "classification":
-        classes = list(map(plots.label, model.classes))
+        classes = plots.labels(model.classes)
         actual = [classes[code] for code in data.y[rows].tolist()]
     else:
         actual = list(map(number, data.y[rows].tolist()))

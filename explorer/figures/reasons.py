@@ -19,6 +19,7 @@ from explorer.figures.gains import axis_for, on_axis
 from explorer.run import Run
 from explorer.schema import Condition
 from explorer.tables.words import counted
+from explorer.text import shortened
 
 CURVE_CELLS = 600_000
 """A ranking draws as many features as make this many cells, within the two limits below."""
@@ -123,10 +124,11 @@ def _offer(condition: Condition, gain: float) -> str:
 def _ranked(entrant: Entrant, standing: str, curve: str, factor: float, chosen: int) -> str:
     condition = entrant.condition
     asks = predicate(condition, 2) if condition else "has no allowed split"
+    short = shortened(entrant.name, 26, [column.name for column in entrant.stump.columns])
     name = (
         f'<button aria-pressed="{str(entrant.feature == chosen).lower()}" '
         f'title="{escape(entrant.name)} {escape(asks)}" '
-        f'data-pick="{entrant.feature}"><b>{escape(entrant.name)}</b> {escape(asks)}</button>'
+        f'data-pick="{entrant.feature}"><b>{escape(short)}</b> {escape(asks)}</button>'
     )
     gain = rounded(entrant.gain * factor) if condition else ""
     badge = {"best": "★ best", "tie": "★ tie"}.get(standing, standing)

@@ -78,7 +78,8 @@ def useful_features(run: Run) -> tuple[int, ...]:
 
 def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
     """Axes for one or two features, wide enough for every row."""
-    axes = [axis_of(data.features[f], data.X[:, f]) for f in features]
+    names = tuple(column.name for column in data.features)
+    axes = [replace(axis_of(data.features[f], data.X[:, f]), among=names) for f in features]
     if len(axes) == 1:
         axes.append(replace(axis_of(data.target, data.y.astype(np.float64)), has_missing=False))
     return Plane(tuple(features), axes[0], axes[1])
@@ -192,7 +193,8 @@ def _point_traces(
         if side < len(plane.features):
             feature = plane.features[side]
             values, cuts = data.X[rows, feature], np.sort(tree.threshold[tree.feature == feature])
-            tooltip += f"<br>{plots.label(axis.column.name)}: %{{customdata[{5 + side}]}}"
+            title = plots.label(axis.column.name, among=axis.among)
+            tooltip += f"<br>{title}: %{{customdata[{5 + side}]}}"
             for fact, name in zip(facts, axis.names(values), strict=True):
                 fact.append(name)
         else:
@@ -222,8 +224,8 @@ def _noise(rows: Ints, side: int) -> Floats:
 
 def _legend_traces(run: Run) -> list[dict[str, Any]]:
     keys = [
-        (plots.label(name), palette.class_colour(code), palette.class_shape(code))
-        for code, name in enumerate(run.model.classes)
+        (name, palette.class_colour(code), palette.class_shape(code))
+        for code, name in enumerate(plots.labels(run.model.classes))
     ]
     if len(run.test):
         keys += [

@@ -60,7 +60,8 @@ def confusion_table(run: Run, shares: bool = False, picked: tuple[int, ...] = ()
     """Actual against predicted classes. A cell with rows has `data-pick="actual,predicted"`."""
     scores, model = run.scores, run.model
     assert isinstance(scores, ClassScores)
-    names = [markup.class_name(model, code) for code in range(len(model.classes))]
+    letters = markup.CELL_LETTERS if len(model.classes) > ROOMY_CLASSES else 40
+    names = [markup.class_name(model, code, letters) for code in range(len(model.classes))]
     lines = []
     for actual, counts in enumerate(scores.confusion.tolist()):
         total = sum(counts)

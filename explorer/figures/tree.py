@@ -14,7 +14,6 @@ from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.explain.wording import branch_label
 from explorer.figures import cards
-from explorer.figures.lettering import shortened
 from explorer.figures.palette import (
     INK,
     MUTED,
@@ -26,12 +25,16 @@ from explorer.figures.palette import (
     scale_of,
 )
 from explorer.schema import ExplorerError
+from explorer.text import shortened
 
 MOST_LEAVES = 512
 """Past this many, a drawing folds the subtrees that gain least."""
 FONT = "Helvetica,Arial,sans-serif"
 BAR_WIDTH = 90
 LEGEND_COLUMNS = 6
+LEGEND_LETTERS = 40
+TOOLTIP_LETTERS = 2_000
+"""Graphviz refuses a string of 16,384 bytes, and a letter takes up to six once escaped."""
 
 _CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
@@ -105,7 +108,7 @@ def _node_line(model: Model, node: int, scale: Scale | None, folded: bool) -> st
     card = cards.card(model, node, cards.Style(), scale, folded)
     edge = f' color="{card.colour}"' if model.tree.is_leaf[node] else ""
     fill = blend(PAPER, card.colour, card.tint)
-    about = _text(cards.description(model, node).replace("\n", "; "))
+    about = _text(shortened(cards.description(model, node).replace("\n", "; "), TOOLTIP_LETTERS))
     return f'\t{node} [label={_label(card)}{edge} fillcolor="{fill}" tooltip="{about}"]\n'
 
 
@@ -149,7 +152,7 @@ def _legend(model: Model, scale: Scale | None) -> str:
     rows = []
     keys = [
         f'<TD ALIGN="LEFT"><FONT COLOR="{class_colour(code)}">{class_glyph(code)}</FONT> '
-        f"{_text(shortened(name, 260))}</TD>"
+        f"{_text(shortened(name, LEGEND_LETTERS, model.classes))}</TD>"
         for code, name in enumerate(model.classes)
     ]
     for start in range(0, len(keys), LEGEND_COLUMNS):
@@ -158,5 +161,6 @@ def _legend(model: Model, scale: Scale | None) -> str:
         steps = [scale.low + (scale.high - scale.low) * step / 9 for step in range(10)]
         ramp = _bar([(0.1, scale.colour(value)) for value in steps])
         low, high = scale.ends
-        rows.append(f"<TD>{_text(scale.title)}: {low}</TD>{ramp}<TD>{high}</TD>")
+        title = _text(shortened(scale.title, 2 * LEGEND_LETTERS))
+        rows.append(f"<TD>{title}: {low}</TD>{ramp}<TD>{high}</TD>")
     return f'<<FONT FACE="{FONT}">{_table(rows, spacing=8)}</FONT>>'

@@ -6,10 +6,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explorer.figures.lettering import text_width, wrap, wrap_words
+from explorer.figures.lettering import fitted, text_width, wrap_words
 from explorer.figures.plots import to_json
 from explorer.figures.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
 from explorer.figures.sketches import CUT, split_sketch
+from explorer.text import shortened
 from tests.random_runs import chain_run, random_run
 
 
@@ -86,10 +87,11 @@ def test_a_splits_histogram_has_the_yes_rows_left_of_its_line(run_of):
 
 
 @pytest.mark.parametrize("text", ["a" * 90, "one two_three-four " * 9, "年齢" * 30])
-def test_long_names_wrap_and_end_in_an_ellipsis(text):
-    lines = wrap(text, 100)
+def test_long_names_wrap_and_lose_their_middle(text):
+    lines = fitted(lambda letters: shortened(text, letters), 100)
     assert len(lines) == 3
-    assert lines[-1].endswith("…")
+    assert "…" in "".join(lines)
+    assert text.strip().endswith(lines[-1][-3:])
     assert max(map(text_width, lines)) <= 100
 
 

@@ -107,6 +107,7 @@ def _repeating_ids() -> list[str]:
 
 def _toggles(names: Sequence[str]) -> list[Remedy]:
     _, used = choices.roles()
+    columns = [column.name for column in current.table().columns]
     found: list[Remedy] = []
     for verb, using in (("Leave out", False), ("Use", True)):
         group = [name for name in names if (name in used) != using]
@@ -114,7 +115,10 @@ def _toggles(names: Sequence[str]) -> list[Remedy]:
             every = partial(choices.use, dict.fromkeys(group, using))
             found.append((f"{verb} all {len(group):,}", every))
         else:
-            found += [(f"{verb} {quoted(n, 20)}", partial(choices.use, {n: using})) for n in group]
+            found += [
+                (f"{verb} {quoted(name, 20, columns)}", partial(choices.use, {name: using}))
+                for name in group
+            ]
     return found
 
 

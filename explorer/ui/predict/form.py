@@ -29,7 +29,8 @@ def feature_control(
         blank = str(value).replace("inf", "∞") if math.isinf(value) else BLANK
         st.number_input(label, value=None, step=step, format="%g", placeholder=blank, **common)
     elif column.has_time:
-        st.datetime_input(label, None, datetime.min, datetime(9999, 12, 31), **common)
+        # A step of under a minute is what gives the field its seconds.
+        st.datetime_input(label, None, datetime.min, datetime.max, step=1, **common)
     elif column.kind == "date":
         st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **common)
     else:

@@ -1,0 +1,64 @@
+"""The one way to cut users' text short."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+ELLIPSIS = "…"
+LEAST_PIECE = 3
+"""Fewer letters than this between two ellipses tell a reader nothing."""
+
+
+def shortened(text: str, most: int, among: Sequence[str] = ()) -> str:
+    """At most `most` characters of `text`: its start, its end, and what sets it apart.
+
+    The result could be no other name in `among`, so names that differ still do when cut. Where
+    there is no room to show how, the name's place in `among` is given, as in "Sco…ion #2".
+    """
+    return text if len(text) <= most else _told_apart(text, most, tuple(among))
+
+
+@lru_cache(maxsize=256)
+def _told_apart(text: str, most: int, among: tuple[str, ...]) -> str:
+    others = [name for name in among if name != text]
+    places: list[int] = []
+    pieces = _pieces(text, most, places)
+    while alike := [name for name in others if _could_be(pieces, name)]:
+        # Of several rivals, the one that differs soonest: showing that rules out the most.
+        firsts = {_first_difference(text, name) for name in alike}.difference(places)
+        if not firsts or most < (len(places) + 3) * (LEAST_PIECE + 1):
+            mark = f" #{(*among, text).index(text) + 1}"
+            return ELLIPSIS.join(_pieces(text, most - len(mark), [])) + mark
+        places.append(min(firsts))
+        pieces = _pieces(text, most, places)
+    return ELLIPSIS.join(pieces)
+
+
+def _first_difference(text: str, name: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(text, name, strict=False)) if a != b)
+    return next(differences, min(len(text), len(name)))
+
+
+def _pieces(text: str, most: int, places: list[int]) -> list[str]:
+    """The start, a stretch around each of `places`, and the end; those that touch are joined."""
+    room = max(most - len(places) - 1, 1)
+    size = room // (len(places) + 2)
+    starts = sorted(min(max(place - size // 3, 0), len(text) - size) for place in places)
+    pieces, stop = [text[: room - size * (len(places) + 1)]], room - size * (len(places) + 1)
+    for start in [*starts, len(text) - size]:
+        if start > stop:
+            pieces.append("")
+        pieces[-1] += text[max(start, stop) : start + size]
+        stop = max(stop, start + size)
+    return pieces
+
+
+def _could_be(pieces: list[str], name: str) -> bool:
+    first, *middle, last = pieces
+    if not (name.startswith(first) and name.endswith(last)):
+        return False
+    at = len(first)
+    for piece in middle:
+        if (at := name.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return True
