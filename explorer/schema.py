@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["number", "category", "date", "text"]
+Percent = Literal["fraction", "points"]
 Task = Literal["classification", "regression"]
 Criterion = Literal["gini", "entropy", "squared_error"]
 
@@ -47,6 +48,8 @@ class Column:
     """Likewise for 03/04/2024: "day-first", "month-first" or unknown."""
     unit: str = ""
     """What stood beside the numbers, such as "$" or "kg"."""
+    percent: Percent = "fraction"
+    """Whether the cell 25% is 0.25, as a workbook stores it, or 25 points."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from explorer.schema import Criterion, ExplorerError, Kind, Task
+from explorer.schema import Criterion, ExplorerError, Kind, Percent, Task
 
 Options = TypeVar("Options")
 
@@ -50,6 +50,7 @@ class Settings:
     date_order: Literal["day-first", "month-first"] | None = option(
         None, "how to read a date such as 03/04/2024", "read"
     )
+    percent: Percent = option("fraction", "read 25% as the fraction 0.25, or as 25 points", "read")
     kinds: tuple[tuple[str, Kind], ...] = option((), "the kind of a column", "read")
     orders: tuple[tuple[str, tuple[str, ...]], ...] = option(
         (), "the order of a category's levels", "read"

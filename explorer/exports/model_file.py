@@ -14,7 +14,7 @@ from explorer.cart.tree import Stop, Tree
 from explorer.schema import Column
 
 FORMAT = "tree-explorer-model"
-VERSION = 1
+VERSION = 2
 
 STOP_NAMES = {
     Stop.PURE: "pure",
@@ -64,7 +64,8 @@ def _number(value: float) -> float | str:
 def _column(column: Column) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": column.name, "kind": column.kind}
     if column.kind == "number":
-        return entry | {"decimal": column.decimal or None, "unit": column.unit}
+        decimal = column.decimal or None
+        return entry | {"decimal": decimal, "unit": column.unit, "percent": column.percent}
     if column.kind == "date":
         return entry | {"has_time": column.has_time, "date_order": column.date_order or None}
     return entry | {"levels": column.levels, "ordered": column.ordered}

@@ -17,7 +17,7 @@ from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
-from explorer.schema import Column, Criterion, ExplorerError
+from explorer.schema import Column, Criterion, ExplorerError, Percent
 from explorer.tables.limits import check_size
 
 DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
@@ -59,6 +59,8 @@ class _Number(Struct, tag_field="kind", tag="number"):
     name: str
     decimal: Literal["point", "comma"] | None
     unit: str
+    percent: Percent = "points"
+    """Version 1 lacks this, and read 25% as 25."""
 
 
 class _Date(Struct, tag_field="kind", tag="date"):

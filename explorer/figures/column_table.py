@@ -70,7 +70,8 @@ def values_text(column: Column, found: Profile) -> str:
         low, high = (_value(column, found.edges[at]) for at in (0, -1))
         infinite = f", and {counted(found.other, 'infinite cell')}" if found.other else ""
         span = low if found.edges[0] == found.edges[-1] else f"{low} to {high}"
-        return f"{distinct}: {span}{f' ({column.unit})' if column.unit else ''}{infinite}"
+        unit = "1 is 100%" if (column.unit, column.percent) == ("%", "fraction") else column.unit
+        return f"{distinct}: {span}{f' ({unit})' if unit else ''}{infinite}"
     if not found.labels:
         return f"{distinct}: infinite"
     bars = list(zip(found.labels, found.counts, strict=True))[:LISTED_VALUES]

@@ -84,9 +84,12 @@ class Draft:
                 )
         if numbers.unit == "%" and numbers.bare is not None and values[numbers.bare].any():
             text, row = cells.example(numbers.bare & (values != 0))
+            points = values[cells.positions[row - 1]] * (
+                100 if self.column.percent == "fraction" else 1
+            )
             self.say(
                 f"has percentages, but {quoted(text)} in row {row:,} has no percent sign. "
-                f"It is read as {text}%.",
+                f"It is read as {points:,.10g}%.",
                 "stray",
             )
         known = not guessed or numbers.doubtful.any()

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from explorer.columns import Bools
-from explorer.schema import Column, ExplorerError, Kind
+from explorer.schema import Column, ExplorerError, Kind, Percent
 from explorer.tables import categories
 from explorer.tables.cells import Spellings, as_floats, matching
 from explorer.tables.dates import (
@@ -18,7 +19,7 @@ from explorer.tables.dates import (
     read_dates,
 )
 from explorer.tables.draft import Draft
-from explorer.tables.numbers import are_codes, is_number, read_numbers
+from explorer.tables.numbers import Numbers, are_codes, is_number, read_numbers
 from explorer.tables.words import quoted
 
 _DATE_NAME = re.compile(
@@ -28,7 +29,9 @@ _DATE_NAME = re.compile(
 _GLANCE_ROWS = 5_000
 
 
-def draft(name: str, cells: pa.ChunkedArray, kind: Kind | None = None) -> Draft:
+def draft(
+    name: str, cells: pa.ChunkedArray, kind: Kind | None = None, percent: Percent = "fraction"
+) -> Draft:
     """Read a column as `kind`, or as the kind that its cells suggest."""
     if typed := _from_typed(Column(name, kind or "number"), cells, guess=kind is None):
         return typed
@@ -36,7 +39,7 @@ def draft(name: str, cells: pa.ChunkedArray, kind: Kind | None = None) -> Draft:
         return Draft(Column(name, "text"), categories.read_text(cells))
     spellings = Spellings.of(cells)
     if kind in ("number", "date"):
-        result = _as_values(Column(name, kind), spellings)
+        result = _as_values(Column(name, kind), spellings, percent)
         read = result.numbers or result.dates
         if read and spellings.sample and not read.readable.any():
             raise ExplorerError(
@@ -48,17 +51,20 @@ def draft(name: str, cells: pa.ChunkedArray, kind: Kind | None = None) -> Draft:
         pa.types.is_dictionary(cells.type) and len(spellings.distinct) <= categories.MAX_LEVELS
     )
     if kind is None and not declared:
-        return _guess(name, spellings)
+        return _guess(name, spellings, percent)
     return _as_words(name, spellings, kind or "category")
 
 
-def draft_by_schema(column: Column, cells: pa.ChunkedArray) -> Draft:
+def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "fraction") -> Draft:
     """Read a column as an earlier file's column was read."""
     if column.kind in ("number", "date"):
-        result = _from_typed(column, cells, guess=False) or _as_values(column, Spellings.of(cells))
+        percent = "points" if column.percent == "points" else percent
+        result = _from_typed(column, cells, guess=False)
+        result = result or _as_values(column, Spellings.of(cells), percent)
         numbers = result.numbers
         if numbers and numbers.readable.any() and (numbers.unit == "%") != (column.unit == "%"):
-            text = "has percent signs in only one of the two files. 25% is read as 25, not 0.25."
+            same = "25, not 0.25" if percent == "points" else "0.25, not 25"
+            text = f"has percent signs in only one of the two files. 25% is read as {same}."
             result.say(text, "stray")
         return result
     if column.kind == "text" and not column.levels:
@@ -90,9 +96,15 @@ def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | 
     return result
 
 
-def _as_values(column: Column, cells: Spellings) -> Draft:
+def _of_numbers(column: Column, cells: Spellings, numbers: Numbers, percent: Percent) -> Draft:
+    if numbers.unit == "%":
+        column = replace(column, percent=percent)
+    return Draft(column, spellings=cells, numbers=numbers)
+
+
+def _as_values(column: Column, cells: Spellings, percent: Percent) -> Draft:
     if column.kind == "number":
-        return Draft(column, spellings=cells, numbers=read_numbers(cells, column.unit))
+        return _of_numbers(column, cells, read_numbers(cells, column.unit, percent), percent)
     dates = read_dates(cells)
     if not dates.readable.any():
         seconds = dates_from_numbers(read_numbers(cells).values("point"), certain=True)
@@ -132,7 +144,7 @@ def _plainly_text(cells: pa.ChunkedArray) -> bool:
     return unique and not _many(is_date, glance) and not _many(is_number, glance)
 
 
-def _guess(name: str, cells: Spellings) -> Draft:
+def _guess(name: str, cells: Spellings, percent: Percent) -> Draft:
     if _many(is_date, cells):
         dates = read_dates(cells)
         if _mostly(dates.readable, cells):
@@ -142,9 +154,9 @@ def _guess(name: str, cells: Spellings) -> Draft:
         if are_codes(cells):
             few = cells.filled.sum() <= categories.MAX_LEVELS
             return _as_words(name, cells, "category" if few else "text")
-        numbers = read_numbers(cells)
+        numbers = read_numbers(cells, percent=percent)
         if _mostly(numbers.readable, cells):
-            return Draft(Column(name), spellings=cells, numbers=numbers)
+            return _of_numbers(Column(name), cells, numbers, percent)
         if numbers.readable.sum() > 10 or numbers.unit:
             mixed, _ = cells.example(cells.filled & ~numbers.readable)
     result = _as_words(name, cells, "text" if categories.is_free_text(cells) else "category")

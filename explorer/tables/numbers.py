@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns import Bools, Floats
+from explorer.schema import Percent
 from explorer.tables.cells import Spellings, as_floats, matching
 
 # Every pattern here is valid both for Python's `re` and for Arrow's RE2.
@@ -99,12 +100,12 @@ class Numbers:
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(cells: Spellings, unit: str = "") -> Numbers:
+def read_numbers(cells: Spellings, unit: str = "", percent: Percent = "fraction") -> Numbers:
     """Cells in a unit other than `unit`, by default the column's usual one, are not numbers."""
     try:
         plain = as_floats(pc.if_else(pa.array(cells.filled), cells.distinct, None))
     except pa.ArrowInvalid:
-        return _read_dressed(cells, unit)
+        return _read_dressed(cells, unit, percent)
     pointed = pc.match_substring(cells.distinct, ".").to_numpy(zero_copy_only=False)
     with_comma = np.where(pointed, np.nan, plain)
     if pointed.any():
@@ -113,7 +114,7 @@ def read_numbers(cells: Spellings, unit: str = "") -> Numbers:
     return Numbers(plain, with_comma)
 
 
-def _read_dressed(cells: Spellings, unit: str) -> Numbers:
+def _read_dressed(cells: Spellings, unit: str, percent: Percent) -> Numbers:
     strings = cells.distinct
     foreign = pc.invert(pc.string_is_ascii(strings))
     if foreign.true_count:
@@ -151,16 +152,29 @@ def _read_dressed(cells: Spellings, unit: str) -> Numbers:
         around = r"^(?:[^0-9]*[a-z]\.)?[^0-9.,]*|(?: *[^0-9.,' eE+-].*|[^0-9]*)$"
         digits = pc.replace_substring_regex(strings, around, "")
 
+    bare = (np.array(units) == "")[shape_of]
+    hundredths = ~bare & (unit == "%" and percent == "fraction")
+
     def read(pattern: str, clean: Callable[[pa.Array], pa.Array]) -> Floats:
         valid = pc.if_else(pc.match_substring_regex(digits, pattern), digits, None)
-        return signs * np.where(np.isnan(special), as_floats(clean(valid)), special)
+        return signs * np.where(np.isnan(special), _parsed(clean(valid), hundredths), special)
 
     return Numbers(
         read(_WITH_POINT, lambda text: _without(text, ",' ")),
         read(_WITH_COMMA, lambda text: pc.replace_substring(_without(text, ".' "), ",", ".")),
         unit,
-        (np.array(units) == "")[shape_of] & ~np.isnan(signs) if unit else None,
+        bare & ~np.isnan(signs) if unit else None,
     )
+
+
+def _parsed(digits: pa.Array, hundredths: Bools) -> Floats:
+    """Digits as numbers, with the point moved two places left in the `hundredths`."""
+    if not hundredths.any():
+        return as_floats(digits)
+    # The point is moved in the text, since 12.3 / 100 is not the 0.123 that a workbook holds.
+    in_text = hundredths & ~matching(digits.fill_null(""), "[eE]")
+    moved = pc.if_else(in_text, pc.binary_join_element_wise(digits, "e-2", ""), digits)
+    return as_floats(moved) / np.where(hundredths & ~in_text, 100, 1)
 
 
 def _unit_key(unit: str) -> str:

@@ -133,7 +133,8 @@ def _typed(grid: Grid, name: str, settings: Settings) -> Table:
     grid.cells.clear()  # So that each column's memory is freed once it is read.
 
     def read(key: str) -> Draft:
-        found = draft(key, waiting.pop(key), kinds.get(key, "category" if key in orders else None))
+        kind = kinds.get(key, "category" if key in orders else None)
+        found = draft(key, waiting.pop(key), kind, settings.percent)
         if long and grid.rows * len(grid.names) > _BULKY_CELLS:
             pa.default_memory_pool().release_unused()
         return found
@@ -158,7 +159,10 @@ def _by_schema(grid: Grid, name: str, columns: Sequence[Column], settings: Setti
             f"{name} lacks {counted(len(absent), 'column')} that the tree needs: "
             f"{listed(absent, 20)}. It has {listed(grid.names, 20)}."
         )
-    drafts = [draft_by_schema(c, cells[key or ""]) for c, key in zip(columns, keys, strict=True)]
+    drafts = [
+        draft_by_schema(c, cells[key or ""], settings.percent)
+        for c, key in zip(columns, keys, strict=True)
+    ]
     _finish(drafts, grid, settings)
     return _table(drafts, grid, name)
 

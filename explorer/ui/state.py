@@ -8,6 +8,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from explorer.schema import Notice
 from explorer.settings import Settings, from_query, option, to_query
+from explorer.tables.samples import needs_no_file
 
 Options = TypeVar("Options")
 
@@ -95,9 +96,16 @@ def read_url() -> None:
             # One of our own URLs, which leave out only what is at its default.
             for name in visit.in_use:
                 visit.chosen.pop(name, None)
-        visit.link, visit.read, visit.problems, visit.written = query, set(), [], query
+        visit.link, visit.read, visit.problems, visit.written = _upgraded(query), set(), [], query
     visit.in_use = {}
     settings()
+
+
+def _upgraded(link: dict[str, str]) -> dict[str, str]:
+    """A version 1 link has no `percent`, and its thresholds take a file's 25% as 25."""
+    if "dataset" in link and not needs_no_file(link["dataset"]):
+        return {"percent": "points"} | link
+    return link
 
 
 def query() -> dict[str, str]:

@@ -35,7 +35,8 @@ def random_column(rng, rows, comma):
     values = [round(rng.uniform(-5000, 90_000), 2) for _ in range(rows)]
     style = "{:.2f}" if kind == "decimal" else rng.choice(["${:,.2f}", "{:,.2f} €", "{:.2f}%"])
     swap = str.maketrans(",.", ".,") if comma else {}
-    return values, [style.format(value).translate(swap) for value in values]
+    spelled = [style.format(value).translate(swap) for value in values]
+    return [round(v / 100, 4) for v in values] if style.endswith("%") else values, spelled
 
 
 def random_file(rng):

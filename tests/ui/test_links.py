@@ -66,6 +66,17 @@ def test_a_version_1_link_opens_the_same_tree(released, run_of):
     assert list(outline(run_of(**vars(settings)))) == released["tree"]
 
 
+@pytest.mark.parametrize(("threshold", "more"), [("25", {}), ("0.25", {"percent": "fraction"})])
+def test_a_split_of_percentages_made_by_hand_lasts_from_version_1(threshold, more):
+    edits = json.dumps([["", "at-most", "share", [threshold]]])
+    link = {"dataset": "upload", "file": "t.csv", "test_size": 0, "edits": edits} | more
+    rows = b"".join(b"%d%%,%s\n" % (n * 10, b"a" if n < 3 else b"b") for n in range(10)) * 2
+    app = upload(open_link("/?" + urlencode(link)), "t.csv", b"share,grade\n" + rows)
+    assert url(app)["percent"] == more.get("percent", "points")
+    assert set(cards(app)) == {"", "L", "R"}
+    assert "6 rows" in json.dumps(cards(app)["L"])
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_every_page_offers_a_link_to_what_it_shows(page):
     app = open_link(f"/{page}?" + urlencode({"dataset": "heart", "node": "L", "edits": FORCED}))
