@@ -17,6 +17,7 @@ from explorer.cart.tree import Stop, Tree
 from explorer.columns import Bools, Floats, Ints
 from explorer.schema import ExplorerError
 from explorer.settings import Edit
+from explorer.text import shortened
 
 LEAF, CART = "leaf", "cart"
 EMPTY_ROOT: Edit = ("", LEAF, "", ())
@@ -130,7 +131,7 @@ def _plan(edits: Sequence[Edit]) -> tuple[dict[str, _Mark], list[str]]:
     for edit in edits[:MOST_EDITS]:
         path, action = edit[:2]
         if path.strip("LR"):
-            problems.append(f'An edit was skipped: "{path[:40]}" is no path of L and R.')
+            problems.append(f'An edit was skipped: "{shortened(path, 40)}" is no path of L and R.')
         elif action == LEAF:
             plan = _outside(plan, path) | {path: _Mark(None, True)}
         elif action == CART:
@@ -142,7 +143,9 @@ def _plan(edits: Sequence[Edit]) -> tuple[dict[str, _Mark], list[str]]:
             if by_hand:
                 plan |= {path + side: _Mark(None, True) for side in "LR"}
         else:
-            problems.append(f'An edit was skipped: there is no action called "{action[:40]}".')
+            problems.append(
+                f'An edit was skipped: there is no action called "{shortened(action, 40)}".'
+            )
     return plan, problems
 
 

@@ -13,6 +13,7 @@ from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, Stop, Tree
 from explorer.columns import Bools, Floats
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit
+from explorer.text import shortened
 
 AT_MOST, ONE_OF, MISSING = "at-most", "one-of", "missing"
 OR_MISSING = "-or-missing"
@@ -87,7 +88,9 @@ def _threshold(column: Column, texts: tuple[str, ...]) -> float:
         threshold = math.nan
     if math.isnan(threshold):
         wanted = "a date such as 2024-03-31" if column.kind == "date" else "a number such as 41.5"
-        raise ExplorerError(f'"{text[:40]}" is no threshold for "{column.name}". Use {wanted}.')
+        raise ExplorerError(
+            f'"{shortened(text, 40)}" is no threshold for "{column.name}". Use {wanted}.'
+        )
     return threshold
 
 
@@ -99,7 +102,7 @@ def _codes(column: Column, texts: tuple[str, ...]) -> Floats:
     code_of = {level: code for code, level in enumerate(column.levels)}
     for text in texts:
         if text not in code_of:
-            raise ExplorerError(f'"{column.name}" has no category called "{text[:40]}".')
+            raise ExplorerError(f'"{column.name}" has no category called "{shortened(text, 40)}".')
     return np.array([code_of[text] for text in texts], dtype=np.float64)
 
 

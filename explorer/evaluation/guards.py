@@ -61,9 +61,10 @@ def giveaways(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 
 
-def leak_notice(names: list[str], target: str, left_out: bool) -> Notice:
+def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
+    target, columns = data.target.name, [column.name for column in data.table.columns]
     one = len(names) == 1
-    subject = f"{'Column' if one else 'Columns'} {listed(names)}"
+    subject = f"{'Column' if one else 'Columns'} {listed(names, among=columns)}"
     it = "it" if one else "them"
     if left_out:
         text = (

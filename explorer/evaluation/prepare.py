@@ -107,7 +107,7 @@ def _default_features(
         )
     for names, left_out in ((copies, True), ([n for n in leaks if n not in copies], False)):
         if names:
-            notices.append(guards.leak_notice(names, data.target.name, left_out))
+            notices.append(guards.leak_notice(names, data, left_out))
 
     reasons |= dict.fromkeys(copies, guards.COPY)
     if noisy or copies:
@@ -131,7 +131,7 @@ def _chosen_features(
     notices = []
     leaks, _ = _leaks(data, train)
     if leaks:
-        notices.append(guards.leak_notice(leaks, data.target.name, left_out=False))
+        notices.append(guards.leak_notice(leaks, data, left_out=False))
     if noisy := [name for name in guards.noisy_categories(data, train) if name not in leaks]:
         notices.append(_noise_notice(noisy))
     return data, notices

@@ -13,6 +13,7 @@ from explorer.experiments.validate import folds_of, score_name, validate
 from explorer.explain.difference import Partings, partings
 from explorer.run import Run, fit
 from explorer.settings import Settings, from_query, to_query
+from explorer.text import shortened
 
 Change = tuple[str, str]
 """A setting's name and its value, both spelt as in a link."""
@@ -128,7 +129,9 @@ def changed(settings: Settings, changes: Iterable[Change]) -> tuple[Settings, li
     wanted = dict(changes)
     other, problems = from_query(settings, {n: wanted[n] for n in COMPARABLE if n in wanted})
     unknown = sorted(wanted.keys() - set(COMPARABLE))
-    return other, problems + [f'"{name[:40]}" is not a setting to compare.' for name in unknown]
+    return other, problems + [
+        f'"{shortened(name, 40)}" is not a setting to compare.' for name in unknown
+    ]
 
 
 def compare(run: Run, other: Settings) -> Comparison:

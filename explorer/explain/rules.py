@@ -159,6 +159,34 @@ def _within_subset(before: Levels, split: Subset, left: bool) -> Levels:
     return replace(before, listed=listed, unseen=False)
 
 
+def asked_at(tree: Tree, node: int) -> Condition:
+    """A node's condition, listing too the categories that get here but have no training row here.
+
+    They take the heavier side, so "is red" would misdirect them if that side were yes.
+    """
+    condition = tree.condition(node)
+    if not isinstance(condition, Subset) or condition.column.ordered:
+        return condition
+    heavier = narrowed(None, condition, condition.unseen_left)
+    child, feature = node, tree.feature[node]
+    while child:
+        parent = int(tree.parent[child])
+        if tree.feature[parent] == feature:
+            heavier = narrowed(heavier, tree.condition(parent), child == parent + 1)
+        child = parent
+    assert isinstance(heavier, Levels)
+    codes = tuple(heavier.codes)
+    return (
+        replace(condition, left=codes) if condition.unseen_left else replace(condition, right=codes)
+    )
+
+
+def drawn_condition(tree: Tree, node: int) -> Condition:
+    """`asked_at`, to be worded above branch labels that say where missing values go."""
+    condition = asked_at(tree, node)
+    return condition if isinstance(condition, IsMissing) else replace(condition, saw_missing=False)
+
+
 def rule_text(rule: Rule, most: int | None = None) -> str:
     """Such as "2.45 < petal length <= 4.95 and island is Dream"."""
     return " and ".join(constraint_text(part, most) for part in rule.values()) or "every row"

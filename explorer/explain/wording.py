@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -160,12 +159,6 @@ def question(condition: Condition, most: int | None = None) -> str:
     return f"{condition.column.name} {predicate(condition, most)}"
 
 
-def drawn_condition(tree: Tree, node: int) -> Condition:
-    """A split to be worded above its `branch_label`s, which say where missing values go."""
-    condition = tree.condition(node)
-    return condition if isinstance(condition, IsMissing) else replace(condition, saw_missing=False)
-
-
 def branch_label(tree: Tree, child: int) -> str:
     """Yes or no, and whether missing values come this way, where training rows had any."""
     parent = int(tree.parent[child])
@@ -188,7 +181,7 @@ def like_answer(model: Model, node: int, value: float) -> str:
     mean, spread = float(model.answers[node]), math.sqrt(model.tree.impurity[0])
     digits = digits_for(mean, spread)
     if model.tree.is_leaf[node]:
-        noise, means = spread * 1e-9 + abs(mean) * 1e-14, model.leaf_answers
+        noise, means = spread * 1e-12 + abs(mean) * 1e-14, model.leaf_answers
         below, above = bisect_left(means, mean - noise), bisect_right(means, mean + noise)
         rivals = [*means[max(below - 1, 0) : below], *means[above : above + 1]]
         while digits < 17 and any(rounded(x, digits) == rounded(mean, digits) for x in rivals):

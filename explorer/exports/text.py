@@ -2,7 +2,8 @@
 
 from explorer.cart.tree import Tree
 from explorer.evaluation.metrics import ClassScores
-from explorer.explain.wording import answer, branch_label, drawn_condition, question, rounded
+from explorer.explain.rules import drawn_condition
+from explorer.explain.wording import answer, branch_label, question, rounded
 from explorer.exports.summary import class_table, description, score_sentences, why_it_stopped
 from explorer.exports.terminal import aligned, one_line
 from explorer.run import Run

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.explain.wording import answer, drawn_condition, percent, predicate, question, rounded
+from explorer.explain.rules import asked_at, drawn_condition
+from explorer.explain.wording import answer, percent, predicate, question, rounded
 from explorer.figures.lettering import REGULAR, fitted, text_width, wrap
 from explorer.figures.palette import MUTED, Scale, class_colour, node_colour
 from explorer.tables.words import counted
@@ -78,7 +79,7 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
     if tree.is_leaf[node]:
         lines.append("Leaf" if "answer" in hidden else f"Predicts {answer(model, node)}")
     elif "question" not in hidden:
-        lines.append(f"{question(tree.condition(node), 30)}?")
+        lines.append(f"{question(asked_at(tree, node), 30)}?")
     lines.append(", ".join(_facts(model, node, hidden)))
     if model.task == "classification" and "mix" not in hidden:
         shares = model.rates[node]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from explorer.cart.tree import Stop
 from explorer.columns import Ints
-from explorer.explain.rules import constraint_text, rule_of, rule_text
+from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
 from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, percent, question
 from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
@@ -38,7 +38,7 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
         does = f"predicts {predicted}."
         aside = f"This is a leaf because {WHY_A_LEAF[Stop(tree.stop[node])]}."
     else:
-        asks = escape(question(tree.condition(node), LISTED_LEVELS))
+        asks = escape(question(asked_at(tree, node), LISTED_LEVELS))
         does = f"{'next' if node else 'first'} asks: <b>{asks}</b>?"
         aside = "" if node else "Click a node or a point to follow its path."
     lead = ""

@@ -11,7 +11,7 @@ from explorer.cart.edit import place
 from explorer.columns import Floats, Ints
 from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
-from explorer.explain.rules import rule_of
+from explorer.explain.rules import asked_at, rule_of
 from explorer.explain.wording import answer, percent, question, rounded
 from explorer.figures import palette, plots, points
 from explorer.figures.cards import LISTED_LEVELS
@@ -110,7 +110,7 @@ def _story(run: Run, node: int | None, count: int) -> str:
     if node is None:
         return f"<b>The whole tree</b>, after {counted(count - MOST_STEPS, 'more split')}."
     path = tree.path(node)
-    asks = escape(question(tree.condition(node), LISTED_LEVELS))
+    asks = escape(question(asked_at(tree, node), LISTED_LEVELS))
     return (
         f"<b>Split {count} of {total:,}.</b> At {place(path) if path else 'the root'}, "
         f"{'you ask' if path in run.forced else 'CART asks'} <b>{asks}</b> of "

@@ -9,6 +9,7 @@ from explorer.tables.drawing import DRAWN, drawn_table
 from explorer.tables.read import read_table, table_from_frame
 from explorer.tables.shapes import make_shape
 from explorer.tables.table import Table
+from explorer.text import shortened
 
 CC_BY = "CC BY 4.0"
 OUR_OWN = "Part of Tree Explorer"
@@ -125,7 +126,9 @@ def load_sample(settings: Settings) -> Table:
     if key == DRAWN:
         return drawn_table(settings.drawing)
     if key not in SAMPLES:
-        raise ExplorerError(f'There is no sample called "{key[:40]}". Use {", ".join(SAMPLES)}.')
+        raise ExplorerError(
+            f'There is no sample called "{shortened(key, 40)}". Use {", ".join(SAMPLES)}.'
+        )
     if SAMPLES[key].generated:
         return table_from_frame(make_shape(key, settings.size, settings.noise), key, settings)
     # The layout of our own files is known, so choices made for an upload must not apply to it.

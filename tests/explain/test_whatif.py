@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from explorer.explain.whatif import alternatives, spreads_of_rows, spreads_of_tree
+from explorer.explain.wording import answer
 from explorer.schema import UNSEEN
 from tests.random_runs import chain_run, probing_rows, random_run, run_on, telling_values
 
@@ -88,3 +89,37 @@ def test_regression_offers_a_higher_and_a_lower_prediction():
 def test_a_very_deep_tree():
     (found,) = alternatives(chain_run(2000).model, np.array([1990.2]), np.ones(1))
     assert found.changes[0].after == 1991
+
+
+def as_typed(column, text):
+    """The value that the form's field holds once `text` is entered in it."""
+    if text == "missing":
+        return np.nan
+    if column.kind == "date":
+        return pd.Timestamp(text).floor("s" if column.has_time else "D").timestamp()
+    return column.levels.index(text) if column.levels else float(text)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_suggestion_typed_as_it_is_printed_changes_the_answer(seed):
+    run = random_run(seed, max_depth=6)
+    checked = 0
+    for row in run.dataset.X[::6]:
+        for alternative in alternatives(run.model, row, spreads_of_tree(run.tree)):
+            typed = row.copy()
+            for change in alternative.changes:
+                text = change.text().partition(" (so that ")[0].rpartition(" to ")[2]
+                typed[change.feature] = as_typed(change.needed.column, text)
+            before, after = run.tree.apply(np.array([row, typed]))
+            assert after == alternative.leaf
+            assert answer(run.model, after) != answer(run.model, before)
+            checked += 1
+    assert checked
+
+
+@pytest.mark.parametrize(("typed", "suggested"), [("4500", 4501), ("41.5", 41.6), ("0", 1)])
+def test_past_a_threshold_chosen_by_hand_it_suggests_the_next_plain_number(typed, suggested):
+    edits = (("", "at-most", "x", (typed,)),)
+    run = run_on(pd.DataFrame({"x": [-5, 9000], "y": list("ny")}), edits=edits)
+    (up,) = alternatives(run.model, np.array([-5.0]), np.ones(1))
+    assert up.changes[0].after == suggested

@@ -7,6 +7,7 @@ import streamlit as st
 
 from explorer.cart.force import AT_MOST
 from explorer.settings import Settings, from_query, option
+from explorer.text import shortened
 from explorer.ui import splitting, state
 from explorer.ui.forest import ForestView
 from explorer.ui.lessons.aside import FORM
@@ -29,7 +30,7 @@ def current_place() -> Place:
     asked = state.options(Place)
     if asked.lesson not in LESSONS:
         if asked.lesson:
-            state.correct(f'There is no lesson called "{asked.lesson[:40]}".')
+            state.correct(f'There is no lesson called "{shortened(asked.lesson, 40)}".')
         return Place()
     place = Place(asked.lesson, min(asked.step, len(LESSONS[asked.lesson].steps)))
     if st.session_state.get("lesson set up") != asked:
