@@ -24,6 +24,9 @@ def register(commands: Commands) -> None:
     )
     add_output(parser)
     parser.add_argument(
+        "--include-rows", action="store_true", help="let the html report plot and quote your rows"
+    )
+    parser.add_argument(
         "--miss-cost",
         type=float,
         metavar="F",
@@ -41,10 +44,13 @@ def _fit(arguments: Namespace) -> None:
         raise ExplorerError("A PNG cannot be shown in a terminal. Add -o tree.png.")
     if "cutoff" in arguments and arguments.miss_cost is not None:
         raise ExplorerError("--cutoff and --miss-cost both set the cut-off. Give one.")
+    if arguments.include_rows and name != "html":
+        raise ExplorerError("--include-rows is for the report. Add --format html, or leave it out.")
+    options = {"include_rows": True} if arguments.include_rows else {}
 
     from explorer.cli.study import run_of
 
-    write_result(FORMATS[name].of_run(run_of(arguments)), output)
+    write_result(FORMATS[name].of_run(run_of(arguments), **options), output)
 
 
 def _implied_format(output: Path | None) -> str:

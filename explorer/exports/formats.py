@@ -21,14 +21,15 @@ class Format:
     needs_data: bool = False
     """Whether the writer takes a run, with its rows and scores, or only the model."""
 
-    def of_run(self, run: Run) -> bytes:
-        return self._write(run if self.needs_data else run.model)
+    def of_run(self, run: Run, **options: object) -> bytes:
+        """`options` go to the writer, such as the report's `include_rows`."""
+        return self._write(run if self.needs_data else run.model, **options)
 
     def of_model(self, model: Model) -> bytes:
         return self._write(model)
 
-    def _write(self, source: Run | Model) -> bytes:
-        content = resolve_name(f"explorer.exports.{self.writer}")(source)
+    def _write(self, source: Run | Model, **options: object) -> bytes:
+        content = resolve_name(f"explorer.exports.{self.writer}")(source, **options)
         return content if isinstance(content, bytes) else content.encode()
 
 

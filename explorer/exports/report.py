@@ -10,12 +10,26 @@ from explorer.exports.pictures import to_svg
 from explorer.exports.summary import applied_settings, description, why_it_stopped
 from explorer.figures import markup, plots, scores
 from explorer.figures.curves import CURVES_KEY, curve_figures, outcome_sentence
-from explorer.figures.regions import regions_figure
+from explorer.figures.regions import bare_regions_figure, regions_figure
 from explorer.run import Run
+from explorer.tables.words import counted
 
 MOST_RULES = 500
 FITTING_LEAVES = 10
 """Up to this many leaves, the whole tree is legible at the width of the page."""
+HOLDS_NO_ROWS = (
+    "This report lists none of the table's rows. It holds the names of the file, columns and "
+    "categories, thresholds, and counts, ranges and averages, which for a small leaf describe "
+    "few rows."
+)
+HOLDS_ROWS = (
+    "This report holds rows of the table: each plotted point has its row number, plotted values "
+    "and target, and notes about the data may quote cells."
+)
+SUMMARY_TOPICS = frozenset(
+    {"duplicates", "edits", "holdout", "imbalance", "leak", "left-out", "many-levels", "one-class"}
+)
+"""Notices that only sum rows up. Any other may quote a cell or a line."""
 
 _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
@@ -28,17 +42,20 @@ for (const plot of document.querySelectorAll(".plot")) {
 """
 
 
-def to_html(run: Run) -> str:
+def to_html(run: Run, include_rows: bool = False) -> str:
+    """The report is made to be sent on, so it plots and quotes rows only if asked."""
     title = escape(f"Predicting {run.model.target.name} from {run.dataset.table.name}")
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
+    regions = regions_figure(run, legend=True) if include_rows else bare_regions_figure(run)
     parts = [
         f"<h1>{title}</h1>",
         f"<p>{escape(' '.join(description(run) + why_it_stopped(run)))}</p>",
         scores.headline(run),
-        _notices(run),
+        markup.note(HOLDS_ROWS if include_rows else HOLDS_NO_ROWS),
+        _notices(run, include_rows),
         _tree(run),
-        _section("Decision regions", _plot(regions_figure(run, legend=True))),
-        _scores(run),
+        _section("Decision regions", _plot(regions)),
+        _scores(run, include_rows),
         _class_of_interest(run),
         _section("Rules", rule_html.rules_html(run, MOST_RULES)),
         _settings(run),
@@ -70,11 +87,14 @@ def _plot(figure: plots.Figure) -> str:
     )
 
 
-def _notices(run: Run) -> str:
+def _notices(run: Run, include_rows: bool) -> str:
+    shown = [notice for notice in run.notices if include_rows or notice.topic in SUMMARY_TOPICS]
     items = "".join(
-        f"<li>{'<b>Warning:</b> ' * notice.warning}{escape(notice.text)}</li>"
-        for notice in run.notices
+        f"<li>{'<b>Warning:</b> ' * notice.warning}{escape(notice.text)}</li>" for notice in shown
     )
+    if withheld := len(run.notices) - len(shown):
+        notes = counted(withheld, "note")
+        items += f"<li>Left out, so as to quote no cell: {notes} on how the file was read.</li>"
     return items and _section("About the data", f"<ul>{items}</ul>")
 
 
@@ -85,14 +105,15 @@ def _tree(run: Run) -> str:
     return _section("Tree", switch + markup.scrolling("The tree", svg[svg.index("<svg") :]), "tree")
 
 
-def _scores(run: Run) -> str:
-    if run.model.task == "regression":
-        parts = {"Predicted against actual": _plot(scores.predicted_against_actual(run))}
-    else:
+def _scores(run: Run, include_rows: bool) -> str:
+    parts = {}
+    if run.model.task == "classification":
         parts = {
             "Confusion matrix": scores.confusion_table(run),
             "By class": scores.class_table(run),
         }
+    elif include_rows:
+        parts = {"Predicted against actual": _plot(scores.predicted_against_actual(run))}
     return _section("Scores", _columns(parts | {"Features": scores.importance_bars(run)}))
 
 

@@ -136,13 +136,28 @@ def regions_figure(
     if legend:
         traces += _legend_traces(run)
     caption = _caption(run, plane, found, held, len(rows), stands_in_for is not None)
-    alt = (
-        f"{counted(len(found), 'decision region')} with {plane.x.column.name} across and "
-        f"{plane.y.column.name} up, under {counted(len(rows), 'row')} drawn as points."
-    )
+    alt = f"{_regions_alt(plane, found)}, under {counted(len(rows), 'row')} drawn as points."
     faint = "outside this slice" if held else "in a merged region"
     key = _key(run, faint if (wanted & ~on_slice).any() else "")
     return plots.figure(traces, alt, caption, key, showlegend=legend, **plane.layout())
+
+
+def bare_regions_figure(run: Run) -> plots.Figure:
+    """The default regions with no row on them, for a reader who is not to see the rows."""
+    plane = plane_of(run.dataset, useful_features(run))
+    held = slice_through(run, plane.features, 0, None)
+    found = regions(run.tree, held)
+    traces = region_traces(run, plane, found) + _legend_traces(run, with_rows=False)
+    alt = f"{_regions_alt(plane, found)}."
+    caption = _caption(run, plane, found, held, 0, False)
+    return plots.figure(traces, alt, caption, showlegend=True, **plane.layout())
+
+
+def _regions_alt(plane: Plane, found: list[Region]) -> str:
+    return (
+        f"{counted(len(found), 'decision region')} with {plane.x.column.name} across and "
+        f"{plane.y.column.name} up"
+    )
 
 
 def _inside(run: Run, found: list[Region], rows: Ints) -> Bools:
@@ -222,12 +237,12 @@ def _noise(rows: Ints, side: int) -> Floats:
     return np.sin(rows * (12.9898, 78.233)[side] + 1) * 43758.5453 % 1 * 2 - 1
 
 
-def _legend_traces(run: Run) -> list[dict[str, Any]]:
+def _legend_traces(run: Run, with_rows: bool = True) -> list[dict[str, Any]]:
     keys = [
         (name, palette.class_colour(code), palette.class_shape(code))
         for code, name in enumerate(plots.labels(run.model.classes))
     ]
-    if len(run.test):
+    if with_rows and len(run.test):
         keys += [
             ("Training row", palette.MUTED, "circle"),
             ("Test row", palette.MUTED, "circle-open"),
@@ -263,7 +278,7 @@ def _caption(
         parts = ["The whole tree: it asks about no other feature."]
     if not run.tree.is_leaf[[region.node for region in found]].all():
         parts.append("The smallest regions are merged.")
-    if shown < len(run.dataset.y):
+    if 0 < shown < len(run.dataset.y):
         parts.append(f"Points are a sample: {shown:,} of {len(run.dataset.y):,} rows.")
     for axis in (plane.x, plane.y):
         if axis.lanes and len(axis.lanes) < len(axis.column.levels):

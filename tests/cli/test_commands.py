@@ -191,3 +191,9 @@ def test_a_rule_beside_each_row_counts_a_long_list_of_categories(cli):
     rows = list(csv.DictReader(io.StringIO(cli("predict", "model.json", "t.csv", "--details").out)))
     assert [row["prediction"] for row in rows] == ["a", "b"] * 400
     assert rows[0]["rule"].endswith("t36, t38 or 80 more")
+
+
+def test_the_report_plots_rows_only_with_the_flag(cli, shop):
+    assert "Row %{customdata" not in cli("fit", shop, "--format", "html").out
+    assert "Row %{customdata" in cli("fit", shop, "--format", "html", "--include-rows").out
+    assert "is for the report" in cli("fit", shop, "--include-rows").err

@@ -29,7 +29,6 @@ def downloads(model: Model, run: Run | None) -> None:
                     with plain_errors():
                         _button(name, FORMATS[name], model, run)
     if run:
-        st.caption("Only the report holds any of your rows: those that it plots as points.")
         st.markdown("**Rebuild this tree in Python**")
         from_sample = needs_no_file(run.settings.dataset)
         st.code(to_snippet(run, from_sample), wrap_lines=True)
@@ -44,10 +43,18 @@ def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
         check_names(model)  # Once the button is pressed, a refusal has nowhere to show.
     target = re.sub(r"\W+", "_", model.target.name)[:40].strip("_")
     stem = "_".join(filter(None, [target, "rules" if name == "rules" else "tree"]))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    button, options = st.container(horizontal=True, vertical_alignment="center", wrap=False), {}
+    if name == "html":
+        options["include_rows"] = st.checkbox(
+            "Include my rows in the report",
+            key="report_rows",
+            help="Plots a sample of your rows as points, with their row numbers and values, and "
+            "adds the notes that quote cells. Without this, no download here lists a row.",
+        )
+    with button:
         st.download_button(
             kind.label,
-            partial(kind.of_run, run) if run else partial(kind.of_model, model),
+            partial(kind.of_run, run, **options) if run else partial(kind.of_model, model),
             stem + kind.suffix,
             kind.mime,
             key=f"download_{name}",
