@@ -25,7 +25,8 @@ class SingleTree(Estimator):
         self.max_features_ = self.features_a_node(self.n_features_in_)
         draws = self.max_features_ < self.n_features_in_
         draw = Draw(self.max_features_, self.seed() if draws else 0)
-        self.tree_ = trim(grow(data, criterion, limits, weights, draw=draw, consume=True), limits)
+        tree = trim(grow(data, criterion, limits, weights, draw=draw, consume=True), limits)
+        self.tree_ = tree.with_class_counts(data.X, data.labels, weights)
         return self
 
     def apply(self, X: Any) -> Ints:

@@ -60,9 +60,10 @@ class Model:
     @cached_property
     def is_weighted(self) -> bool:
         """Whether weights make the classes' shares differ from their rates."""
-        return not (self.rates_known and np.allclose(self.shares, self.rates))
+        alike = self.rates_known and np.allclose(self.shares, self.rates)
+        return self.task == "classification" and not alike
 
-    def rate_at(self, share: float, code: int) -> float:
+    def rate_at(self, share: Share, code: int) -> Share:
         """The rate of a class at which it has this share of the weight. See `rate_decides`."""
         return _with_odds_times(share, 1 / self._odds_factor(code))
 

@@ -67,7 +67,7 @@ def run_of(arguments: Namespace) -> Run:
     tell_notices(notice for notice in run.edit_notices if notice.warning)
     if cost is None:
         return run
-    return fit(study, replace(settings, cutoff=cutoff_for_cost(run.model, run.train_counts, cost)))
+    return fit(study, replace(settings, cutoff=cutoff_for_cost(run.model, cost)))
 
 
 def _columns(table: Table, lists: list[str]) -> tuple[str, ...]:

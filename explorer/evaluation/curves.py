@@ -15,6 +15,7 @@ class Curves:
     """One point for each cut-off that changes which rows are flagged, from the strictest."""
 
     cutoffs: Floats
+    """Shares of the weight, as `Model.cutoff` is."""
     hits: Ints
     false_alarms: Ints
     """Of the rows whose leaf reaches the cut-off, those of the class and those of any other."""
@@ -84,7 +85,7 @@ def curves(model: Model, counts: Ints, positive: int) -> Curves:
     return Curves(-rates, hits, rows - hits)
 
 
-def cutoff_for_cost(model: Model, train_counts: Ints, miss_cost: float) -> float:
+def cutoff_for_cost(model: Model, miss_cost: float) -> float:
     """The share of the class of interest from which flagging a leaf costs no more than leaving it.
 
     A miss costs as much as `miss_cost` false alarms. Class weights multiply every leaf's odds, so
@@ -92,18 +93,16 @@ def cutoff_for_cost(model: Model, train_counts: Ints, miss_cost: float) -> float
     """
     if not 0 < miss_cost < math.inf:
         raise ExplorerError("The cost of a miss must be a number above 0.")
-    tilt = _tilt(model, train_counts)
-    return float(f"{tilt / (tilt + miss_cost):.13g}")
+    return cutoff_for_rate(model, 1 / (1 + miss_cost))
 
 
-def cost_of_cutoff(model: Model, train_counts: Ints) -> float | None:
+def cutoff_for_rate(model: Model, rate: float) -> float:
+    """The cut-off that flags the leaves where the class of interest has this share of the rows."""
+    return float(f"{model.share_at(rate, model.positive or 0):.13g}")
+
+
+def cost_of_cutoff(model: Model) -> float | None:
     """The cost of a miss for which the model's cut-off is the right one, if there is one."""
     if model.cutoff is None or not 0 < model.cutoff < 1:
         return None
-    return _tilt(model, train_counts) * (1 - model.cutoff) / model.cutoff
-
-
-def _tilt(model: Model, train_counts: Ints) -> float:
-    share = model.shares[0, model.positive]
-    rate = train_counts[0, model.positive] / train_counts[0].sum()
-    return float(share / (1 - share) * (1 - rate) / rate) if 0 < rate < 1 else 1.0
+    return 1 / model.rate_at(model.cutoff, model.positive or 0) - 1

@@ -147,7 +147,7 @@ class Forest:
         return vote(self.trees, X, WORKERS)
 
     def member(self, number: int) -> Model:
-        return replace(self.run.model, tree=self.trees[number])
+        return _member_model(self.run, self.recipe, number, self.trees[number])
 
     @cached_property
     def disputed_row(self) -> int:
@@ -191,7 +191,15 @@ class Ballot:
 
 def resampled(run: Run, number: int) -> Model:
     """The run's tree as it would be on a resample of its rows, with every feature to choose."""
-    return replace(run.model, tree=grow_member(run.study.training, recipe_for(run, "all"), number))
+    recipe = recipe_for(run, "all")
+    return _member_model(run, recipe, number, grow_member(run.study.training, recipe, number))
+
+
+def _member_model(run: Run, recipe: Recipe, number: int, tree: Tree) -> Model:
+    """A member to draw. Its rates count each row once, as its row counts do."""
+    data = run.study.training
+    drawn = recipe.times_drawn(len(data.X), number).astype(np.float64)
+    return replace(run.model, tree=tree.with_class_counts(data.X, data.labels, drawn))
 
 
 def resampled_roots(run: Run, progress: Progress = quietly) -> Floats:

@@ -43,6 +43,8 @@ class Sides:
     impurity: Floats
     amounts: Floats
     """Shape (splits, classes): each class's weight. For regression, the mean."""
+    counts: Ints | None = None
+    """Shape (splits, classes): each class's rows. None for regression."""
 
 
 def trial_of(group: Group, edit: Edit, blind: bool = False) -> Trial:
@@ -76,21 +78,23 @@ def sides_of(trial: Trial) -> tuple[Sides, Sides]:
 def _sides(group: Group, first_yes: Ints, count: int) -> tuple[Sides, Sides]:
     """Of `count` nested splits, given the first at which each row answers yes."""
     weights = np.ones(len(first_yes)) if group.row_weights is None else group.row_weights
-    rows, classes = np.bincount(first_yes, minlength=count + 1), group.data.n_classes
+    classes = group.data.n_classes
     mean = float(group.leaf.value[0, 0, 0])
     if classes:
-        cells = np.bincount(first_yes * classes + group.y, weights, (count + 1) * classes)
-        sums = cells.reshape(-1, classes)
+        cells, size = first_yes * classes + group.y, (count + 1) * classes
+        rows = np.bincount(cells, minlength=size).reshape(-1, classes)
+        sums = np.bincount(cells, weights, size).reshape(-1, classes)
     else:
+        rows = np.bincount(first_yes, minlength=count + 1)
         powers = (weights * (group.y - mean) ** power for power in range(3))
         sums = np.column_stack([np.bincount(first_yes, power, count + 1) for power in powers])
 
     def side(rows: Ints, sums: Floats) -> Sides:
         if classes:
-            return Sides(rows, impurity_of(sums, group.criterion), sums)
+            return Sides(rows.sum(axis=1), impurity_of(sums, group.criterion), sums, rows)
         offset, squares = sums[:, 1] / sums[:, 0], sums[:, 2] / sums[:, 0]
         variance = np.where(squares - offset**2 > 1e-12 * squares, squares - offset**2, 0)
         return Sides(rows, variance, mean + offset[:, None])
 
-    yes = side(rows.cumsum()[:-1], sums.cumsum(axis=0)[:-1])
-    return yes, side(rows[::-1].cumsum()[-2::-1], sums[::-1].cumsum(axis=0)[-2::-1])
+    yes = side(rows.cumsum(axis=0)[:-1], sums.cumsum(axis=0)[:-1])
+    return yes, side(rows[::-1].cumsum(axis=0)[-2::-1], sums[::-1].cumsum(axis=0)[-2::-1])

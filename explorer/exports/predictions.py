@@ -63,8 +63,9 @@ def _leaves(tree: Tree, rows: NewRows) -> Ints:
 def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:
     columns: dict[str, object] = {}
     if model.task == "classification":
+        measure = "probability" if model.rates_known else "weighted share"
         for code, name in enumerate(model.classes):
-            columns[f"probability {name}"] = model.shares[:, code].round(6)[leaves]
+            columns[f"{measure} {name}"] = model.rates[:, code].round(6)[leaves]
     columns["training rows"] = model.tree.n_node_samples[leaves]
     values = dict(zip(asked_features(model.tree), rows.X.T, strict=True))
     texts, positions = row_rules(model.tree, values, leaves, LISTED_LEVELS)

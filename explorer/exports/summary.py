@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.cart.tree import Stop
 from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF, fixed, percent, rounded
 from explorer.run import Run
 from explorer.settings import to_query
@@ -22,13 +23,9 @@ def description(run: Run) -> list[str]:
         f"{counted(tree.n_leaves, 'leaf', 'leaves')}, {counted(len(run.train), 'training row')}."
     ]
     sentences += [notice.text for notice in run.edit_notices if not notice.warning]
-    if run.study.weights(run.settings) is not None:
-        sentences.append("Classes are weighted to count equally; row counts are not weighted.")
-    if model.positive is not None and model.cutoff is not None:
-        sentences.append(
-            f'It predicts "{model.classes[model.positive]}" where that class has a share of '
-            f"{rounded(model.cutoff)} or more."
-        )
+    sentences += answer_rule(model)
+    if model.is_weighted:
+        sentences.append("Impurity is weighted; counts and shares of rows are not.")
     return sentences
 
 

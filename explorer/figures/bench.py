@@ -11,7 +11,7 @@ from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.trial import Sides, Trial, sides_along, sides_of
 from explorer.explain.wording import digits_for, percent, predicate, rounded
 from explorer.figures import markup, palette
-from explorer.figures.cards import IMPURITY_NAMES, LISTED_LEVELS
+from explorer.figures.cards import LISTED_LEVELS, impurity_name
 from explorer.figures.gains import axis_for, gain_figure, on_axis
 from explorer.figures.plots import Figure
 from explorer.tables.words import counted
@@ -70,8 +70,7 @@ def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = Fa
         "name": shortened(line.column.name, 30, model.feature_names),
         "index": int(np.searchsorted(candidates, trial.candidate or 0)),
         "classes": [*keys, ("others", palette.MUTED)],
-        "measure": IMPURITY_NAMES[group.criterion],
-        "weighted": group.weights is not None,
+        "measure": impurity_name(model),
     }
     return Bench(figure, data)
 
@@ -86,12 +85,12 @@ def _listed_classes(model: Model, trial: Trial) -> list[int]:
 
 
 def _cards(model: Model, sides: Sides, codes: list[int], factor: float) -> list[list[Any]]:
-    """For each split: its rows, its impurity, and its class weights or its mean."""
+    """For each split: its rows, its impurity, and its class counts or its mean."""
     facts = [
         [counted(rows, "row"), rounded(impurity * factor)]
         for rows, impurity in zip(sides.rows.tolist(), sides.impurity.tolist(), strict=True)
     ]
-    if model.task == "regression":
+    if sides.counts is None:
         scale, means = palette.scale_of(model), sides.amounts[:, 0]
         assert scale
         digits = digits_for(float(model.answers[0]), float(np.sqrt(model.tree.impurity[0])))
@@ -101,9 +100,8 @@ def _cards(model: Model, sides: Sides, codes: list[int], factor: float) -> list[
             for mean, share in zip(means.tolist(), shares.tolist(), strict=True)
         ]
     else:
-        listed = sides.amounts[:, codes]
-        others = sides.amounts.sum(axis=1) - listed.sum(axis=1)
-        mixes = np.column_stack([listed, others]).round(1).tolist()
+        listed = sides.counts[:, codes]
+        mixes = np.column_stack([listed, sides.rows - listed.sum(axis=1)]).tolist()
     return [[*fact, mix] for fact, mix in zip(facts, mixes, strict=True)]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_at, drawn_condition
+from explorer.explain.weighting import answer_rule, outweighs
 from explorer.explain.wording import answer, percent, predicate, question, rounded
 from explorer.figures.lettering import REGULAR, fitted, text_width, wrap
 from explorer.figures.palette import MUTED, Scale, class_colour, node_colour
@@ -87,9 +88,16 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
         lines.append(
             ", ".join(f"{percent(shares[k])} {model.classes[k]}" for k in largest if shares[k])
         )
+        if tree.is_leaf[node] and "answer" not in hidden and outweighs(model, node):
+            lines += answer_rule(model)
     elif not tree.is_leaf[node] and model.task == "regression" and "answer" not in hidden:
         lines.append(f"Mean {answer(model, node)}")
     return "\n".join(filter(None, lines)) or "Hidden"
+
+
+def impurity_name(model: Model) -> str:
+    name = IMPURITY_NAMES[model.tree.criterion]
+    return f"weighted {name}" if model.is_weighted else name
 
 
 def branch_width(model: Model, child: int) -> float:
@@ -120,7 +128,7 @@ def _facts(model: Model, node: int, hidden: frozenset[Detail]) -> list[str]:
     tree = model.tree
     facts: dict[Detail, str] = {
         "rows": counted(int(tree.n_node_samples[node]), "row"),
-        "impurity": f"{IMPURITY_NAMES[tree.criterion]} {_brief(float(tree.impurity[node]))}",
+        "impurity": f"{impurity_name(model)} {_brief(float(tree.impurity[node]))}",
     }
     return [text for detail, text in facts.items() if detail not in hidden]
 

@@ -123,6 +123,8 @@ def _setting(run: Run, name: str) -> str:
         return f"no {words}"
     if name == "class_weight":
         return "balanced classes"
+    if name == "cutoff" and run.model.is_weighted:
+        return f"{words} {number(value)} by weight"
     return words if value is True else f"{words} {number(value)}"
 
 

@@ -134,6 +134,7 @@ def node_impurity_curves(run: Run, node: int) -> plots.Figure:
     code = int(run.model.shares[node].argmax())
     rest = " (against the rest)" * (len(run.model.classes) > 2)
     share, name = float(run.model.shares[node, code]), run.model.classes[code] + rest
+    name += ", by weight" if run.model.is_weighted else ""
     return impurity_curves(share, name, run.tree.criterion)
 
 

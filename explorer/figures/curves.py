@@ -1,5 +1,6 @@
 """Lift, ROC and precision-recall curves for the class of interest."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from explorer.columns import Floats
 from explorer.evaluation.curves import Curves, Outcome, curves
 from explorer.evaluation.metrics import ClassScores
+from explorer.explain.weighting import cutoff_unit, shown_cutoff
 from explorer.explain.wording import percent
 from explorer.figures import palette, plots
-from explorer.run import Run
+from explorer.run import Run, fit
 from explorer.tables.words import counted
 
 CURVES_KEY = "Each dot is a cut-off, the ring is the one in use, and the dashed line is guessing."
@@ -39,6 +41,9 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
     positive = run.model.positive
     if positive is None:
         return {}
+    if run.settings.merge_leaves:
+        # Merging pools leaves by the present cut-off, which would hide the other cut-offs.
+        run = fit(run.study, replace(run.settings, merge_leaves=False))
     found = curves(
         run.model, run.test_counts if run.scores.held_out else run.train_counts, positive
     )
@@ -48,7 +53,8 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
     flagged = outcome.hits + outcome.false_alarms
     here = np.flatnonzero(found.hits + found.false_alarms == flagged)
     here = here[found.hits[here] == outcome.hits]
-    chart = _Chart(found, here, palette.class_colour(positive))
+    found = replace(found, cutoffs=shown_cutoff(run.model, found.cutoffs))
+    chart = _Chart(found, here, palette.class_colour(positive), cutoff_unit(run.model))
     base, average = found.base_rate, found.average_precision
     return {
         "Lift": chart.figure(
@@ -77,8 +83,8 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
 
 
 class _Chart:
-    def __init__(self, found: Curves, here: np.ndarray, colour: str) -> None:
-        self.found, self.here, self.colour = found, here, colour
+    def __init__(self, found: Curves, here: np.ndarray, colour: str, unit: str) -> None:
+        self.found, self.here, self.colour, self.unit = found, here, colour, unit
         last = len(found.cutoffs) - 1
         self.shown = np.union1d(np.linspace(0, last, MOST_POINTS).round().astype(int), here)
 
@@ -104,8 +110,8 @@ class _Chart:
                 "mode": "markers",
                 "marker": {"color": self.colour, "size": 6},
                 "customdata": facts[shown],
-                "hovertemplate": "Cut-off %{customdata[0]:.1%}<br>%{customdata[1]:,} found, "
-                "%{customdata[2]:,} false alarms<extra></extra>",
+                "hovertemplate": f"Cut-off %{{customdata[0]:.1%}}{self.unit}<br>"
+                "%{customdata[1]:,} found, %{customdata[2]:,} false alarms<extra></extra>",
             },
             {
                 "x": x[self.here],

@@ -8,6 +8,7 @@ import pandas as pd
 from explorer.cart.tree import Stop
 from explorer.columns import Ints
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
+from explorer.explain.weighting import answer_rule, outweighs
 from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, percent, question
 from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
@@ -37,6 +38,8 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
             predicted = f"<b>{markup.class_name(model, int(model.answers[node]))}</b>"
         does = f"predicts {predicted}."
         aside = f"This is a leaf because {WHY_A_LEAF[Stop(tree.stop[node])]}."
+        if outweighs(model, node):
+            aside = " ".join([*answer_rule(model), aside])
     else:
         asks = escape(question(asked_at(tree, node), LISTED_LEVELS))
         does = f"{'next' if node else 'first'} asks: <b>{asks}</b>?"

@@ -144,9 +144,13 @@ def _tally(forest: Forest, ballot: Ballot) -> str:
     ]
     rule = "takes the highest"
     if model.positive is not None and model.cutoff is not None:
-        rule = f"applies the cut-off of {percent(model.cutoff)} for {model.classes[model.positive]}"
+        cutoff = percent(model.cutoff) + (" by weight" if model.is_weighted else "")
+        rule = f"applies the cut-off of {cutoff} for {model.classes[model.positive]}"
     why = f"The forest averages the class shares of the leaves that the row reaches, and {rule}."
-    return markup.table("The vote", ("Class", "Trees", "Mean share"), rows) + markup.note(why)
+    head = "Mean share"
+    if model.is_weighted:
+        head, why = "Weighted share", f"{why} Classes are balanced, so these are not probabilities."
+    return markup.table("The vote", ("Class", "Trees", head), rows) + markup.note(why)
 
 
 def roots_table(forest: Forest, resampled: Floats) -> str:

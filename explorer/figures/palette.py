@@ -97,7 +97,7 @@ def node_colour(model: Model, node: int, scale: Scale | None) -> str:
     """By `scale` if there is one, else by the class that the node predicts."""
     if scale is None:
         return class_colour(int(model.answers[node]))
-    return scale.colour(float(model.shares[node, model.positive or 0]))
+    return scale.colour(float(model.rates[node, model.positive or 0]))
 
 
 @cache

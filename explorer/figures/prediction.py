@@ -9,6 +9,7 @@ import numpy as np
 from explorer.cart.model import Model
 from explorer.columns import Floats
 from explorer.explain.rules import reason, rule_of
+from explorer.explain.weighting import answer_rule
 from explorer.explain.whatif import Alternative
 from explorer.explain.wording import answer, percent, rounded
 from explorer.figures import markup
@@ -27,11 +28,7 @@ def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
         evidence, notes = "", [f"The mean of the {rows} in this leaf, which spread by ±{spread}."]
     else:
         evidence, notes = _probabilities(model, leaf), [f"From the {rows} in this leaf."]
-        if _is_weighted(model):
-            notes.append("Shares count each class's weight.")
-        if model.positive is not None and model.cutoff is not None:
-            name = model.classes[model.positive]
-            notes.append(f"The cut-off for {name} is {percent(model.cutoff, 1)}.")
+        notes += answer_rule(model)
     if tree.n_node_samples[leaf] < FEW_ROWS:
         notes.append("So few rows are weak evidence.")
     why = escape(reason(rule_of(tree, leaf), row, LISTED_LEVELS))
@@ -72,21 +69,18 @@ def _named(model: Model, node: int) -> str:
     return markup.class_name(model, int(model.answers[node]))
 
 
-def _is_weighted(model: Model) -> bool:
-    return not np.allclose(model.tree.weighted_n_node_samples, model.tree.n_node_samples)
-
-
 def _probabilities(model: Model, leaf: int) -> str:
-    shares, rows = model.shares[leaf], int(model.tree.n_node_samples[leaf])
+    shares, rows = model.rates[leaf], int(model.tree.n_node_samples[leaf])
     likeliest = np.argsort(-shares, kind="stable")[:LISTED_CLASSES].tolist()
     shown = [code for code in likeliest if shares[code] or len(shares) <= LISTED_CLASSES]
     parts = [(markup.class_name(model, c), float(shares[c]), class_colour(c)) for c in shown]
     if np.count_nonzero(shares) > len(shown):
         parts.append(("others", 1 - float(shares[shown].sum()), MUTED))
-    counts = not _is_weighted(model)
     lines = [
-        [name, markup.bar([(share, colour)]), escape(percent(share))]
-        + [f"{round(share * rows):,}"] * counts
+        [name, markup.bar([(share, colour)]), escape(percent(share)), f"{round(share * rows):,}"]
         for name, share, colour in parts
     ]
-    return markup.table("Probabilities", ["Class", "Probability", "", *["Rows"] * counts], lines)
+    if not model.rates_known:
+        head = ["Class", "Share of weight", ""]
+        return markup.table("Shares of weight", head, [line[:-1] for line in lines])
+    return markup.table("Probabilities", ["Class", "Probability", "", "Rows"], lines)

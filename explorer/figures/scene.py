@@ -10,11 +10,12 @@ import numpy as np
 
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
+from explorer.explain.weighting import weighting_key
 from explorer.explain.wording import branch_label
 from explorer.figures import cards
 from explorer.figures.layout import Size, open_to_fit, spread_out
 from explorer.figures.lettering import LINE_HEIGHT, REGULAR, text_width
-from explorer.figures.markup import legend
+from explorer.figures.markup import legend, note
 from explorer.figures.palette import scale_of, translucent
 from explorer.figures.sketches import Block, split_sketch, subtree_sketch
 from explorer.figures.tree import MOST_LEAVES
@@ -114,11 +115,12 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
         placed = {"path": paths[node], "x": x, "y": y}
         drawn.append(placed | _drawn(deck, node, folded[node], rows_of))
     size = math.ceil(breadth), math.ceil(starts[-1] - gap)
+    why = "" if frame.hidden & {"answer", "mix"} else "".join(map(note, weighting_key(model)))
     return {
         "nodes": drawn,
         "size": size[::-1] if frame.sideways else size,
         "sideways": frame.sideways,
-        "legend": "" if frame.hidden >= {"answer", "mix"} else legend(model),
+        "legend": "" if frame.hidden >= {"answer", "mix"} else legend(model) + why,
         "summary": f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.max_depth}",
         "folded": sum(folded.values()),
     }

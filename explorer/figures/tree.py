@@ -3,6 +3,7 @@
 import html
 import os
 import re
+import textwrap
 import threading
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ import graphviz
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
+from explorer.explain.weighting import weighting_key
 from explorer.explain.wording import branch_label
 from explorer.figures import cards
 from explorer.figures.palette import (
@@ -163,4 +165,7 @@ def _legend(model: Model, scale: Scale | None) -> str:
         low, high = scale.ends
         title = _text(shortened(scale.title, 2 * LEGEND_LETTERS))
         rows.append(f"<TD>{title}: {low}</TD>{ramp}<TD>{high}</TD>")
-    return f'<<FONT FACE="{FONT}">{_table(rows, spacing=8)}</FONT>>'
+    lines = [f"<TD>{_table(rows, spacing=8)}</TD>"]
+    for sentence in weighting_key(model):
+        lines += [f"<TD>{_text(line)}</TD>" for line in textwrap.wrap(sentence, 2 * LEGEND_LETTERS)]
+    return f'<<FONT FACE="{FONT}">{_table(lines)}</FONT>>'

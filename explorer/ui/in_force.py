@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from explorer.explain.wording import number, rounded
+from explorer.explain.weighting import cutoff_text
+from explorer.explain.wording import rounded
 from explorer.settings import Settings
 from explorer.tables.dataset import Dataset
-from explorer.ui import state
+from explorer.ui import current, state
 from explorer.ui.data.choices import DEFAULTS
 from explorer.ui.messages import literal
 
@@ -49,6 +50,6 @@ def _answers(settings: Settings, classes: tuple[str, ...]) -> Iterator[tuple[str
     if settings.positive_class in classes:
         yield "positive_class", f"Class of interest: {settings.positive_class}"
         if settings.cutoff is not None:
-            yield "cutoff", f"Cut-off {number(round(settings.cutoff * 100, 1))}%"
+            yield "cutoff", f"Cut-off {cutoff_text(current.run().model, settings.cutoff)}"
     if settings.merge_leaves:
         yield "merge_leaves", "Merged leaves"

@@ -39,7 +39,7 @@ def test_the_cutoff_from_costs_labels_the_leaves_at_the_least_cost(miss_cost, cl
     x = rng.random(600)
     frame = pd.DataFrame({"x": x, "y": np.where(rng.random(600) < x**3, "left", "stayed")})
     run = run_on(frame, max_depth=3, class_weight=class_weight, positive_class="left")
-    cutoff = cutoff_for_cost(run.model, run.train_counts, miss_cost)
+    cutoff = cutoff_for_cost(run.model, miss_cost)
     cut = fit(run.study, replace(run.settings, cutoff=cutoff))
     outcome = Outcome.of(cut.scores.confusion, 0)
     costs = run.train_counts[run.tree.is_leaf] * [miss_cost, 1]
@@ -51,4 +51,4 @@ def test_the_cutoff_from_costs_labels_the_leaves_at_the_least_cost(miss_cost, cl
 def test_a_cost_must_be_positive(cost):
     run = random_run(1)
     with pytest.raises(ExplorerError, match="above 0"):
-        cutoff_for_cost(run.model, run.train_counts, cost)
+        cutoff_for_cost(run.model, cost)

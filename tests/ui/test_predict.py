@@ -132,6 +132,14 @@ def test_the_cost_of_a_miss_sets_the_cutoff_and_finds_more(visit):
     assert found() > before
 
 
+def test_with_balanced_classes_the_cutoff_slider_is_a_share_of_rows(visit):
+    visitor = visit(dataset="churn", positive_class="left", class_weight="balanced")
+    visitor.run("Class of interest").slider("Settings.cutoff").set_value(20.0)
+    app = visitor.run()
+    assert (app.slider("Settings.cutoff").value, app.number_input("miss_cost").value) == (20, 4)
+    assert "20%" in app.button("in_force_cutoff").label
+
+
 def test_exports_are_not_made_until_they_are_asked_for(visit, monkeypatch):
     made = []
     monkeypatch.setattr("explorer.exports.formats.Format._write", made.append)

@@ -1,11 +1,10 @@
 """The class of interest: its cut-off, what that finds, and its curves."""
 
-from dataclasses import replace
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from explorer.evaluation.curves import cost_of_cutoff, cutoff_for_cost
+from explorer.evaluation.curves import cost_of_cutoff, cutoff_for_cost, cutoff_for_rate
+from explorer.explain.weighting import cutoff_unit, shown_cutoff
 from explorer.figures.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.figures.plots import to_json
 from explorer.run import Run
@@ -43,8 +42,7 @@ def class_of_interest(run: Run) -> None:
         else:
             _cutoff_controls(run, *rest)
             st.markdown(literal(outcome_sentence(run)))
-            # Merging pools leaves by the present cut-off, which would hide the other cut-offs.
-            _curves(current.run(replace(state.settings(), merge_leaves=False)))
+            _curves(run)
     tree_view(
         run, "predict_tree", selected=current.selected_node(run), on_select=state.select, height=400
     )
@@ -52,29 +50,33 @@ def class_of_interest(run: Run) -> None:
 
 def _cutoff_controls(run: Run, *places: DeltaGenerator) -> None:
     model, cutoff = run.model, run.model.cutoff
+    unit = cutoff_unit(model)
+
+    def from_slider(percent: float) -> None:
+        state.change(cutoff=percent / 100 if unit else cutoff_for_rate(model, percent / 100))
+
     with places[0]:
         bind(
             st.slider,
-            "Cut-off",
+            f"Cut-off{unit}",
             "cutoff",
-            shown=50.0 if cutoff is None else round(cutoff * 100, 1),
+            shown=round(shown_cutoff(model, 0.5 if cutoff is None else cutoff) * 100, 1),
             min_value=0.0,
             max_value=100.0,
-            step=0.5,
+            step=0.1 if model.is_weighted else 0.5,
             format="not set" if cutoff is None else "%g%%",
-            on_change=lambda percent: state.change(cutoff=percent / 100),
+            on_change=from_slider,
             help="A leaf predicts the class of interest where its share reaches this. Without a "
-            "cut-off, each leaf predicts its commonest class. A cut-off chosen by looking at the "
-            "test rows makes their scores a little too good.",
+            "cut-off, each leaf predicts its commonest class, or with balanced classes its "
+            "heaviest. A cut-off chosen by looking at the test rows makes their scores a little "
+            "too good.",
         )
 
     def from_cost() -> None:
         cost = st.session_state["miss_cost"]
-        state.change(
-            cutoff=None if cost is None else cutoff_for_cost(model, run.train_counts, cost)
-        )
+        state.change(cutoff=None if cost is None else cutoff_for_cost(model, cost))
 
-    cost = cost_of_cutoff(model, run.train_counts)
+    cost = cost_of_cutoff(model)
     st.session_state["miss_cost"] = cost and max(float(f"{cost:.3g}"), LEAST_COST)
     places[1].number_input(
         "Or the cost of a miss",

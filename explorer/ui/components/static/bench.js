@@ -15,7 +15,7 @@ class Side {
     this.root = element("div", { class: "te-side" }, head, this.bar, this.mix);
   }
 
-  show([rows, impurity, mix], { classes, measure, weighted }) {
+  show([rows, impurity, mix], { classes, measure }) {
     const fill = (share, colour) => element("i", { style: `width:${share * 100}%;background:${colour}` });
     this.rows.textContent = rows;
     this.impurity.textContent = `${measure} ${impurity}`;
@@ -29,7 +29,7 @@ class Side {
     // Class names come as HTML, already escaped.
     this.mix.innerHTML = mix
       .map((amount, k) => (amount > 0 ? `<span>${classes[k][0]}: <b>${amount.toLocaleString("en")}</b></span>` : ""))
-      .join("") + (weighted ? "<span>(weighted)</span>" : "");
+      .join("");
   }
 }
 

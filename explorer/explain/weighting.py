@@ -1,0 +1,76 @@
+"""Why a leaf's answer need not be its commonest class: class weights and the cut-off, in words."""
+
+import numpy as np
+
+from explorer.cart.model import Model, Share
+from explorer.cart.tree import SAME_WEIGHT
+from explorer.explain.wording import rounded
+from explorer.tables.words import quoted
+
+
+def answer_rule(model: Model) -> list[str]:
+    """How a leaf chooses its answer. No sentence if it just takes its commonest class."""
+    rule = _threshold_rule(model)
+    if not model.is_weighted:
+        return [f"A leaf answers {rule}."] if rule else []
+    present = model.shares[0][model.shares[0] > 0]
+    cause = "Classes are balanced" if np.allclose(present, present[0]) else "Rows are weighted"
+    if not model.rates_known:
+        cause = f"{cause} and this model holds no class counts"
+        return [
+            f"{cause}, so shares are of weight, not of rows.",
+            *([f"A leaf answers {rule}."] if rule else []),
+        ]
+    if model.cutoff is not None and rule:
+        return [f"{cause}, and a leaf answers {rule}."]
+    return [f"{cause}, so a leaf answers {rule or 'the class with most weight, not most rows'}."]
+
+
+def weighting_key(model: Model) -> list[str]:
+    """`answer_rule` for a drawing, if weights would otherwise make the drawing misleading."""
+    leaves = np.flatnonzero(model.tree.is_leaf)
+    if model.is_weighted and (not model.rates_known or outweighs(model, leaves)):
+        return answer_rule(model)
+    return []
+
+
+def outweighs(model: Model, nodes: int | np.ndarray) -> bool:
+    """Whether any of these nodes answers with a class that is not its commonest."""
+    if model.task == "regression":
+        return False
+    commonest = model.rates[nodes].max(axis=-1)
+    return bool(np.any(model.rates[nodes, model.answers[nodes]] < commonest * SAME_WEIGHT))
+
+
+def shown_cutoff(model: Model, cutoff: Share) -> Share:
+    """A cut-off as a share of rows, wherever one such share says the same. See `cutoff_unit`."""
+    return cutoff if cutoff_unit(model) else model.rate_at(cutoff, model.positive or 0)
+
+
+def cutoff_unit(model: Model) -> str:
+    """What follows `shown_cutoff` when that is no share of rows."""
+    return "" if model.rate_decides(model.positive or 0) else " by weight"
+
+
+def cutoff_text(model: Model, cutoff: float) -> str:
+    """Such as "20%", or "70% by weight"."""
+    return _percent(shown_cutoff(model, cutoff)) + cutoff_unit(model)
+
+
+def _threshold_rule(model: Model) -> str:
+    """Such as '"bad" above a share of 5.2%'. Empty if no one threshold decides."""
+    if model.positive is not None and model.cutoff is not None:
+        name = quoted(model.classes[model.positive])
+        return f"{name} from a share of {cutoff_text(model, model.cutoff)}"
+    if model.is_weighted and len(model.classes) == 2 and model.rate_decides(0):
+        code = int(model.rates[0].argmin()) if model.positive is None else model.positive
+        # A tie goes to the first class.
+        side = "above" if code else "from"
+        return (
+            f"{quoted(model.classes[code])} {side} a share of {_percent(model.rate_at(0.5, code))}"
+        )
+    return ""
+
+
+def _percent(share: float) -> str:
+    return f"{rounded(share * 100, 3)}%"
