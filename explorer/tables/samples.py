@@ -88,7 +88,9 @@ SAMPLES: dict[str, Sample] = {
     "concrete": Sample(
         "Concrete strength",
         "Regression: each leaf predicts a number, the average of its rows.",
-        _uci("I-Cheng Yeh, Concrete Compressive Strength", "C5PK67"),
+        _uci("Copyright Prof. I-Cheng Yeh, Concrete Compressive Strength", "C5PK67")
+        + '; I-Cheng Yeh, "Modeling of strength of high performance concrete using artificial '
+        'neural networks", Cement and Concrete Research 28(12), 1797-1808 (1998)',
         CC_BY,
         "strength (MPa)",
         "regression",
