@@ -9,6 +9,7 @@ import pandas as pd
 from explorer.cart.group import Group
 from explorer.cart.grow import midpoint
 from explorer.cart.survey import Subsets
+from explorer.cart.workspace import ALL_SUBSETS_UP_TO
 from explorer.columns import Floats, Ints
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep, surveyed, sweep
@@ -17,17 +18,22 @@ from explorer.schema import Column
 
 COLUMNS = ("feature", "question", "threshold", "last yes", "first no", "missing", "rows yes")
 ASKS_THRESHOLD, ASKS_MISSING = "<= threshold", "is missing"
+MOST_DOWNLOADED = 200_000
 
 
 def candidate_table(
-    group: Group, features: Iterable[int] | None = None, unit: Unit = "bits"
+    group: Group,
+    features: Iterable[int] | None = None,
+    unit: Unit = "bits",
+    most: int | None = None,
 ) -> pd.DataFrame:
     """One row a candidate, in column order and then by rising threshold.
 
-    "allowed" is false where a side would have fewer rows than a leaf needs.
+    "allowed" is false where a side would have fewer rows than a leaf needs. With `most`, each
+    feature keeps only that many: its allowed candidates first, and of those the best.
     """
     features = range(len(group.data.columns)) if features is None else features
-    parts = [pd.DataFrame(part) for feature in features for part in _parts(group, feature)]
+    parts = [_best(group, list(_parts(group, feature, most)), most) for feature in features]
     if len({part["threshold"].dtype for part in parts if "threshold" in part}) > 1:
         parts = [_all_text(part) for part in parts]
     table = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
@@ -38,7 +44,29 @@ def candidate_table(
     return table.rename(columns={"gain": f"gain in {measure_name(group.criterion, unit)}"})
 
 
-def _parts(group: Group, feature: int) -> Iterator[dict[str, Any]]:
+def download_limit(group: Group) -> int | None:
+    """The `most` that keeps the whole table to `MOST_DOWNLOADED` rows; None if it needs no cut."""
+    columns = group.data.columns
+    share = max(MOST_DOWNLOADED // len(columns), 1)
+    levels = min(max(len(column.levels) for column in columns) + 1, ALL_SUBSETS_UP_TO)
+    thresholds = len(group.rows) * (2 if np.isnan(group.data.X.min()) else 1)
+    return share if max(thresholds, 2 ** (levels - 1)) > share else None
+
+
+def _best(group: Group, parts: list[dict[str, Any]], most: int | None) -> pd.DataFrame:
+    table = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+    return table.iloc[_kept(group, table["gain"].to_numpy(), table["rows yes"].to_numpy(), most)]
+
+
+def _kept(group: Group, gain: Floats, rows_yes: Ints, most: int | None) -> Ints:
+    """Rising positions of the `most` best candidates."""
+    if most is None or len(gain) <= most:
+        return np.arange(len(gain))
+    forbidden = np.minimum(rows_yes, len(group.rows) - rows_yes) < group.min_samples_leaf
+    return np.sort(np.lexsort([-gain, forbidden])[:most])
+
+
+def _parts(group: Group, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
     column = group.data.columns[feature]
     named = {"feature": column.name}
     if column.kind == "category" and not column.ordered:
@@ -48,13 +76,15 @@ def _parts(group: Group, feature: int) -> Iterator[dict[str, Any]]:
     low, high = line.candidates.low, line.candidates.high
     if column.ordered:
         low, high = line.lanes[:-1], line.lanes[1:]
-    middle = np.array(list(map(midpoint, low.tolist(), high.tolist())))
-    ends = {"threshold": middle, "last yes": low, "first no": high}
-    ends = {name: _cells(column, values) for name, values in ends.items()}
     sides = sorted([line, line.other_side()], key=lambda side: side.missing_left)
     for side in sides if line.missing else [line]:
+        # Cut before wording the thresholds, which is the slow part.
+        kept = _kept(group, side.gain, side.rows_left, most)
+        middle = np.array(list(map(midpoint, low[kept].tolist(), high[kept].tolist())))
+        ends = {"threshold": middle, "last yes": low[kept], "first no": high[kept]}
+        ends = {name: _cells(column, values) for name, values in ends.items()}
         missing = ("yes" if side.missing_left else "no") if line.missing else None
-        scored = {"missing": missing, "rows yes": side.rows_left, "gain": side.gain}
+        scored = {"missing": missing, "rows yes": side.rows_left[kept], "gain": side.gain[kept]}
         yield named | {"question": ASKS_THRESHOLD} | ends | scored
     if 0 < line.missing < len(group.rows):
         alone = {"missing": "yes", "rows yes": line.missing}

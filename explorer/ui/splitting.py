@@ -10,7 +10,7 @@ import streamlit as st
 from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
 from explorer.cart.group import Group
 from explorer.explain.arithmetic import Unit, arithmetic, in_unit
-from explorer.explain.candidate_table import candidate_table
+from explorer.explain.candidate_table import candidate_table, download_limit
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import Ranking, rank
 from explorer.explain.trial import Trial, plain_edit, trial_of
@@ -187,12 +187,14 @@ def candidates_view(at: Place) -> None:
     if at.ranking is None:
         return
     group, unit = at.group, at.unit
+    most = download_limit(group)
+    holds = f"Each feature's best {most:,} candidates" if most else "Every candidate at this node"
     with st.container(horizontal=True, vertical_alignment="center"):
         listed = st.toggle(literal(f"List the candidates for {at.name}"), key="list_candidates")
         st.download_button(
-            "Every candidate at this node (CSV)",
-            lambda: to_csv(candidate_table(group, unit=unit), for_excel=True),
-            f"candidates-{at.path[:40] or 'root'}.csv",
+            f"{holds} (CSV)",
+            lambda: to_csv(candidate_table(group, unit=unit, most=most), for_excel=True),
+            f"{'best-' if most else ''}candidates-{at.path[:40] or 'root'}.csv",
             "text/csv",
             icon=":material/download:",
             on_click="ignore",
@@ -201,7 +203,8 @@ def candidates_view(at: Place) -> None:
         table = candidate_table(group, [at.feature], unit)
         gain = table.columns[-2]
         if len(table) > SHOWN_CANDIDATES:
-            st.caption(f"The best {SHOWN_CANDIDATES} of {len(table):,}. The download has them all.")
+            rest = f"the best {most:,}" if most and most < len(table) else "them all"
+            st.caption(f"The best {SHOWN_CANDIDATES} of {len(table):,}. The download has {rest}.")
             table = table.nlargest(SHOWN_CANDIDATES, gain).sort_index()
         digits = {gain: st.column_config.NumberColumn(format="%.6g")}
         st.dataframe(table, hide_index=True, column_config=digits, alt="Candidate splits")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from explorer.cart.force import force
-from explorer.explain.candidate_table import candidate_table
+from explorer.explain.candidate_table import candidate_table, download_limit
 from explorer.explain.candidates import MOST_STOPS, sweep
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import contest, rank
@@ -110,3 +110,22 @@ def test_ties_and_near_ties_are_called_out(run_of):
     ranking = rank(run_on(frame).group(0))
     assert [ranking.standing(0), ranking.standing(1)] == ["best", "near tie"]
     assert "near tie: close <= 0.5" in contest(ranking)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cut_table_keeps_each_features_best_allowed_candidates(seed):
+    group = random_run(seed, min_samples_leaf=5).group(0)
+    whole, cut = candidate_table(group), candidate_table(group, most=3)
+    gain = whole.columns[-2]
+    for feature, rows in whole.groupby("feature"):
+        best = rows.sort_values(["allowed", gain], ascending=False)[gain][:3]
+        assert sorted(cut[cut["feature"] == feature][gain]) == sorted(best)
+
+
+@pytest.mark.parametrize("room", [40, 900, 20_000])
+def test_the_download_is_whole_unless_it_has_a_limit(monkeypatch, room):
+    monkeypatch.setattr("explorer.explain.candidate_table.MOST_DOWNLOADED", room)
+    group = random_run(0).group(0)
+    most = download_limit(group)
+    assert (most is None) == (room == 20_000)
+    assert len(candidate_table(group, most=most)) <= room
