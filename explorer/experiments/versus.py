@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from explorer.columns import Bools, Floats
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
-from explorer.explain.difference import Partings, partings
+from explorer.explain.difference import Partings, agree_down_to, partings
 from explorer.run import Run, fit
 from explorer.settings import Settings, from_query, to_query
 from explorer.text import shortened
@@ -89,6 +89,36 @@ class Difference:
     @property
     def is_clear(self) -> bool:
         return abs(self.mean) > self.reach * (1 + 1e-9)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The settings behind one parting: with B's values for these, A does there as B does."""
+
+    settings: tuple[str, ...]
+    together: bool = False
+    """Whether it takes all of them. Otherwise any one is enough."""
+
+
+def cause_of(pair: Comparison, which: int) -> Cause:
+    """Found by fitting A again with some of B's settings."""
+    differing, node = pair.differing, int(pair.partings.b[which])
+
+    @cache
+    def enough(*names: str) -> bool:
+        if len(names) in (0, len(differing)):
+            return bool(names)
+        mixed = replace(pair.a.settings, **{name: getattr(pair.b.settings, name) for name in names})
+        return agree_down_to(pair.b.model, fit(pair.a.study, mixed).model, node)
+
+    if alone := tuple(filter(enough, differing)):
+        return Cause(alone)
+    needed = differing
+    while True:
+        fewer = ([name for name in needed if name != spare] for spare in needed)
+        if (smaller := next((names for names in fewer if enough(*names)), None)) is None:
+            return Cause(tuple(needed), together=True)
+        needed = smaller
 
 
 def usual_changes(run: Run) -> tuple[Change, ...]:

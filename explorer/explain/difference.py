@@ -40,6 +40,18 @@ def partings(a: Model, b: Model) -> Partings:
     return Partings(ours[order], theirs[order])
 
 
+def agree_down_to(a: Model, b: Model, node: int) -> bool:
+    """Whether `b` asks `a`'s questions on the way to `a`'s `node`, and does the same there."""
+    other = b.tree.find(a.tree.path(node))
+    if other is None:
+        return False
+    ours, theirs = np.array(a.tree.lineage(node)), np.array(b.tree.lineage(other))
+    same = _same_question(a.tree, b.tree, ours, theirs)
+    if a.tree.is_leaf[node] and b.tree.is_leaf[other]:
+        same[-1] = _same_answer(a, a.answers[node], b.answers[other])
+    return bool(same.all())
+
+
 def _same_answer(model: Model, ours: np.ndarray, theirs: np.ndarray) -> Bools:
     """Means of the same rows may differ by rounding."""
     if model.task == "classification":

@@ -101,3 +101,39 @@ def test_a_real_gap_is_called_a_win(run_of):
 def test_the_spread_allows_for_shared_training_rows():
     differences = np.array([0.0, 0.01, 0.02, 0.03, 0.04])
     assert versus.corrected_reach(differences, 1 / 4) == pytest.approx(0.02944, abs=1e-5)
+
+
+def does_at(run, path):
+    """The questions on the way to a node and at it, then its answer if it is a leaf."""
+    tree, node = run.tree, run.tree.find(path)
+    if node is None:
+        return None
+    asked = [edit_for("", tree.condition(n)) for n in tree.lineage(node) if not tree.is_leaf[n]]
+    return asked, round(float(run.model.answers[node]), 9) if tree.is_leaf[node] else None
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_the_cause_of_a_parting_is_enough_and_has_nothing_to_spare(seed):
+    run, rng = random_run(seed), np.random.default_rng(seed)
+    names = rng.choice(versus.COMPARABLE, 4, replace=False).tolist()
+    pair = compare(run, changed(run.settings, [versus.suggestion(run, n) for n in names])[0])
+
+    def turns(names, path):
+        mixed = beside(run, **{name: getattr(pair.b.settings, name) for name in names}).b
+        return does_at(mixed, path) == does_at(pair.b, path)
+
+    for which, node in enumerate(pair.partings.a[:4]):
+        cause, path = versus.cause_of(pair, which), run.tree.path(node)
+        alone = tuple(name for name in pair.differing if turns([name], path))
+        assert alone == (() if cause.together else cause.settings)
+        if cause.together:
+            assert turns(cause.settings, path)
+            assert not any(turns(set(cause.settings) - {n}, path) for n in cause.settings)
+
+
+def test_two_limits_that_both_stop_a_node_are_its_cause_together(run_of):
+    run = run_of("iris", max_depth=1, max_leaf_nodes=2)
+    pair = beside(run, max_depth=2, max_leaf_nodes=None, min_samples_split=3)
+    both = ("max_depth", "max_leaf_nodes")
+    assert versus.cause_of(pair, 0) == versus.Cause(both, together=True)
+    assert versus.cause_of(versus.Comparison(pair.b, pair.a), 0) == versus.Cause(both)
