@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,20 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 SECONDS_A_DAY = 86_400
+
+
+class Observed:
+    """A column's values for `Column.observed`, sorted only if they are asked for."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+
+    def __call__(self) -> Sequence[float]:
+        return cast("Sequence[float]", self._rising)
+
+    @cached_property
+    def _rising(self) -> Floats:
+        return np.unique(self._values[~np.isnan(self._values)])
 
 
 def level_name(value: Any) -> str:

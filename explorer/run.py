@@ -12,7 +12,7 @@ from explorer.cart.model import Model
 from explorer.cart.presort import Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
-from explorer.columns import Floats, Ints
+from explorer.columns import Floats, Ints, Observed
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
 from explorer.evaluation.prepare import Problem, prepare_problem
 from explorer.explain.edits import edit_notices
@@ -151,7 +151,13 @@ def prepare(table: Table, settings: Settings, test_table: Table | None = None) -
 def study_of(problem: Problem) -> Study:
     data, train = problem.dataset, problem.train
     X = data.X.T.take(train, axis=1).T
-    return Study(problem, presort(X, data.features, data.y[train], len(data.target.levels)))
+    features = tuple(
+        replace(column, observed=Observed(data.table.values(column)))
+        if column.kind in ("number", "date")
+        else column
+        for column in data.features
+    )
+    return Study(problem, presort(X, features, data.y[train], len(data.target.levels)))
 
 
 def limits_of(settings: Settings) -> Limits:

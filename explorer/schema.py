@@ -1,6 +1,7 @@
 """The words that every layer shares: columns, split conditions, notices and the one error."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["number", "category", "date", "text"]
@@ -50,6 +51,8 @@ class Column:
     """What stood beside the numbers, such as "$" or "kg"."""
     percent: Percent = "fraction"
     """Whether the cell 25% is 0.25, as a workbook stores it, or 25 points."""
+    observed: Callable[[], Sequence[float]] = field(default=tuple, compare=False, repr=False)
+    """Gives the table's values, rising, where known. A threshold is never rounded across one."""
 
 
 @dataclass(frozen=True)

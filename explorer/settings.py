@@ -12,6 +12,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from explorer.schema import Criterion, ExplorerError, Kind, Percent, Task
+from explorer.text import shortened
 
 Options = TypeVar("Options")
 
@@ -131,9 +132,8 @@ def parse(options: type, name: str, text: str) -> Any:
         if hint in (int, float) and not (low <= value <= high and abs(value) < 2**63):
             raise ValueError(text)
     except (ValueError, KeyError, RecursionError):
-        shown = text if len(text) <= 40 else text[:40] + "…"
         wanted = _wanted(hint, low, high) + (", or none" if optional else "")
-        raise ExplorerError(f'{name} cannot be "{shown}". Use {wanted}.') from None
+        raise ExplorerError(f'{name} cannot be "{shortened(text, 40)}". Use {wanted}.') from None
     return value
 
 

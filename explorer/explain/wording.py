@@ -88,19 +88,26 @@ def shown_threshold(split: Threshold, *beside: float) -> str:
 
 def shown_value(split: Threshold, *beside: float) -> float:
     """The shortest number near the threshold that sends those same values the same way."""
-    exact, values = split.threshold, (*beside, *table_neighbours(split))
-    alike = (x for x in roundings(split) if all((v <= x) == (v <= exact) for v in values))
+    exact, values = split.threshold, (*beside, *_neighbours(split))
+    alike = (x for x in _roundings(split) if all((v <= x) == (v <= exact) for v in values))
     return next(alike, exact)
 
 
-def table_neighbours(split: Threshold) -> list[float]:
+def crowding_values(split: Threshold) -> list[float]:
+    """The table's values that a model must keep to show this threshold as it is shown now."""
+    if shown_value(split) == next(_roundings(split), split.threshold):
+        return []
+    return list(filter(math.isfinite, _neighbours(split)))
+
+
+def _neighbours(split: Threshold) -> list[float]:
     """The table's last value that answers yes and its first that answers no, where known."""
-    values: Sequence[float] = ()
+    values = split.column.observed()
     at = bisect_right(values, split.threshold)
     return [float(value) for value in values[max(at - 1, 0) : at + 1]]
 
 
-def roundings(split: Threshold) -> Iterator[float]:
+def _roundings(split: Threshold) -> Iterator[float]:
     """Stand-ins for the threshold within 1% of the gap, shortest first."""
     exact, slack = split.threshold, split.gap / 100 if math.isfinite(split.gap) else 0.0
     if split.column.kind != "date":

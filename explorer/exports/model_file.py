@@ -5,13 +5,15 @@ docs/model-file.md describes the format. Every version ever released must keep l
 
 import json
 import math
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
-from explorer.schema import Column
+from explorer.explain.wording import crowding_values
+from explorer.schema import Column, Threshold
 
 FORMAT = "tree-explorer-model"
 VERSION = 2
@@ -41,8 +43,12 @@ def to_json(model: Model) -> str:
         "positive_class": None if model.positive is None else model.classes[model.positive],
         "cutoff": model.cutoff,
     }
+    observed: list[set[float]] = [set() for _ in model.features]
+    for node in tree.splits:
+        if isinstance(split := tree.condition(node), Threshold):
+            observed[tree.feature[node]].update(crowding_values(split))
     lists = {
-        "features": map(_column, model.features),
+        "features": map(_column, model.features, observed),
         "nodes": (_node(tree, node) for node in range(tree.node_count)),
     }
     # One feature or node a line keeps the file easy to read and to compare.
@@ -61,8 +67,10 @@ def _number(value: float) -> float | str:
     return float(value) if math.isfinite(value) else str(float(value))
 
 
-def _column(column: Column) -> dict[str, Any]:
+def _column(column: Column, observed: Collection[float] = ()) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": column.name, "kind": column.kind}
+    if column.kind in ("number", "date"):
+        entry["observed"] = sorted(observed)
     if column.kind == "number":
         decimal = column.decimal or None
         return entry | {"decimal": decimal, "unit": column.unit, "percent": column.percent}

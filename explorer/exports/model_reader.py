@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
-from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints
+from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints, Observed
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
 from explorer.schema import Column, Criterion, ExplorerError, Percent
 from explorer.tables.limits import check_size
@@ -61,12 +61,14 @@ class _Number(Struct, tag_field="kind", tag="number"):
     unit: str
     percent: Percent = "points"
     """Version 1 lacks this, and read 25% as 25."""
+    observed: tuple[float, ...] = ()
 
 
 class _Date(Struct, tag_field="kind", tag="date"):
     name: str
     has_time: bool
     date_order: Literal["day-first", "month-first"] | None
+    observed: tuple[float, ...] = ()
 
 
 class _Category(Struct, tag_field="kind", tag="category"):
@@ -213,7 +215,8 @@ def _column(stored: _Column) -> Column:
     members = {
         key: value for key, value in msgspec.to_builtins(stored).items() if value is not None
     }
-    column = Column(**members)
+    observed = Observed(np.array(members.pop("observed", ()), dtype=np.float64))
+    column = Column(**members, observed=observed)
     _need(len(set(column.levels)) == len(column.levels), "levels", "free of repeats")
     return column
 

@@ -11,9 +11,11 @@ from explorer.figures import markup
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile
 from explorer.tables.words import counted
+from explorer.text import shortened
 
 HEAD = ("Use", "Column", "Kind", "Missing", "Distribution", "Values")
 LISTED_VALUES = 3
+LABEL_LETTERS = 28
 MOST_ORDERED = 100
 """The most levels that the page offers to put in order."""
 
@@ -75,7 +77,9 @@ def values_text(column: Column, found: Profile) -> str:
     if not found.labels:
         return f"{distinct}: infinite"
     bars = list(zip(found.labels, found.counts, strict=True))[:LISTED_VALUES]
-    parts = [f"{_short(label)} ({count:,})" for label, count in bars]
+    parts = [
+        f"{shortened(label, LABEL_LETTERS, found.labels)} ({count:,})" for label, count in bars
+    ]
     if found.distinct > len(bars):
         parts[-1] += "…"
     return f"{distinct}: {(' < ' if column.ordered else ', ').join(parts)}"
@@ -83,7 +87,7 @@ def values_text(column: Column, found: Profile) -> str:
 
 def _bars(column: Column, found: Profile) -> str:
     """Bars touch for numbers and dates, and stand apart for categories."""
-    names = [_short(label) for label in found.labels] or [
+    names = [shortened(label, LABEL_LETTERS, found.labels) for label in found.labels] or [
         f"{_value(column, low)} to {_value(column, high)}" for low, high in pairwise(found.edges)
     ]
     tallest = max((*found.counts, 1))
@@ -98,7 +102,3 @@ def _bars(column: Column, found: Profile) -> str:
 
 def _value(column: Column, value: float) -> str:
     return cell(column, value) if column.kind == "date" else rounded(value, 6)
-
-
-def _short(text: str, most: int = 28) -> str:
-    return text if len(text) <= most else text[:most] + "…"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,8 +21,11 @@ def assert_rebuilds(run, from_sample):
     missing_left = (tree.missing_go_to_left[tree.splits] for tree in (model.tree, run.tree))
     np.testing.assert_array_equal(*missing_left)
     np.testing.assert_allclose(model.answers, run.model.answers)
+    np.testing.assert_array_equal(*(tree.gap[tree.splits] for tree in (model.tree, run.tree)))
+    # With no gap every digit is shown. An estimator has no test rows to round a threshold by.
+    ours, theirs = (replace(tree, gap=np.zeros_like(tree.gap)) for tree in (model.tree, run.tree))
     for node in run.tree.splits:
-        assert question(model.tree.condition(node)) == question(run.tree.condition(node))
+        assert question(ours.condition(node)) == question(theirs.condition(node))
 
 
 @pytest.mark.parametrize(
