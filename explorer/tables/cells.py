@@ -22,6 +22,8 @@ NO_VALUE = MISSING | {"None", "none", "NONE", "nil", "-", "--", "---", "â€“", "â
 
 PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 SAMPLE_SIZE = 200
+SHARED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
+"""Plain text whose repeats are stored once. Any other dictionary is a declared category."""
 
 
 def tidy(text: str) -> str:
@@ -70,10 +72,21 @@ class Spellings:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> "Spellings":
+        if pa.types.is_dictionary(cells.type):
+            return cls._of_dictionary(cells)
         pieces = as_text(cells).dictionary_encode().chunks
         positions = np.concatenate([piece.indices.to_numpy() for piece in pieces], dtype=np.intp)
         # The pieces share one dictionary.
         return cls(cells, pc.utf8_trim(pieces[-1].dictionary, PADDING), positions)
+
+    @classmethod
+    def _of_dictionary(cls, cells: pa.ChunkedArray) -> "Spellings":
+        """The same as for the cells spelled out, but without a copy of the text for each."""
+        whole = cells.unify_dictionaries().combine_chunks()
+        texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
+        used = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).dictionary_encode()
+        distinct = pc.utf8_trim(texts.take(used.dictionary), PADDING)
+        return cls(cells, distinct, used.indices.to_numpy().astype(np.intp))
 
     @cached_property
     def counts(self) -> Ints:

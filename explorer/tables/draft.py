@@ -17,6 +17,9 @@ from explorer.tables.dates import (
 from explorer.tables.numbers import Numbers
 from explorer.tables.words import counted, quoted
 
+_FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
+"""Of the years 1 to 9999, past which a date can be neither printed nor saved in a model."""
+
 
 @dataclass(frozen=True)
 class Habit:
@@ -57,6 +60,12 @@ class Draft:
         self.spellings = self.numbers = self.dates = None
 
     def make_dates(self, seconds: Floats) -> None:
+        if ((seconds < _FIRST_SECOND) | (seconds >= _LAST_SECOND + 2)).any():
+            self.say(
+                "has dates outside the years 1 to 9999. Each is read as the nearest inside them.",
+                "stray",
+            )
+        seconds = seconds.clip(_FIRST_SECOND, _LAST_SECOND)
         days = seconds / SECONDS_A_DAY
         has_time = self.column.has_time or bool((days > np.floor(days)).any())
         self.column = Column(self.column.name, "date", has_time=has_time)

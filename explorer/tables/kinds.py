@@ -11,7 +11,7 @@ import pyarrow as pa
 from explorer.columns import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
 from explorer.tables import categories
-from explorer.tables.cells import Spellings, as_floats, matching
+from explorer.tables.cells import SHARED_TEXT, Spellings, as_floats, matching
 from explorer.tables.dates import (
     Dates,
     dates_from_numbers,
@@ -47,10 +47,8 @@ def draft(
                 f"{quoted(spellings.sample[0])}. Choose another kind for it."
             )
         return result
-    declared = (
-        pa.types.is_dictionary(cells.type) and len(spellings.distinct) <= categories.MAX_LEVELS
-    )
-    if kind is None and not declared:
+    declared = pa.types.is_dictionary(cells.type) and cells.type != SHARED_TEXT
+    if kind is None and not (declared and len(spellings.distinct) <= categories.MAX_LEVELS):
         return _guess(name, spellings, percent)
     return _as_words(name, spellings, kind or "category")
 

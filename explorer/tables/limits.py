@@ -10,6 +10,9 @@ MAX_CLASSES = 100
 MAX_UNPACKED_BYTES = 2**30
 """For a Parquet file. A workbook, which is far slower to read, may unpack to half of this."""
 MAX_SHEET_CELLS = 10_000_000
+MAX_GROWTH = 100
+FREE_GROWTH_BYTES = 128 * 2**20
+"""A file may grow to this in memory, or to `MAX_GROWTH` times its size if that is more."""
 
 
 def check_size(name: str, size: int) -> None:
@@ -37,4 +40,18 @@ def check_unpacked(name: str, size: int, limit: int) -> None:
         raise ExplorerError(
             f"{name} unpacks to {size / 2**20:,.0f} MB, and the limit is {limit // 2**20:,} MB. "
             "Keep fewer rows, or save the table as CSV."
+        )
+
+
+def most_growth(file_size: int) -> int:
+    return max(FREE_GROWTH_BYTES, MAX_GROWTH * file_size)
+
+
+def check_growth(name: str, file_size: int, size: int, remedy: str = "") -> None:
+    """Refuse a small file that stands for a huge table, through repeats or empty cells."""
+    if size > most_growth(file_size):
+        raise ExplorerError(
+            f"{name} would take at least {size / 2**20:,.0f} MB of memory, and the limit for a "
+            f"file of its size is {most_growth(file_size) / 2**20:,.0f} MB. "
+            f"{remedy or 'Keep fewer rows or columns, or shorten long text that repeats'}."
         )
