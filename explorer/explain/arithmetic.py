@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.cart.group import Group
-from explorer.cart.tree import TIE
+from explorer.cart.ties import ties
 from explorer.columns import Bools, Floats
 from explorer.explain.wording import digits_for, rounded
 from explorer.schema import Criterion
@@ -69,7 +69,7 @@ def arithmetic(group: Group, left: Bools | None = None, unit: Unit = "bits") -> 
         ]
         before = lines[0].result
         after = sum(side.weight * line.result for side, line in sides) / group.weight
-        gain = before - after if before - after > TIE * before else 0.0
+        gain = 0.0 if ties(0, before - after, before) else before - after
         lines.append(Line("Both sides", " + ".join(terms), after))
         lines.append(Line("Gain", f"{rounded(before, DIGITS)} − {rounded(after, DIGITS)}", gain))
     notes = []

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.cart.group import Group
 from explorer.cart.grow import midpoint
 from explorer.cart.survey import Survey, Thresholds, survey
-from explorer.cart.tree import TIE
+from explorer.cart.ties import ties
 from explorer.columns import Bools, Floats, Ints
 from explorer.schema import Column, Condition, IsMissing, Subset, Threshold
 
@@ -61,8 +61,7 @@ class Sweep:
     def peaks(self) -> Ints:
         """The allowed candidates that tie for the best gain."""
         gain = np.where(self.allowed, self.gain, -np.inf)
-        enough = gain.max(initial=0) - TIE * self.group.impurity
-        return np.flatnonzero(gain >= enough)
+        return np.flatnonzero(ties(gain, gain.max(initial=0), self.group.impurity))
 
     @cached_property
     def positions(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from explorer.cart.model import Model
+from explorer.cart.ties import ties
 from explorer.columns import Floats
 from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.trial import Sides, Trial, sides_along, sides_of
@@ -51,7 +52,7 @@ def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = Fa
                 "question": text,
                 "across": round(float(across[i]), 4),
                 "gain": rounded(gains[i] * factor),
-                "verdict": "" if hidden else _verdict(gains[i], best, small[i]),
+                "verdict": "" if hidden else _verdict(gains[i], best, group.impurity, small[i]),
                 "sides": [yes[i], no[i]],
             }
             for i, text in enumerate(questions)
@@ -105,9 +106,9 @@ def _cards(model: Model, sides: Sides, codes: list[int], factor: float) -> list[
     return [[*fact, mix] for fact, mix in zip(facts, mixes, strict=True)]
 
 
-def _verdict(gain: float, best: float, too_small: bool) -> str:
+def _verdict(gain: float, best: float, impurity: float, too_small: bool) -> str:
     if too_small:
         return "too few rows for a leaf"
     if best == 0:
         return ""
-    return "the best" if gain >= best * (1 - 1e-9) else f"{percent(gain / best)} of the best"
+    return "the best" if ties(gain, best, impurity) else f"{percent(gain / best)} of the best"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.cart.model import Model
+from explorer.cart.ties import ties
 from explorer.columns import Floats, Ints
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep
@@ -157,7 +158,6 @@ def _gain_traces(
         keys.append(f'<b style="color:{palette.MUTED}">━</b> if missing rows answer {side}')
     traces.append(curve(line, axis, stops, factor, color=palette.INK, width=2) | {"name": "Gain"})
 
-    tie = best * (1 - 1e-9)
     peaks = line.peaks[:MOST_BARS] if line.gain.max(initial=0) > 0 else line.peaks[:1]
     tops = [(line.positions[peak], line.gain[peak]) for peak in peaks]
     if 0 < line.missing < len(line.places):
@@ -165,7 +165,7 @@ def _gain_traces(
     wins = np.zeros(0, dtype=bool)
     if tops and line.group.impurity > 0:
         x, y = np.array(tops).T
-        wins = (y >= tie) & (y <= best * (1 + 1e-9))
+        wins = ties(y, best, line.group.impurity) & ties(best, y, line.group.impurity)
         marker = {
             "symbol": np.where(wins, "star", "circle").tolist(),
             "size": np.where(wins, 15, 8).tolist(),

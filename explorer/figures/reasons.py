@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.cart.edit import place
 from explorer.cart.group import Group
+from explorer.cart.ties import ties
 from explorer.cart.tree import Stop
 from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
 from explorer.explain.candidates import Sweep, sweep
@@ -51,7 +52,7 @@ def node_story(run: Run, node: int, ranking: Ranking | None, unit: Unit = "bits"
         if tree.is_leaf[node]:
             said.append(f"CART's best question here would be {best}.")
         elif path in run.forced:
-            as_good = tree.gain[node] >= winner.gain * (1 - 1e-9)
+            as_good = ties(tree.gain[node], winner.gain, tree.impurity[node])
             said.append("CART does no better." if as_good else f"CART would ask {best}.")
         else:
             said.append(escape(contest(ranking)))
