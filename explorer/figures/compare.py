@@ -6,14 +6,14 @@ from html import escape
 
 from explorer.cart.edit import place
 from explorer.evaluation.metrics import ClassScores
-from explorer.experiments.versus import Comparison, Difference
+from explorer.experiments.versus import Cause, Comparison, Difference
 from explorer.experiments.wording import SETTING_NAMES
 from explorer.explain.wording import answer, fixed, number, percent, question, rounded
 from explorer.figures import markup
 from explorer.figures.cards import LISTED_LEVELS
 from explorer.figures.reasons import why_a_leaf
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.tables.words import counted, joined
 
 
 def names_of(pair: Comparison) -> tuple[str, str]:
@@ -55,15 +55,18 @@ def side_by_side(runs: Mapping[str, Run]) -> str:
     return markup.table("Size and scores", head, rows)
 
 
-def parting_story(pair: Comparison, which: int) -> str:
-    """What each tree does at one of the nodes where they part."""
+def parting_story(pair: Comparison, which: int, cause: Cause) -> str:
+    """What each tree does at one of the nodes where they part, and which settings make it so."""
     nodes = int(pair.partings.a[which]), int(pair.partings.b[which])
-    a, b = (_does(run, node) for run, node in zip((pair.a, pair.b), nodes, strict=True))
+    # Why a tree stops is no part of the difference if the other stops too.
+    both_stop = pair.a.tree.is_leaf[nodes[0]] and pair.b.tree.is_leaf[nodes[1]]
+    does = _predicts if both_stop else _does
+    a, b = does(pair.a, nodes[0]), does(pair.b, nodes[1])
     path = pair.a.tree.path(nodes[0])
     rows = counted(int(pair.a.tree.n_node_samples[nodes[0]]), "training row")
     return (
         f'<p class="te-told">At {place(path) if path else "the root"}, both trees have the same '
-        f"{rows}. <b>A</b> {a}. <b>B</b> {b}.</p>"
+        f"{rows}. <b>A</b> {a}. <b>B</b> {b}. {_cause(cause)}</p>"
     )
 
 
@@ -92,6 +95,12 @@ def difference_panel(pair: Comparison, difference: Difference) -> str:
     )
     if not same:
         detail += f" B − A is {gap(mean, '+')} ± {gap(reach)}{' points' * shares} (95% interval)."
+    if not same and not len(pair.partings):
+        folds = counted(int((difference.a != difference.b).sum()), "fold")
+        detail += (
+            " The two trees above ask the same questions, but each fold grows its own pair on "
+            f"fewer rows, and in {folds} those differ."
+        )
     if "edits" in pair.differing:
         detail += " Splits chosen by hand have seen these rows, which flatters them."
     return (
@@ -138,10 +147,22 @@ def _facts(run: Run) -> list[str]:
     return [*size, escape(training), f"<b>{escape(test)}</b>"]
 
 
+def _cause(cause: Cause) -> str:
+    names = [f"<b>{SETTING_NAMES[name]}</b>" for name in cause.settings]
+    if cause.together:
+        return f"The cause is the change in {joined(names, 'and')} together."
+    if len(names) > 1:
+        return f"The cause is the change in {joined(names, 'or')}: each is enough on its own."
+    return f"The cause is the change in {names[0]}."
+
+
+def _predicts(run: Run, node: int) -> str:
+    return f"predicts <b>{escape(answer(run.model, node))}</b>"
+
+
 def _does(run: Run, node: int) -> str:
     if run.tree.is_leaf[node]:
-        predicted = escape(answer(run.model, node))
-        return f"stops and predicts <b>{predicted}</b>, because {escape(why_a_leaf(run, node))}"
+        return f"stops, as {escape(why_a_leaf(run, node))}, and {_predicts(run, node)}"
     asks = escape(question(run.tree.condition(node), LISTED_LEVELS))
     sides = " and ".join(
         f"{n:,}" for n in run.tree.n_node_samples[[node + 1, run.tree.children_right[node]]]

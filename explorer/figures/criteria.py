@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.cart.group import Group
+from explorer.cart.ties import ties
 from explorer.experiments.versus import Comparison
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import Sweep
@@ -16,6 +17,7 @@ from explorer.figures import palette, plots
 from explorer.figures.gains import axis_for, curve, line_layout, missing_label, on_axis
 from explorer.run import Run
 from explorer.schema import Criterion
+from explorer.tables.words import counted
 
 LOOKS = ({"color": palette.INK, "width": 2}, {"color": palette.ACCENT, "width": 2, "dash": "dash"})
 
@@ -151,16 +153,33 @@ def _same_line(ours: Sweep, theirs: Sweep) -> bool:
     return alike and np.array_equal(ours.lanes, theirs.lanes, equal_nan=True)
 
 
+def _rating(own: _Rival, asker: str, choice: Trial) -> str:
+    """What one tree makes of the question that the other asks."""
+    name, group = own.name[0], own.group
+    smaller = int(min(choice.left.sum(), (~choice.left).sum()))
+    if smaller < group.min_samples_leaf:
+        return (
+            f"{name} may not ask {asker}'s question: it leaves {counted(smaller, 'row')} on one "
+            f"side, and {name}'s min samples per leaf is {group.min_samples_leaf:,}."
+        )
+    gain = trial_of(group, choice.edit).gain
+    if not ties(own.best, gain, group.impurity):
+        # With many categories, CART does not try every subset.
+        worth = f"more than any that {name} tried"
+    elif ties(gain, own.best, group.impurity):
+        worth = "as much as the best"
+    else:
+        worth = f"{percent(gain / own.best, 1)} of the best"
+    return f"By {name}'s measure, {asker}'s question gains {worth}."
+
+
 def _caption(rivals: list[_Rival]) -> str:
     """How each tree rates the other's question."""
-    said = []
-    for own, other in (rivals, rivals[::-1]):
-        if other.choice and own.choice and own.best:
-            gain = trial_of(own.group, other.choice.edit).gain
-            said.append(
-                f"By {own.name[0]}'s measure, {other.name[0]}'s question gains "
-                f"{percent(gain / own.best, 1)} of the best."
-            )
+    said = [
+        _rating(own, other.name[0], other.choice)
+        for own, other in (rivals, rivals[::-1])
+        if other.choice and own.choice
+    ]
     if any(rival.group.min_samples_leaf > 1 for rival in rivals):
         said.append("A curve ends where a side would have too few rows.")
     return " ".join(["A star marks each tree's choice.", *said])

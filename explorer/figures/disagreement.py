@@ -10,7 +10,7 @@ from explorer.experiments.versus import Comparison
 from explorer.explain.regions import held_values, regions
 from explorer.figures import palette, plots, points
 from explorer.figures.regions import Plane, regions_figure, useful_features
-from explorer.figures.slices import TYPICAL_OF
+from explorer.figures.slices import TYPICAL_OF, usual_slice
 from explorer.run import Run
 
 MOST_PATCHES = 1500
@@ -25,13 +25,14 @@ def telling_features(pair: Comparison) -> tuple[int, ...]:
 
 
 def compared_regions(pair: Comparison, plane: Plane) -> tuple[plots.Figure, plots.Figure]:
-    """Both on one slice: a typical one or, if they agree all over that, one where they don't."""
+    """Both on one slice: A's usual one or, if they agree all over that, one where they don't."""
     differing = np.flatnonzero(~pair.agrees)
-    for rows in (pair.a.train, differing, differing[:1]):
-        held = _held(pair, plane, points.thinned(rows, TYPICAL_OF))
-        patches = disagreement(pair, plane, held)
-        if len(patches) or not len(differing):
-            break
+    held = usual_slice(pair.b, plane.features) | usual_slice(pair.a, plane.features)
+    patches = disagreement(pair, plane, held)
+    for rows in (differing, differing[:1]):
+        if len(rows) and not len(patches):
+            held = _held(pair, plane, points.thinned(rows, TYPICAL_OF))
+            patches = disagreement(pair, plane, held)
     a, b = (regions_figure(run, plane, held=held) for run in (pair.a, pair.b))
     for figure in (a, b) if len(patches) else ():
         below_rows = next(i for i, trace in enumerate(figure["data"]) if "customdata" in trace)

@@ -140,13 +140,15 @@ def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
                 label_visibility="collapsed",
                 width=320,
             )
-    html_view(compare.parting_story(pair, which), "parting")
+    key = "cause", pair.b.settings, which
+    cause = remember(pair.a, key, lambda: versus.cause_of(pair, which))
+    html_view(compare.parting_story(pair, which, cause), "parting")
     gains = remember(
         pair.a,
         ("rival gains", pair.b.settings, which),
         lambda: to_json(figure) if (figure := criteria.rival_gains(pair, which, names)) else None,
     )
-    by_criterion = "criterion" in pair.differing
+    by_criterion = "criterion" in cause.settings
     left, right = st.columns([3, 2]) if by_criterion else (st.container(), st.container())
     with left:
         if gains:

@@ -1,6 +1,9 @@
+import re
 from dataclasses import replace
+from html import unescape
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
@@ -10,11 +13,15 @@ from explorer.figures.criteria import impurity_curves, rival_gains
 from explorer.figures.disagreement import compared_regions, disagreement, telling_features
 from explorer.figures.plots import to_json
 from explorer.figures.regions import plane_of
-from tests.random_runs import random_run
+from tests.random_runs import random_run, run_on
 
 
 def beside(run, **choices):
     return versus.compare(run, replace(run.settings, **choices))
+
+
+def story_of(pair, which):
+    return compare.parting_story(pair, which, versus.cause_of(pair, which))
 
 
 def test_the_hatched_area_is_exactly_where_predictions_differ(run_of):
@@ -67,5 +74,36 @@ def test_any_setting_can_be_compared_on_any_kind_of_column(seed):
         plane, names = plane_of(run.dataset, telling_features(pair)), compare.names_of(pair)
         assert to_json(compared_regions(pair, plane))
         for which in range(min(len(pair.partings), 2)):
-            story, figure = compare.parting_story(pair, which), rival_gains(pair, which, names)
+            story, figure = story_of(pair, which), rival_gains(pair, which, names)
             assert ("asks" in story) == (figure is not None)
+            caption = figure["layout"]["meta"]["caption"] if figure else ""
+            assert all(float(share) < 100 for share in re.findall(r"([\d.]+)% of the", caption))
+
+
+def test_class_weights_and_not_the_depth_limit_are_blamed_for_another_answer():
+    x = np.repeat([0.0, 1.0], [80, 20])
+    y = np.repeat(["common", "rare"], [94, 6])
+    pair = beside(
+        run_on(pd.DataFrame({"x": x, "y": y}), max_depth=1), class_weight="balanced", max_depth=2
+    )
+    story = story_of(pair, 0)
+    assert "The cause is the change in <b>class weights</b>." in story
+    assert "depth" not in story
+
+
+def test_a_forbidden_question_is_not_rated():
+    y = ["a"] * 3 + ["b"] * 17
+    pair = beside(run_on(pd.DataFrame({"x": np.arange(20.0), "y": y})), min_samples_leaf=5)
+    caption = unescape(rival_gains(pair, 0, compare.names_of(pair))["layout"]["meta"]["caption"])
+    assert "B may not ask A's question: it leaves 3 rows on one side" in caption
+    assert "By A's measure, B's question gains 52.9% of the best" in caption
+    assert "By B's measure" not in caption
+
+
+def test_identical_trees_with_other_fold_scores_are_explained(run_of):
+    pair = beside(run_of("iris"), criterion="entropy")
+    assert "identical" in compare.summary(pair)
+    scores = np.array([0.9, 0.9, 0.8])
+    for other, explained in ((scores, False), (np.array([0.9, 1, 0.8]), True)):
+        panel = compare.difference_panel(pair, versus.Difference("Accuracy", scores, other, 0.1))
+        assert ("its own pair on fewer rows, and in 1 fold those differ" in panel) == explained
