@@ -18,7 +18,9 @@ from explorer.tables.words import listed
 
 
 def table_at(path: Path, settings: Settings) -> Table:
-    return read_table(read_file(path), path.name, settings)
+    # A file's name may be any bytes, and a report prints it.
+    name = path.name.encode(errors="replace").decode()
+    return read_table(read_file(path), name, settings)
 
 
 def _study_of(arguments: Namespace) -> tuple[Study, Settings]:

@@ -87,3 +87,10 @@ def test_a_picture_is_saved_without_a_word_from_graphviz(tmp_path):
     command = [sys.executable, "-m", "explorer.cli", "fit", "--dataset", "wine", "-o", "tree.png"]
     result = subprocess.run(command, capture_output=True, cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep file names as text")
+def test_a_file_whose_name_is_not_utf8_gets_its_report(cli, shop):
+    done = cli("fit", shop.rename(shop.with_name("caf\udce9.csv")), "--format", "html")
+    assert done.code == 0
+    assert "caf?.csv" in done.out
