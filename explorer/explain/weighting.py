@@ -58,18 +58,18 @@ def cutoff_text(model: Model, cutoff: float) -> str:
 
 
 def _threshold_rule(model: Model) -> str:
-    """Such as '"bad" above a share of 5.2%'. Empty if no one threshold decides."""
+    """Such as '"bad" if that is over 5.2% of its rows'. Empty if no one threshold decides."""
     if model.positive is not None and model.cutoff is not None:
-        name = quoted(model.classes[model.positive])
-        return f"{name} from a share of {cutoff_text(model, model.cutoff)}"
-    if model.is_weighted and len(model.classes) == 2 and model.rate_decides(0):
+        code, share, side = model.positive, shown_cutoff(model, model.cutoff), "at least"
+    elif model.is_weighted and len(model.classes) == 2 and model.rate_decides(0):
         code = int(model.rates[0].argmin()) if model.positive is None else model.positive
         # A tie goes to the first class.
-        side = "above" if code else "from"
-        return (
-            f"{quoted(model.classes[code])} {side} a share of {_percent(model.rate_at(0.5, code))}"
-        )
-    return ""
+        share, side = model.rate_at(0.5, code), "over" if code else "at least"
+    else:
+        return ""
+    whole = "rows" if model.rate_decides(code) else "weight"
+    name = quoted(model.classes[code], among=model.classes)
+    return f"{name} if that is {side} {_percent(share)} of its {whole}"
 
 
 def _percent(share: float) -> str:

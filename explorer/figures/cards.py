@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_at, drawn_condition
-from explorer.explain.weighting import answer_rule, outweighs
+from explorer.explain.weighting import answer_rule, outweighs, weighting_key
 from explorer.explain.wording import answer, percent, predicate, question, rounded
 from explorer.figures.lettering import REGULAR, fitted, text_width, wrap
 from explorer.figures.palette import MUTED, Scale, class_colour, node_colour
@@ -60,7 +60,7 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     else:
         title = _question_lines(model, node, width)
 
-    facts = _facts(model, node, hidden) if style.notes else []
+    facts = _facts(model, node, hidden, _starred_name(model)) if style.notes else []
     facts = facts[:1] if folded else facts
     joined = " · ".join(facts)
     notes = [joined] if facts and not leaf and text_width(joined) * REGULAR <= width else facts
@@ -81,7 +81,7 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
         lines.append("Leaf" if "answer" in hidden else f"Predicts {answer(model, node)}")
     elif "question" not in hidden:
         lines.append(f"{question(asked_at(tree, node), 30)}?")
-    lines.append(", ".join(_facts(model, node, hidden)))
+    lines.append(", ".join(_facts(model, node, hidden, impurity_name(model))))
     if model.task == "classification" and "mix" not in hidden:
         shares = model.rates[node]
         largest = np.argsort(-shares, kind="stable")[:5].tolist()
@@ -93,6 +93,14 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
     elif not tree.is_leaf[node] and model.task == "regression" and "answer" not in hidden:
         lines.append(f"Mean {answer(model, node)}")
     return "\n".join(filter(None, lines)) or "Hidden"
+
+
+def key_notes(model: Model, hidden: frozenset[Detail] = frozenset()) -> str:
+    """What a drawing's key must say about weights, if anything."""
+    sentences = [] if hidden & {"answer", "mix"} else weighting_key(model)
+    if model.is_weighted and "impurity" not in hidden:
+        sentences.append(f"{_starred_name(model).capitalize()} is weighted.")
+    return " ".join(sentences)
 
 
 def impurity_name(model: Model) -> str:
@@ -124,11 +132,17 @@ def _question_lines(model: Model, node: int, width: int) -> list[str]:
     return [*named, *fitted(lambda letters: predicate(condition, LISTED_LEVELS, letters), width)]
 
 
-def _facts(model: Model, node: int, hidden: frozenset[Detail]) -> list[str]:
+def _starred_name(model: Model) -> str:
+    """`impurity_name` is too wide for a card, so `key_notes` explains a star."""
+    name = IMPURITY_NAMES[model.tree.criterion]
+    return f"{name}*" if model.is_weighted else name
+
+
+def _facts(model: Model, node: int, hidden: frozenset[Detail], measure: str) -> list[str]:
     tree = model.tree
     facts: dict[Detail, str] = {
         "rows": counted(int(tree.n_node_samples[node]), "row"),
-        "impurity": f"{impurity_name(model)} {_brief(float(tree.impurity[node]))}",
+        "impurity": f"{measure} {_brief(float(tree.impurity[node]))}",
     }
     return [text for detail, text in facts.items() if detail not in hidden]
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
-from explorer.explain.weighting import weighting_key
 from explorer.explain.wording import branch_label
 from explorer.figures import cards
 from explorer.figures.layout import Size, open_to_fit, spread_out
@@ -115,12 +114,12 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
         placed = {"path": paths[node], "x": x, "y": y}
         drawn.append(placed | _drawn(deck, node, folded[node], rows_of))
     size = math.ceil(breadth), math.ceil(starts[-1] - gap)
-    why = "" if frame.hidden & {"answer", "mix"} else "".join(map(note, weighting_key(model)))
+    why = cards.key_notes(model, frame.hidden)
     return {
         "nodes": drawn,
         "size": size[::-1] if frame.sideways else size,
         "sideways": frame.sideways,
-        "legend": "" if frame.hidden >= {"answer", "mix"} else legend(model) + why,
+        "legend": "" if frame.hidden >= {"answer", "mix"} else legend(model) + (why and note(why)),
         "summary": f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.max_depth}",
         "folded": sum(folded.values()),
     }

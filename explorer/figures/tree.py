@@ -13,7 +13,6 @@ import graphviz
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.explain.weighting import weighting_key
 from explorer.explain.wording import branch_label
 from explorer.figures import cards
 from explorer.figures.palette import (
@@ -166,6 +165,6 @@ def _legend(model: Model, scale: Scale | None) -> str:
         title = _text(shortened(scale.title, 2 * LEGEND_LETTERS))
         rows.append(f"<TD>{title}: {low}</TD>{ramp}<TD>{high}</TD>")
     lines = [f"<TD>{_table(rows, spacing=8)}</TD>"]
-    for sentence in weighting_key(model):
-        lines += [f"<TD>{_text(line)}</TD>" for line in textwrap.wrap(sentence, 2 * LEGEND_LETTERS)]
+    notes = textwrap.wrap(cards.key_notes(model), 2 * LEGEND_LETTERS)
+    lines += [f"<TD>{_text(line)}</TD>" for line in notes]
     return f'<<FONT FACE="{FONT}">{_table(lines)}</FONT>>'

@@ -24,7 +24,7 @@ LOANS = pd.DataFrame(
     {"x": [0] * 150 + [1] * 50, "y": ["bad"] + ["good"] * 149 + ["bad"] * 9 + ["good"] * 41}
 )
 """5% are bad, and 18% where x is 1."""
-RULE = 'Classes are balanced, so a leaf answers "bad" from a share of 5%.'
+RULE = 'Classes are balanced, so a leaf answers "bad" if that is at least 5% of its rows.'
 
 
 @pytest.fixture
@@ -36,7 +36,8 @@ def test_a_card_its_bar_and_its_colour_give_the_share_of_rows(loans):
     scale = palette.scale_of(loans.model)
     card = cards.card(loans.model, 2, cards.Style(), scale)
     assert (card.title, card.notes[:2]) == (["bad"], ["18% bad", "50 rows"])
-    assert card.notes[2].startswith("weighted gini")
+    assert card.notes[2].startswith("gini*")
+    assert cards.key_notes(loans.model) == f"{RULE} Gini* is weighted."
     assert [share for share, _ in card.mix] == [0.18, 0.82]
     assert card.colour == scale.colour(0.18)
 
@@ -76,7 +77,7 @@ def test_a_cutoff_on_two_classes_is_set_and_shown_as_a_share_of_rows(loans, rate
 def test_a_cutoff_that_no_share_of_rows_matches_says_that_it_is_weighted():
     frame = pd.DataFrame({"x": [0] * 22 + [1] * 8, "y": list("aa" + "b" * 20 + "aaaa" + "cccc")})
     run = run_on(frame, class_weight="balanced", positive_class="a", cutoff=0.3)
-    assert answer_rule(run.model)[0].endswith('"a" from a share of 30% by weight.')
+    assert answer_rule(run.model)[0].endswith('"a" if that is at least 30% of its weight.')
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2, 4, 5, 6])

@@ -170,10 +170,10 @@ class CaseFacts(Screen):
         return reason(rule_of(self.run.tree, self._leaf(row)), row)
 
     def case_first_share(self) -> str:
-        return percent(float(self.run.model.shares[self._leaf(self.case_row()), 0]))
+        return percent(float(self.run.model.rates[self._leaf(self.case_row()), 0]))
 
     def typical_first_share(self) -> str:
-        return percent(float(self.run.model.shares[self._leaf(self._typical()), 0]))
+        return percent(float(self.run.model.rates[self._leaf(self._typical()), 0]))
 
     def case_row(self) -> Floats:
         row = self._typical()
