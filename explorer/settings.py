@@ -47,6 +47,7 @@ class Settings:
     encoding: str | None = option(None, "the file's text encoding, such as cp1251", "read")
     sheet: str | None = option(None, "the workbook sheet to read", "read")
     header_row: int | None = option(None, "the line with the column names; 0 if none", "read", 0)
+    keep_lines: str = option("", "skipped lines to put back, such as 7,20-25 or all", "read")
     decimal: Literal["point", "comma"] | None = option(None, "the decimal mark", "read")
     date_order: Literal["day-first", "month-first"] | None = option(
         None, "how to read a date such as 03/04/2024", "read"

@@ -1,7 +1,9 @@
 """CSV and its relatives, from bytes to a grid of cells."""
 
+import io
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 from itertools import takewhile
 
 import numpy as np
@@ -19,15 +21,17 @@ from explorer.tables.dialect import (
     split,
     unwrapped,
 )
-from explorer.tables.grid import Grid, cut_out
+from explorer.tables.grid import Body, Grid, cut_out
 from explorer.tables.layout import HEAD_ROWS, Layout, Row, find_layout
-from explorer.tables.limits import MAX_COLUMNS, check_shape
+from explorer.tables.limits import MAX_COLUMNS, check_growth, check_shape
 from explorer.tables.parser import Parser, count_lines
 from explorer.tables.table import Reading, name_key
 
 LARGE_BYTES = 500_000
 """From this size on, columns of plain numbers are converted as they are parsed."""
 _HEAD_BYTES = 2**20
+_PADDED_CELL_BYTES = 32
+"""The memory for each cell of a short line, while it is filled out to the table's width."""
 
 
 def read_delimited(
@@ -35,7 +39,9 @@ def read_delimited(
 ) -> Grid:
     """`known` are column names to expect. With `as_written`, every cell stays text."""
     data, encoding, notices = as_utf8(data, name, settings.encoding)
-    data = unwrapped(data)
+    data = unwrapped(data.removesuffix(b"\x1a"))  # DOS marks the end of a file.
+    if b"\r\r\n" in data[:_HEAD_BYTES]:  # Python's csv module ends lines so on Windows.
+        data = data.replace(b"\r\r\n", b"\r\n")
     lines = _first_lines(data, name, HEAD_ROWS + (settings.header_row or 0))
     text = [line.decode(errors="replace") for line in lines]
     alone = len(known) == 1 and name_key(text[0]) in map(name_key, known)
@@ -55,6 +61,7 @@ def read_delimited(
     body = memoryview(data)[sum(map(len, lines[:first_line])) :]
     line_count = count_lines(body)
     check_shape(name, line_count, layout.width)
+    check_growth(name, len(data), line_count * layout.width * _PADDED_CELL_BYTES)
 
     parser = Parser(name, separator, layout.width, first_line + 1, line_count, b'"' in data)
     if separator in (SPACES, GAPS) or quote == "'" or _pads_quotes(data, separator):
@@ -66,9 +73,12 @@ def read_delimited(
     cells = parser.parse(body, numbers if large else set())
 
     shown = separator if layout.width > 1 else None
-    reading = Reading("text", encoding, shown, header_row, dropped=parser.dropped())
-    grid = cut_out(name, head, layout, cells, reading)
-    grid.notices = [*notices, *grid.notices, *parser.notices(len(grid.cells[0]))]
+    reading = Reading("text", encoding, shown, header_row)
+    rows = Body(
+        cells, parser.starts, [n + 1 for n in starts], parser.misfits(), partial(_empty_lines, data)
+    )
+    grid = cut_out(name, head, layout, rows, reading, settings.keep_lines)
+    grid.notices = [*notices, *grid.notices, *parser.notices(grid.lines)]
     grid.decimal = mark if large else ""
     return grid
 
@@ -92,6 +102,11 @@ def _first_lines(data: bytes, name: str, count: int) -> list[bytes]:
         )
     preamble = sum(1 for _ in takewhile(lambda line: line[:1] in b"#%@\r\n", lines[:10_000]))
     return lines[: preamble + count]
+
+
+def _empty_lines(data: bytes) -> list[int]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", errors="replace", newline="")
+    return [number for number, line in enumerate(lines, 1) if not line.strip(" \r\n")]
 
 
 def _chosen_header(name: str, settings: Settings, starts: list[int]) -> int | None:

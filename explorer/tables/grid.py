@@ -1,20 +1,24 @@
 """A table's cells under their names, before any column has a kind."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import Bools
+from explorer.columns import Bools, Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells import PADDING, as_text, tidy
 from explorer.tables.layout import TAIL_ROWS, Layout, Row, count_footer, filled, stripped
 from explorer.tables.limits import check_shape
-from explorer.tables.table import Reading
-from explorer.tables.words import counted, joined, listed, quoted
+from explorer.tables.skipping import Keep, Skip, fitted
+from explorer.tables.subtotals import count_sum_rows, subtotal_rows
+from explorer.tables.table import Reading, no_lines
+from explorer.tables.words import listed
+
+_ENDS = slice(TAIL_ROWS), slice(-TAIL_ROWS, None)
 
 
 @dataclass(eq=False)
@@ -27,54 +31,64 @@ class Grid:
     notices: list[Notice] = field(default_factory=list)
     decimal: str = ""
     """The decimal mark of the cells that are numbers already."""
+    lines: Ints = field(default_factory=no_lines)
+    """As in `Table`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The cells from a table's first row to the end of the file, and where each row was."""
+
+    cells: list[pa.ChunkedArray]
+    lines: Ints
+    """The line on which each row starts, counting from 1."""
+    head_lines: Sequence[int]
+    """Likewise for the rows at the top of the file."""
+    misfits: Sequence[Skip] = ()
+    """The rows that the parser found not to be data."""
+    empty_lines: Callable[[], Sequence[int]] = tuple
+    """The lines that hold nothing at all, not even separators."""
+
+    @classmethod
+    def of_sheet(cls, cells: list[pa.ChunkedArray], layout: Layout) -> "Body":
+        lines = np.arange(len(cells[0]) if cells else 0) + layout.first + 1
+        return cls(cells, lines, range(1, layout.first + 1))
 
 
 def cut_out(
-    name: str,
-    head: Sequence[Row],
-    layout: Layout,
-    cells: list[pa.ChunkedArray],
-    reading: Reading,
+    name: str, head: Sequence[Row], layout: Layout, body: Body, reading: Reading, keep_lines: str
 ) -> Grid:
-    """The table itself, from `cells` that run from its first row to the end of the file."""
+    """The table itself: the body without the lines that are not data, unless they are asked for."""
+    width, keep = len(body.cells), Keep.of(keep_lines)
     header = [] if layout.header is None else list(head[layout.header])
-    header = (header + [""] * len(cells))[: len(cells)]
-    count = len(cells[0]) if cells else 0
-    blank = _rows_like(cells, [""] * len(cells))
-    footer = np.zeros(count, dtype=bool)
-    if not blank.all():
-        last = count - int(blank[::-1].argmin())
-        tail = _rows(cells, max(0, last - TAIL_ROWS), min(last, TAIL_ROWS))
-        footer[last - count_footer(tail, _rows(cells, 0, min(last, TAIL_ROWS))) :] = True
-    footer &= ~blank
-    again = _rows_like(cells, stripped([header])[0]) & ~blank if len(cells) > 1 else blank & False
-    keep = ~(blank | footer | again)
-    if not keep.any():
+    header = (header + [""] * width)[:width]
+    tops = {
+        body.head_lines[i]: row
+        for i, row in enumerate(stripped(head[: layout.first]))
+        if i != layout.header and filled(row)
+    }
+    top_lines = np.array(list(tops), dtype=np.int64)
+    units = top_lines > (reading.header_row or np.inf)
+    skips = [
+        Skip("line", place, top_lines[which], lambda line: " ".join(tops[line]))
+        for place, which in ((" above the table", ~units), (" of units below the names", units))
+    ]
+    skips += _not_data(body, header, keep.blank) if len(body.lines) else []
+    skips = [replace(skip, lines=skip.lines[~keep.among(skip.lines)]) for skip in skips]
+    skips = [skip for skip in skips if len(skip.lines)]
+    kept = ~_marked(body.lines, skips)
+    if not kept.any():
         raise ExplorerError(f"{name} has column names but no rows of data below them.")
 
-    start = layout.first if layout.header is None else layout.header
-    above = [row for row in stripped(head[:start]) if filled(row)]
-    units = stripped(head[start + 1 : layout.first]) if layout.header is not None else []
-    below = _rows(cells, int(footer.argmax()), 1) if footer.any() else []
-    kinds = [
-        ("line", " above the table", len(above), above),
-        ("line", " of units below the names", len(units), units),
-        ("blank line", "", int(blank.sum()), []),
-        ("repeat", " of the column names", int(again.sum()), []),
-        ("line", " of notes or totals below the table", int(footer.sum()), below),
-    ]
-    dropped = tuple((noun + place, n) for noun, place, n, _ in kinds if n)
-    skipped = [
-        counted(n, noun) + place + (f" ({_quote(rows[0])})" if rows else "")
-        for noun, place, n, rows in kinds
-        if n
-    ]
-    notices = [Notice(f"Skipped {joined(skipped)}.", topic="skipped")] if skipped else []
-
-    kept = int(keep.sum())
-    if kept < count:
-        mask = pa.array(keep)
-        cells = [c.slice(0, kept) if keep[:kept].all() else c.filter(mask) for c in cells]
+    cells, lines = _filtered(body.cells, kept), body.lines[kept]
+    if back := top_lines[keep.among(top_lines)].tolist():
+        rows = [fitted(tops[line], width, reading.separator or " ") for line in back]
+        cells = [
+            pa.chunked_array([pa.array(top), *as_text(rest).chunks])
+            for top, rest in zip(zip(*rows, strict=True), cells, strict=True)
+        ]
+        lines = np.r_[back, lines]
+    notices = [skip.notice() for skip in skips]
     used = [j for j, c in enumerate(cells) if tidy(header[j]) or not _all_blank(c)]
     if layout.header is None:
         # Numbered by place, so that an empty column in a later file shifts no other.
@@ -82,8 +96,63 @@ def cut_out(
         header = [f"column {j + 1}" for j in range(len(cells))]
         text = "No line of column names was found, so the columns are numbered."
         notices.append(Notice(text, topic="header"))
-    reading = replace(reading, dropped=dropped + reading.dropped)
-    return named(name, [header[j] for j in used], [cells[j] for j in used], reading, notices)
+    reading = replace(reading, dropped=tuple((s.noun + s.place, len(s.lines)) for s in skips))
+    grid = named(name, [header[j] for j in used], [cells[j] for j in used], reading, notices)
+    return replace(grid, lines=lines)
+
+
+def _not_data(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
+    cells, lines = body.cells, body.lines
+    blank = _rows_like(cells, [""] * len(cells))
+    again, footer, sums, subtotals = np.zeros((4, len(lines)), dtype=bool)
+    if len(cells) > 1:
+        again = _rows_like(cells, stripped([header])[0]) & ~blank
+    misfit = _marked(lines, body.misfits)
+    if len(written := np.flatnonzero(~(blank | misfit))):
+        first, tail = (np.flatnonzero(~misfit[: written[-1] + 1])[part] for part in _ENDS)
+        notes = count_footer(_rows(cells, tail), _rows(cells, first))
+        footer[tail[len(tail) - notes :]] = True
+        footer &= ~(blank | again)
+    if len(rest := np.flatnonzero(is_data := ~(blank | misfit | again | footer))):
+        data = _filtered(cells, is_data)
+        subtotals[rest[subtotal_rows(data, thorough=bool(footer.any()))]] = True
+        if subtotals.any():
+            data, rest = _filtered(data, ~subtotals[rest]), rest[~subtotals[rest]]
+        sums[rest[len(rest) - count_sum_rows(data) :]] = True
+    if keep_blank and blank.any():
+        # The gap between a table and its notes is no row, and nor is a line with nothing on it.
+        ended = (footer | sums).any()
+        last = np.flatnonzero(is_data & ~sums).max(initial=-1)
+        below = np.arange(len(lines)) > last
+        empty = np.isin(lines, body.empty_lines())
+        blank &= (below & ended) | (empty if len(cells) > 1 else empty & below)
+
+    def text_at(line: int) -> str:
+        return " ".join(_rows(cells, np.searchsorted(lines, [line]))[0])
+
+    return [
+        *body.misfits,
+        Skip("blank line", "", lines[blank]),
+        Skip("repeat", " of the column names", lines[again]),
+        Skip("line", " of subtotals", lines[subtotals], text_at),
+        Skip("line", " with the sum or average of the rows above", lines[sums], text_at),
+        Skip("line", " of notes or totals below the table", lines[footer], text_at),
+    ]
+
+
+def _marked(lines: Ints, skips: Sequence[Skip]) -> Bools:
+    marked = np.zeros(len(lines), dtype=bool)
+    for skip in skips:
+        marked |= np.isin(lines, skip.lines)
+    return marked
+
+
+def _filtered(cells: list[pa.ChunkedArray], keep: Bools) -> list[pa.ChunkedArray]:
+    """Without a copy, where only rows at the end go."""
+    if keep[: (count := int(keep.sum()))].all():
+        return [column.slice(0, count) for column in cells]
+    mask = pa.array(keep)
+    return [column.filter(mask) for column in cells]
 
 
 def named(
@@ -111,15 +180,11 @@ def named(
     return Grid(names, cells, len(cells[0]), reading, list(notices))
 
 
-def _quote(row: Row) -> str:
-    return quoted(" ".join(row), 40)
-
-
-def _rows(cells: list[pa.ChunkedArray], start: int, count: int) -> list[Row]:
+def _rows(cells: list[pa.ChunkedArray], places: Ints) -> list[Row]:
+    """`places` are rising and close together."""
+    start, count = int(places[0]), int(places[-1] - places[0]) + 1
     columns = [column.slice(start, count).to_pylist() for column in cells]
-    return [
-        ["" if cell is None else str(cell) for cell in row] for row in zip(*columns, strict=True)
-    ]
+    return [["" if c[i] is None else str(c[i]) for c in columns] for i in (places - start).tolist()]
 
 
 def _equal(cells: pa.ChunkedArray, text: str) -> Bools:

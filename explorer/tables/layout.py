@@ -29,6 +29,7 @@ TOTAL_WORDS = (
     "|итого|[合小][計计]"
 )
 _TOTAL = re.compile(rf"(?i)((grand|overall) )?({TOTAL_WORDS}):?")
+_NOTE = re.compile(r":( |$)|^[*©†]|^\(.*\)$")
 _DIGITS = re.compile("[0-9]+")
 _RULE = re.compile(r":?[-=_][-=+_: ]*")
 _NOT_A_UNIT = re.compile(r"(?i)unknown|missing|tb[acd]|pending|not .*")
@@ -213,20 +214,32 @@ class _Body:
         return words >= 3 and len(spelled) > 1
 
     def is_note(self, row: Row, above: Sequence[Row], apart: bool) -> bool:
-        text = next(cell for cell in row if cell)
-        place = list(row).index(text)
-        peers = [other[place] for other in above if filled(other) > self.fullness / 2]
+        """Having few cells is not enough: it takes a sign that no record would have."""
+        (place, text), *others = ((j, cell) for j, cell in enumerate(row) if cell)
+        records = [other for other in above if filled(other) > self.fullness / 2]
+        peers = [other[place] for other in records]
         if filled(row) > max(1, self.fullness / 2) or text in NO_VALUE or text in peers:
             return False
-        if not apart and _DIGITS.search(text) and _code_shape(text) in map(_code_shape, peers):
-            return False  # A record of which only the ID is known.
-        if self.fullness < 2 or (place in self.values and is_number(text) and text[-1].isdigit()):
+        if self.fullness < 2 or (place in self.values and is_value(text) and text[0] != "("):
             return text.startswith("```")
-        wordiest = max((len(peer.split()) for peer in peers), default=0)
-        prose = len(text.split()) > wordiest + 1 or bool(re.search(r":( |$)|^[*©(]", text))
-        misfit = place in self.values and not is_value(text)
-        alone = filled(row) == 1 and (apart or self.fullness >= 4) and place not in self.values
-        return bool(COMMENT.match(text)) or prose or misfit or (alone and place == 0)
+        if text.endswith(":"):
+            return True
+        if any(cell == other[j] for j, cell in others for other in records):
+            return False
+        if _DIGITS.search(text) and _code_shape(text) in map(_code_shape, peers):
+            return False  # A record of which only the ID is known.
+        if _is_remark(text):
+            return not any(map(_is_remark, peers))
+        words, lengths = len(text.split()), [len(peer.split()) for peer in peers] or [0]
+        if place in self.values:
+            return not (_NOT_A_UNIT.fullmatch(text) or (words == 1 and _DIGITS.search(text)))
+        if others:
+            return False
+        # Names vary in length far more than the levels of a category do.
+        are_names = len(set(peers)) > 0.8 * len(peers)
+        if apart and not place:
+            return not (are_names and min(lengths) <= words <= max(lengths))
+        return words > (2 * max(lengths) + 3 if are_names else max(lengths) + 2)
 
     def is_total(self, row: Row, above: Sequence[Row]) -> bool:
         labels = [(j, cell) for j, cell in enumerate(row) if cell not in NO_VALUE]
@@ -240,6 +253,10 @@ class _Body:
         if place not in self.values and (is_rating or any(row[:place])):
             return False
         return level_key(label) not in peers
+
+
+def _is_remark(text: str) -> bool:
+    return bool(_NOTE.search(text) or COMMENT.match(text))
 
 
 def _code_shape(text: str) -> str:

@@ -10,9 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from explorer.columns import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells import NO_VALUE
 from explorer.tables.layout import COMMENT, TAIL_ROWS, Row
+from explorer.tables.skipping import Skip, fitted
+from explorer.tables.table import no_lines
 from explorer.tables.words import counted, quoted
 
 _BLOCK_BYTES = 2**22
@@ -42,17 +45,26 @@ class Parser:
     decimal_sign: str = "."
     short: list[int] = field(default_factory=list)
     long: list[tuple[int, Row]] = field(default_factory=list)
-    comments: int = 0
-    rows: int = 0
+    comments: list[int] = field(default_factory=list)
+    starts: Ints = field(default_factory=no_lines)
+    """The line on which each row starts."""
 
     def parse(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray]:
+        """A row for every line, whether or not it fits."""
         if not len(body):
             return []
         cells = self._split(body, numbers)
         for j in numbers:
             cells[j] = self._converted(cells[j])
-        if self.quotes and (self.rows or len(cells[0])) < self.lines:
+        self.starts = np.arange(len(cells[0])) + self.first_line
+        if self.quotes and len(cells[0]) < self.lines:
             self._check_quotes(cells, body)
+            for column in cells:
+                if pa.types.is_string(column.type):
+                    breaks = pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
+                    self.starts[1:] += np.cumsum(breaks[:-1])
+        if len(self.long) > len(cells[0]) / 100:
+            raise ExplorerError(f"In {self.name}, {self._too_many()} Then try again.")
         return cells
 
     def _converted(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -139,12 +151,11 @@ class Parser:
         return arrow_csv.read_csv(pa.BufferReader(pa.py_buffer(body)), reading, parsing, converting)
 
     def _put_back(self, table: pa.Table, misfits: list[tuple[int, str]]) -> pa.Table:
-        self.rows = len(table) + len(misfits)
+        rows = len(table) + len(misfits)
         mended: list[Row] = []
-        places = []
         for place, text in misfits:
             row = next(csv.reader([text], delimiter=self.separator), [])
-            near_end = place >= self.rows - TAIL_ROWS
+            near_end = place >= rows - TAIL_ROWS
             if text.count('"') % 2 and re.search(r"[\r\n]", text):
                 raise self._unclosed(place)
             if len(row) == 1 and row[0].count(self.separator) >= self.width - 1 and text[0] == '"':
@@ -152,51 +163,43 @@ class Parser:
                     csv.reader(row[0].splitlines(), delimiter=self.separator), []
                 )  # A whole line in quotes.
             if row and COMMENT.match(row[0]) and len(row) != self.width:
-                self.comments += 1
-                continue
-            if any(cell.strip() for cell in row[self.width :]):
-                if not (near_end and re.match(r"\*|\w+: ", text)):
-                    self.long.append((place, row))
-                    continue
+                self.comments.append(place)
+            elif not any(cell.strip() for cell in row[self.width :]):
+                if len(row) < self.width and text.strip():
+                    self.short.append(place)
+            elif near_end and re.match(r"\*|\w+: ", text):
                 row = [text]
-            elif len(row) < self.width and text.strip():
-                self.short.append(place)
-            mended.append((row + [""] * self.width)[: self.width])
-            places.append(place)
-        if len(self.long) > self.rows / 100:
-            raise ExplorerError(f"In {self.name}, {self._too_many()} Then try again.")
-        if not mended:
-            return table
+            else:
+                self.long.append((place, row))
+            mended.append(fitted(row, self.width, self.separator))
+        places = [place for place, _ in misfits]
         extra = pa.table(list(zip(*mended, strict=True)), schema=table.schema)
-        fitting = np.delete(np.arange(self.rows), [place for place, _ in misfits])
+        fitting = np.delete(np.arange(rows), places)
         order = np.argsort(np.r_[fitting, places], kind="stable")
         whole = pa.concat_tables([table, extra])
         return whole if (np.diff(order) == 1).all() else whole.take(order)
 
-    def dropped(self) -> tuple[tuple[str, int], ...]:
-        counts = {"line with too many cells": len(self.long), "comment line": self.comments}
-        return tuple((kind, count) for kind, count in counts.items() if count)
-
-    def notices(self, kept: int) -> list[Notice]:
-        found = []
-        if self.comments:
-            text = f"Skipped {counted(self.comments, 'comment line')}."
-            found.append(Notice(text, topic="skipped"))
+    def misfits(self) -> list[Skip]:
+        found = [Skip("comment line", "", self.starts[self.comments])]
         if self.long:
-            text = f"Skipped {counted(len(self.long), 'line')} with too many cells: "
-            found.append(Notice(text + self._too_many(), warning=True, topic="skipped"))
-        if short := [place for place in self.short if place < kept]:
-            text = (
-                f"{counted(len(short), 'line has', 'lines have')} fewer than {self.width} cells, "
-                f"first line {self.first_line + short[0]:,}. The last cells are treated as missing."
-            )
-            found.append(Notice(text, warning=True, topic="short"))
+            lines, why = self.starts[[place for place, _ in self.long]], self._too_many()
+            found.append(Skip("line", " with too many cells", lines, warning=f"In the file, {why}"))
         return found
+
+    def notices(self, kept: Ints) -> list[Notice]:
+        short = self.starts[self.short]
+        if not len(short := short[np.isin(short, kept)]):
+            return []
+        text = (
+            f"{counted(len(short), 'line has', 'lines have')} fewer than {self.width} cells, "
+            f"first line {short[0]:,}. The last cells are treated as missing."
+        )
+        return [Notice(text, warning=True, topic="short")]
 
     def _too_many(self) -> str:
         place, row = self.long[0]
         return (
-            f"line {self.first_line + place:,} has {len(row)} cells where the table has "
+            f"line {self.starts[place]:,} has {len(row)} cells where the table has "
             f"{self.width}: {quoted(self.separator.join(row))}. Put quotes around any value "
             "that contains the separator."
         )

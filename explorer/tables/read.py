@@ -20,7 +20,7 @@ from explorer.tables.frames import read_frame, read_parquet
 from explorer.tables.grid import Grid
 from explorer.tables.kinds import dates_in_disguise, draft, draft_by_schema
 from explorer.tables.limits import check_size
-from explorer.tables.subtotals import without_subtotals
+from explorer.tables.skipping import BLANK, with_lines
 from explorer.tables.table import Table, find_name, match_names
 from explorer.tables.words import counted, listed
 
@@ -73,6 +73,8 @@ def read_by_schema(
     data: bytes, name: str, columns: tuple[Column, ...], settings: Settings = DEFAULTS
 ) -> NewRows:
     """Read new rows as the columns of an earlier file, which they may hold in any order."""
+    # A row of empty cells is a row too: without it, answers would not line up with the file.
+    settings = replace(settings, keep_lines=with_lines(settings.keep_lines, BLANK))
     grid = _read_grid(data, name, settings, [c.name for c in columns], as_written=True)
     text = {
         key: pd.Series(as_text(cells), dtype="str")
@@ -112,13 +114,13 @@ def _read_grid(
     if format_of(data) == "workbook":
         from explorer.tables.workbook import read_workbook
 
-        return without_subtotals(read_workbook(data, name, settings, known))
+        return read_workbook(data, name, settings, known)
     for signature, what in _NOT_TABLES:
         if not settings.encoding and re.match(signature, data[:1000], re.DOTALL):
             raise ExplorerError(
                 f"{name} is {what}, not a table. Choose a CSV, TSV, Excel or Parquet file."
             )
-    return without_subtotals(read_delimited(data, name, settings, known, as_written))
+    return read_delimited(data, name, settings, known, as_written)
 
 
 def _typed(grid: Grid, name: str, settings: Settings) -> Table:
@@ -203,4 +205,6 @@ def _table(drafts: list[Draft], grid: Grid, name: str) -> Table:
     frame = pd.DataFrame(
         {d.column.name: d.values for d in drafts}, index=pd.RangeIndex(grid.rows), copy=False
     )
-    return Table(name, frame, tuple(d.column for d in drafts), tuple(notices), grid.reading)
+    return Table(
+        name, frame, tuple(d.column for d in drafts), tuple(notices), grid.reading, lines=grid.lines
+    )

@@ -1,7 +1,6 @@
-"""Rows such as "East Total" among the data. A label is not enough: Total is also a brand."""
+"""Rows that add up others, such as "East Total". A label is not enough: Total is also a brand."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -9,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns import Bools, Floats, Ints
-from explorer.schema import Notice
-from explorer.tables.cells import PADDING, Spellings, as_floats, as_text, matching
-from explorer.tables.grid import Grid
+from explorer.tables.cells import NO_VALUE, PADDING, Spellings, as_floats, as_text, matching
 from explorer.tables.layout import TOTAL_WORDS
 from explorer.tables.numbers import is_number, read_numbers
-from explorer.tables.words import counted, quoted
+
+Cells = list[pa.ChunkedArray]
 
 _LABEL = rf"(?i)^\W*(?:(?:{TOTAL_WORDS})(?:[ :].{{0,40}})?|.{{1,40}} (?:{TOTAL_WORDS}))\W*$"
 _LABEL_COLUMNS = 6
@@ -22,45 +20,87 @@ _SUMMED_COLUMNS = 20
 _GLANCE_ROWS = 2_000
 _ROUNDING = 1e-3
 """A sheet adds up exact values, and may save them rounded."""
+_MEAN_ROUNDING = 1e-5
+"""Far tighter, since an ordinary value is often near the average."""
+_NEAR_ROWS = 40
+_MOST_SUM_ROWS = 3
+_SURE_TERMS = 10
 
 
-def without_subtotals(grid: Grid) -> Grid:
-    labels = [cells for cells in grid.cells[:_LABEL_COLUMNS] if pa.types.is_string(cells.type)]
-    # The first or the last group has its total near an end, unless that went with the footer.
-    labels = [cells for cells in labels if grid.reading.dropped or _label_near_an_end(cells)]
-    labelled = np.zeros(grid.rows, dtype=bool)
-    for cells in labels:
-        labelled |= matching(cells, _LABEL)
-    if not 0 < labelled.sum() <= grid.rows / 2 or not len(rows := _proven(grid, labelled)):
-        return grid
+def subtotal_rows(cells: Cells, thorough: bool) -> Ints:
+    """The first or the last group has its total near an end, so only `thorough` looks further."""
+    labelled = np.zeros(len(cells[0]), dtype=bool)
+    for column in cells[:_LABEL_COLUMNS]:
+        if pa.types.is_string(column.type) and (thorough or _label_near_an_end(column)):
+            labelled |= matching(column, _LABEL)
+    if not 0 < labelled.sum() <= len(labelled) / 2:
+        return np.empty(0, dtype=np.int64)
+    return _proven(cells, labelled)
 
-    keep = np.ones(grid.rows, dtype=bool)
-    keep[rows] = False
-    first = " ".join(as_text(cells.slice(rows[0], 1))[0].as_py() for cells in grid.cells[:20])
-    text = f"Skipped {counted(len(rows), 'line')} of subtotals ({quoted(first, 40)})."
-    dropped = (*grid.reading.dropped, ("line of subtotals", len(rows)))
-    return replace(
-        grid,
-        cells=[cells.filter(pa.array(keep)) for cells in grid.cells],
-        rows=grid.rows - len(rows),
-        reading=replace(grid.reading, dropped=dropped),
-        notices=[*grid.notices, Notice(text, topic="skipped")],
-    )
+
+def count_sum_rows(cells: Cells) -> int:
+    """How many of the last rows are what AutoSum writes, going by their arithmetic alone."""
+    rows = len(cells[0])
+    ends = [
+        [text.strip(PADDING) for text in as_text(column[-_NEAR_ROWS:]).to_pylist()]
+        for column in cells
+    ]
+    for count in range(min(_MOST_SUM_ROWS, rows - 3), 0, -1):
+        if all(_sums_up(cells, ends, count, back) for back in range(1, count + 1)):
+            return count
+    return 0
+
+
+def _sums_up(cells: Cells, ends: list[list[str]], count: int, back: int) -> bool:
+    """Whether the row `back` from the end sums up the rows above the last `count`."""
+    written = [j for j, end in enumerate(ends) if end[-back] not in NO_VALUE]
+    numbers = [j for j in written if is_number(ends[j][-back])]
+    words = [j for j in written if j not in numbers]
+    if len(words) > 1 or any(ends[j][-back] in ends[j][:-count] for j in words):
+        return False
+    # A record fills the columns that every other record fills.
+    bare = any(not end[-back] and all(end[:-count]) for end in ends)
+    numbers = numbers[-_SUMMED_COLUMNS:]
+    hits = misses = terms = 0
+    for j in numbers:
+        if 2 * misses >= len(numbers):
+            break
+        near = np.nan_to_num(np.abs(_numbers(cells[j][-_NEAR_ROWS:])))
+        # The rows nearby rule out nearly every record, and spare reading the whole column.
+        values = _numbers(cells[j]) if bare or near[-back] > near[:-count].max() else near[:0]
+        found = _terms(values[-back], values[:-count], bare) if len(values) else 0
+        hits, misses, terms = hits + bool(found), misses + (not found), max(terms, found)
+    return hits > misses and (bare or hits > 1 or terms >= _SURE_TERMS)
+
+
+def _terms(value: float, above: Floats, or_mean: bool) -> int:
+    """How many numbers add up to `value`; 0 if they do not, or if chance could explain it."""
+    above = above[np.isfinite(above)]
+    terms = int(np.count_nonzero(above))
+    if terms < 3 or value in above:
+        return 0
+    with np.errstate(all="ignore"):
+        is_sum = np.isclose(value, above.sum(), rtol=_ROUNDING, atol=0)
+        is_mean = np.isclose(value, above.mean(), rtol=_MEAN_ROUNDING, atol=0)
+    # Small whole numbers hit a sum or an average by chance; a value beyond all others does not.
+    if is_sum and (abs(value) > np.abs(above).max() or (or_mean and abs(value) >= 100)):
+        return terms
+    return terms if is_mean and or_mean and terms >= _SURE_TERMS else 0
 
 
 def _label_near_an_end(cells: pa.ChunkedArray) -> bool:
     return any(matching(end, _LABEL).any() for end in (cells[:_GLANCE_ROWS], cells[-10:]))
 
 
-def _proven(grid: Grid, labelled: Bools) -> Ints:
+def _proven(cells: Cells, labelled: Bools) -> Ints:
     """The labelled rows that add up a group, or are blank where every other row has a word."""
     places = np.flatnonzero(labelled)
-    proven = _bare(grid, labelled)
+    proven = _bare(cells, labelled)
     signs = int(proven.sum())
     # Group k lies above labelled row k and below labelled row k - 1.
     group = np.cumsum(labelled)[~labelled]
     sizes = np.bincount(group, minlength=len(places) + 1)
-    for values in islice(_number_columns(grid), _SUMMED_COLUMNS):
+    for values in islice(_number_columns(cells), _SUMMED_COLUMNS):
         sums = np.bincount(group, np.where(np.isfinite(values), values, 0)[~labelled], len(sizes))
         for side in (slice(None, -1), slice(1, None)):
             equal = np.isclose(values[places], sums[side], rtol=_ROUNDING, atol=0)
@@ -73,9 +113,9 @@ def _proven(grid: Grid, labelled: Bools) -> Ints:
     return places[proven & (signs > 1)]
 
 
-def _bare(grid: Grid, labelled: Bools) -> Bools:
+def _bare(columns: Cells, labelled: Bools) -> Bools:
     bare = np.zeros(labelled.sum(), dtype=bool)
-    for cells in grid.cells[:_LABEL_COLUMNS]:
+    for cells in columns[:_LABEL_COLUMNS]:
         if pa.types.is_string(cells.type) and not _holds_numbers(cells):
             blank = pc.equal(pc.utf8_trim(as_text(cells), PADDING), "").to_numpy()
             if blank[labelled].mean() > 0.6 and not blank[~labelled].any():
@@ -88,12 +128,16 @@ def _holds_numbers(cells: pa.ChunkedArray) -> bool:
     return 2 * sum(map(is_number, first)) > len(first)
 
 
-def _number_columns(grid: Grid) -> Iterator[Floats]:
+def _number_columns(cells: Cells) -> Iterator[Floats]:
     """From the right, where the amounts usually are."""
-    for cells in reversed(grid.cells):
-        if pa.types.is_floating(cells.type):
-            yield as_floats(cells)
-        elif _holds_numbers(cells):
-            spellings = Spellings.of(cells)
-            numbers = read_numbers(spellings)
-            yield numbers.values(numbers.mark).take(spellings.positions)
+    for column in reversed(cells):
+        if pa.types.is_floating(column.type) or _holds_numbers(column):
+            yield _numbers(column)
+
+
+def _numbers(cells: pa.ChunkedArray) -> Floats:
+    if pa.types.is_floating(cells.type):
+        return as_floats(cells)
+    spellings = Spellings.of(cells)
+    numbers = read_numbers(spellings)
+    return numbers.values(numbers.mark).take(spellings.positions)

@@ -23,6 +23,10 @@ SEPARATOR_NAMES = {
 }
 
 
+def no_lines() -> Ints:
+    return np.empty(0, dtype=np.int64)
+
+
 @dataclass(frozen=True)
 class Reading:
     """How a file was laid out. What does not apply to its format is None or empty."""
@@ -65,6 +69,8 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     source: tuple[bytes, Settings] | None = field(default=None, repr=False)
     """The file and how it was read, so that it can be read again by another table's schema."""
+    lines: Ints = field(default_factory=no_lines, repr=False)
+    """Each row's line in its file or sheet, counting from 1. Empty if the format has no lines."""
 
     def column(self, name: str) -> Column:
         """The column of that name. Case and spacing may differ where that leaves no doubt."""

@@ -21,7 +21,7 @@ from python_calamine import (
 
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.grid import Grid, cut_out
+from explorer.tables.grid import Body, Grid, cut_out
 from explorer.tables.layout import HEAD_ROWS, find_layout
 from explorer.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_shape, check_unpacked
 from explorer.tables.table import Reading
@@ -71,7 +71,7 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
     cells = [pa.chunked_array(pieces) for pieces in zip(*batches, strict=True)]
     header_row = 0 if layout.header is None else layout.header + 1
     reading = Reading("workbook", header_row=header_row, sheet=sheet.name, sheets=sheets)
-    grid = cut_out(where, head, layout, cells, reading)
+    grid = cut_out(where, head, layout, Body.of_sheet(cells, layout), reading, settings.keep_lines)
     grid.decimal = "point"
     if len(sheets) > 1 and settings.sheet is None:
         others = listed([other for other in sheets if other != sheet.name])

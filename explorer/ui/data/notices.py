@@ -8,6 +8,7 @@ import streamlit as st
 from explorer.evaluation import guards
 from explorer.schema import Notice
 from explorer.tables import roles
+from explorer.tables.skipping import SkipNotice, with_lines
 from explorer.tables.words import counted, quoted
 from explorer.ui import current, state
 from explorer.ui.cache import remember
@@ -17,11 +18,11 @@ from explorer.ui.messages import literal
 
 Remedy = tuple[str, Callable[[], None]]
 
+PUT_BACK = "Put back"
 ON_THE_DATA_PAGE = {
     "encoding": "Change the encoding",
     "header": "Change the header row",
     "sheet": "Choose the sheet",
-    "skipped": "See the file",
     "short": "See the file",
     "stray": "See the column",
     "spelling": "See the column",
@@ -69,6 +70,9 @@ def remedies(notice: Notice) -> list[Remedy]:
     settings, topic = state.settings(), notice.topic
     if hides(EXERCISE_CONTROLS.get(topic, "data")):
         return []
+    if isinstance(notice, SkipNotice):
+        keep_lines = with_lines(settings.keep_lines, notice.lines)
+        return [(PUT_BACK, partial(choices.reread, keep_lines=keep_lines))]
     if topic == "imbalance":
         label = "Stop balancing" if settings.class_weight else "Balance the classes"
         weight = None if settings.class_weight else "balanced"

@@ -1,5 +1,6 @@
 """Controls for how a file is read. They need no table, so they work when reading has failed."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.schema import ExplorerError
+from explorer.settings import Settings
 from explorer.tables import peek
 from explorer.tables.folder import SharedFile
 from explorer.tables.read import format_of
@@ -62,8 +64,23 @@ def reading_controls(table: Table | None) -> None:
             _choice("Header row", "header_row", titles, titles.get(found.header_row))  # type: ignore[arg-type]
         _choice("Decimal mark", "decimal", DECIMALS, _agreed(table, "decimal"))
         _choice("Date order", "date_order", DATE_ORDERS, _agreed(table, "date_order"))
+        if settings.keep_lines or found.dropped or (table is None and found.format != "parquet"):
+            keep_lines_control("keep_lines", Settings, lambda text: choices.reread(keep_lines=text))
     if found.format == "text":
         _first_lines(file, settings.encoding or found.encoding, expanded=table is None)
+
+
+def keep_lines_control(name: str, of: type, on_change: Callable[[str], None] | None = None) -> None:
+    bind(
+        st.text_input,
+        "Lines to put back",
+        name,
+        of,
+        on_change=on_change,
+        placeholder="Such as 7,20-25 or all",
+        help="Lines that were skipped as titles, notes or totals, to read as rows after all.",
+        width=WIDTH,
+    )
 
 
 def sheet_control(found: Reading, **look: Any) -> None:
@@ -74,7 +91,7 @@ def sheet_control(found: Reading, **look: Any) -> None:
         "sheet",
         shown=chosen if chosen in found.sheets else None,
         options=found.sheets,
-        on_change=lambda sheet: choices.reread(sheet=sheet, header_row=None),
+        on_change=lambda sheet: choices.reread(sheet=sheet, header_row=None, keep_lines=""),
         **{"width": WIDTH} | look,
     )
 

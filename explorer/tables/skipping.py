@@ -1,0 +1,104 @@
+"""The lines of a file that are not data: which they are, and which the user wants back."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.columns import Bools, Ints
+from explorer.schema import ExplorerError, Notice
+from explorer.tables.words import counted, joined, quoted
+
+ALL = "all"
+BLANK = "blank"
+"""In `keep_lines`, the rows whose cells are all empty."""
+
+_RANGE = re.compile(r"([0-9]{1,9})(?: ?[-–] ?([0-9]{1,9}))?")
+_NAMED_RANGES = 3
+_SPELT_RANGES = 40
+
+
+@dataclass(frozen=True)
+class Keep:
+    """The setting `keep_lines`, parsed."""
+
+    ranges: tuple[tuple[int, int], ...] = ()
+    blank: bool = False
+
+    @classmethod
+    def of(cls, text: str) -> "Keep":
+        parts = [part for cell in text.lower().split(",") if (part := cell.strip())]
+        ranges = [(1, 2**31)] if ALL in parts else []
+        for part in parts:
+            found = _RANGE.fullmatch(part)
+            if found and int(found[1]) <= int(found[2] or found[1]):
+                ranges.append((int(found[1]), int(found[2] or found[1])))
+            elif part not in (ALL, BLANK):
+                raise ExplorerError(
+                    f"The lines to keep cannot be {quoted(part, 40)}. Use line numbers such as "
+                    f'7,20-25, or "{BLANK}" or "{ALL}".'
+                )
+        return cls(tuple(ranges), BLANK in parts)
+
+    def among(self, lines: Ints) -> Bools:
+        """Which of these rising line numbers are asked for."""
+        asked = np.zeros(len(lines), dtype=bool)
+        for first, last in self.ranges:
+            asked[slice(*np.searchsorted(lines, [first, last + 1]))] = True
+        return asked
+
+
+@dataclass(frozen=True)
+class SkipNotice(Notice):
+    lines: str = ""
+    """The lines that were skipped, as the setting `keep_lines` spells them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Skip:
+    """Lines that are left out for one reason."""
+
+    noun: str
+    place: str
+    """What follows the noun, such as " above the table"."""
+    lines: Ints
+    text_at: Callable[[int], str] | None = None
+    """The text of a line, given its number."""
+    warning: str = ""
+
+    def notice(self) -> Notice:
+        ranges = _ranges(self.lines)
+        rest = ["more"] if len(ranges) > _NAMED_RANGES else []
+        where = (
+            f"{'lines' if len(self.lines) > 1 else 'line'} {joined(ranges[:_NAMED_RANGES] + rest)}"
+        )
+        quote = f" ({quoted(self.text_at(int(self.lines[0])), 40)})" if self.text_at else ""
+        text = f"Skipped {counted(len(self.lines), self.noun)}{self.place}: {where}{quote}."
+        if len(ranges) > _SPELT_RANGES:  # A link has no room for them all.
+            ranges = [f"{self.lines[0]}-{self.lines[-1]}"]
+        return SkipNotice(
+            f"{text} {self.warning}".strip(), bool(self.warning), "skipped", lines=",".join(ranges)
+        )
+
+
+def with_lines(keep_lines: str, more: str) -> str:
+    """The setting `keep_lines` with more lines in it."""
+    return f"{keep_lines},{more}" if keep_lines else more
+
+
+def fitted(row: Sequence[str], width: int, separator: str) -> list[str]:
+    """A row of just `width` cells. The last takes any that are left over, so no text is lost."""
+    cells = [*row, *[""] * (width - len(row))]
+    while len(cells) > width and not cells[-1].strip():
+        cells.pop()
+    return [*cells[: width - 1], separator.join(cells[width - 1 :])]
+
+
+def _ranges(lines: Ints) -> list[str]:
+    """Runs of line numbers, such as "7" and "20-25": all, or one more than a link can hold."""
+    breaks = np.flatnonzero(np.diff(lines) > 1)
+    runs = zip(
+        lines[np.r_[0, breaks + 1][: _SPELT_RANGES + 1]], lines[np.r_[breaks, -1]], strict=False
+    )
+    return [str(first) if first == last else f"{first}-{last}" for first, last in runs]
