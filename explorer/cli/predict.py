@@ -7,7 +7,7 @@ from explorer.cli.flags import Commands, add_output, add_settings, settings_of
 from explorer.cli.streams import check_output, read_file, tell_notices, write_result
 from explorer.schema import ExplorerError
 
-NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet")
+NOT_WRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".parquet")
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--details", action="store_true", help="add probabilities, training rows and the rule"
     )
+    parser.add_argument("--line-numbers", action="store_true", help="add each row's line in FILE")
     add_output(parser)
     add_settings(parser, ["read"], without=["kinds", "orders"])
     parser.set_defaults(handler=_predict)
@@ -24,16 +25,24 @@ def register(commands: Commands) -> None:
 
 def _predict(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.model, arguments.file)
-    if arguments.output and arguments.output.suffix.lower() in NOT_CSV:
-        raise ExplorerError(f'Predictions are written as CSV. End "{arguments.output}" in .csv.')
+    suffix = arguments.output.suffix.lower() if arguments.output else ""
+    if suffix in NOT_WRITTEN:
+        raise ExplorerError(
+            f'Predictions are written as CSV or Excel. End "{arguments.output}" in .csv or .xlsx.'
+        )
 
+    from explorer.exports.excel import to_excel
     from explorer.exports.model_reader import from_json
     from explorer.exports.predictions import predictions, read_new_rows
-    from explorer.exports.spreadsheet import to_csv
+    from explorer.exports.spreadsheet import csv_pieces, guard_notices
 
     model = from_json(read_file(arguments.model), arguments.model.name)
     data = read_file(arguments.file)
     rows = read_new_rows(model, data, arguments.file.name, settings_of(arguments))
-    answered = predictions(model, rows, arguments.details)
+    answered = predictions(model, rows, arguments.details, arguments.line_numbers)
     tell_notices(answered.notices)
-    write_result(to_csv(answered.frame), arguments.output)
+    if suffix == ".xlsx":
+        write_result(to_excel(answered.frame), arguments.output)
+    else:
+        tell_notices(guard_notices(answered.frame))
+        write_result(csv_pieces(answered.frame), arguments.output)

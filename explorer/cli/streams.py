@@ -48,14 +48,18 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
         raise ExplorerError(f'Cannot write "{output}": {error.strerror}.') from None
 
 
-def write_result(content: bytes, output: Path | None = None) -> None:
+def write_result(content: bytes | Iterable[bytes], output: Path | None = None) -> None:
+    """A large result can come in pieces, each of whole characters."""
+    pieces = [content] if isinstance(content, bytes) else content
     try:
         if output is None:
-            _print(content)
+            for piece in pieces:
+                _print(piece)
         elif output.exists() and not output.is_file():
-            output.write_bytes(content)  # A device or a pipe must stay what it is.
+            with output.open("wb") as file:  # A device or a pipe must stay what it is.
+                file.writelines(pieces)
         else:
-            _replace(output.resolve(), content)
+            _replace(output.resolve(), pieces)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -73,7 +77,7 @@ def _print(content: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, pieces: Iterable[bytes]) -> None:
     """Write beside the file and then rename, so that it is either the old one or the new."""
     if path.exists() and not os.access(path, os.W_OK):
         raise ExplorerError(f'Cannot write "{path}": it is read-only.')
@@ -82,7 +86,7 @@ def _replace(path: Path, content: bytes) -> None:
         with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -32,13 +32,18 @@ def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> N
     return read_by_schema(data, name, columns, settings)
 
 
-def predictions(model: Model, rows: NewRows, details: bool) -> Predictions:
+def predictions(
+    model: Model, rows: NewRows, details: bool, line_numbers: bool = False
+) -> Predictions:
     """`details` adds each class's probability, the training rows behind it, and the rule."""
     leaves = _leaves(model.tree, rows)
     answers: Any = model.answers[leaves]
     if model.task == "classification":
         answers = pd.Categorical.from_codes(answers, pd.Index(model.classes))
     columns = {"prediction": answers} | (_details(model, rows, leaves) if details else {})
+    if line_numbers:
+        lines = rows.table.lines
+        columns["line in file"] = lines if len(lines) else np.arange(len(leaves)) + 1
 
     taken = {name.casefold() for name in rows.text.columns}
     names = {name: _free_name(name, taken) for name in columns}
@@ -46,7 +51,7 @@ def predictions(model: Model, rows: NewRows, details: bool) -> Predictions:
     if names["prediction"] != "prediction":
         text = f'The file has its own "prediction", so the new one is "{names["prediction"]}".'
         notices.append(Notice(text))
-    added = pd.DataFrame(columns, index=rows.text.index).rename(columns=names)
+    added = pd.DataFrame(columns, index=rows.text.index, copy=False).rename(columns=names)
     return Predictions(pd.concat([rows.text, added], axis=1), tuple(names.values()), tuple(notices))
 
 
@@ -65,7 +70,8 @@ def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:
     if model.task == "classification":
         measure = "probability" if model.rates_known else "weighted share"
         for code, name in enumerate(model.classes):
-            columns[f"{measure} {name}"] = model.rates[:, code].round(6)[leaves]
+            # Stored once a leaf, as a hundred classes would otherwise take 800 bytes a row.
+            columns[f"{measure} {name}"] = pd.Categorical(model.rates[:, code].round(6))[leaves]
     columns["training rows"] = model.tree.n_node_samples[leaves]
     values = dict(zip(asked_features(model.tree), rows.X.T, strict=True))
     texts, positions = row_rules(model.tree, values, leaves, LISTED_LEVELS)

@@ -1,51 +1,123 @@
 """CSV that a spreadsheet opens without running any of it."""
 
 import io
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from explorer.schema import Notice
+from explorer.tables.cells import as_text
+from explorer.tables.words import counted
+
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed amount such as -5, +1.5e3 or -$1,200.50, or a sign alone, is not run.
 _HARMLESS = r"^ *[+-] *(\p{Sc} ?)?([0-9.,]+([eE][+-]?[0-9]+)? ?[%\p{Sc}]?)? *$"
+_BATCH_BYTES = 2**23
 
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = False) -> bytes:
-    """A cell that starts like a formula gets a leading apostrophe, which keeps it text.
-
-    Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-    """
-    names = _as_text(pa.array(list(map(str, frame.columns))))
-    columns = [_as_text(pa.array(cells)) for _, cells in frame.items()]
-    # Arrow quotes either every text cell or none.
-    options = pyarrow.csv.WriteOptions(
-        quoting_header=_quoting([names]), quoting_style=_quoting(columns)
-    )
+    """The whole of `csv_pieces`."""
     file = io.BytesIO()
-    file.write(b"\xef\xbb\xbf" if for_excel else b"")
-    pyarrow.csv.write_csv(pa.table(columns, names=names.to_pylist()), file, options)
+    file.writelines(csv_pieces(frame, for_excel))
     return file.getvalue()
 
 
-def _as_text(cells: pa.Array) -> pa.Array:
-    if pa.types.is_dictionary(cells.type):
-        return _as_text(cells.dictionary).take(cells.indices)
-    if not _is_text(cells):
-        return cells
-    risky = pc.match_substring_regex(cells, _FORMULA)
+def csv_pieces(frame: pd.DataFrame, for_excel: bool = False) -> Iterator[bytes]:
+    """A few megabytes of whole rows at a time, so that a repeated rule is never held in full.
+
+    A cell that starts like a formula gets a leading apostrophe, which keeps it text. Excel takes
+    a file for UTF-8 only if it starts with a byte-order mark.
+    """
+    names, *columns = _arrays(frame)
+    texts = [cells for cells in map(_spellings, columns) if is_text(cells)]
+    # Arrow quotes either every text cell or none.
+    options = pyarrow.csv.WriteOptions(
+        quoting_header=_quoting([names]), quoting_style=_quoting(texts)
+    )
+    widest = sum(pc.max(pc.binary_length(cells)).as_py() or 0 for cells in texts)
+    step = max(100, _BATCH_BYTES // (widest + 10 * len(columns)))
+    header = _guarded(names).to_pylist()
+    columns = [_guarded(cells) for cells in columns]
+    if for_excel:
+        yield b"\xef\xbb\xbf"
+    for start in range(0, max(1, len(frame)), step):
+        options.include_header = not start
+        piece = io.BytesIO()
+        batch = [cells.slice(start, step) for cells in columns]
+        batch = [c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in batch]
+        pyarrow.csv.write_csv(pa.table(batch, names=header), piece, options)
+        yield piece.getvalue()
+
+
+def guard_notices(frame: pd.DataFrame) -> list[Notice]:
+    """How many cells the CSV changes, if any."""
+    count = _total(_arrays(frame), _risky)
+    text = (
+        f"In the CSV, {counted(count, 'cell gains', 'cells gain')} a leading apostrophe, so that "
+        "a spreadsheet does not run what starts with =, +, - or @. An Excel file (.xlsx) keeps "
+        "such cells as written."
+    )
+    return [Notice(text)] if count else []
+
+
+def csv_bytes(frame: pd.DataFrame) -> int:
+    """Roughly the size of the CSV."""
+    return _total(_arrays(frame), pc.binary_length) + 4 * frame.size
+
+
+def _total(arrays: list[pa.Array], measure: Callable[[pa.Array], pa.Array]) -> int:
+    """The sum of a measure over every cell of text."""
+    total = 0
+    for cells in arrays:
+        if is_text(spellings := _spellings(cells)):
+            each = measure(spellings)
+            total += pc.sum(each if spellings is cells else each.take(cells.indices)).as_py() or 0
+    return total
+
+
+def _arrays(frame: pd.DataFrame) -> list[pa.Array]:
+    """The names, and then each column."""
+    return [pa.array(list(map(str, frame.columns))), *(_array(c) for _, c in frame.items())]
+
+
+def _array(column: pd.Series) -> pa.Array:
+    cells = pa.array(column)
+    if pa.types.is_timestamp(cells.type):
+        return as_text(cells)
+    if pa.types.is_floating(cells.type):
+        with suppress(pa.ArrowInvalid):  # Arrow would write a long ID as 1.2345678901e+10.
+            return cells.cast(pa.int64())
+    return cells
+
+
+def _spellings(cells: pa.Array) -> pa.Array:
+    return cells.dictionary if pa.types.is_dictionary(cells.type) else cells
+
+
+def _risky(text: pa.Array) -> pa.Array:
+    risky = pc.match_substring_regex(text, _FORMULA)
     if not pc.any(risky).as_py():
+        return risky
+    return pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
+
+
+def _guarded(cells: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(cells.type):
+        return pa.DictionaryArray.from_arrays(cells.indices, _guarded(cells.dictionary))
+    if not is_text(cells) or not pc.any(risky := _risky(cells)).as_py():
         return cells
-    risky = pc.and_not(risky, pc.match_substring_regex(cells, _HARMLESS))
     return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
-def _quoting(columns: list[pa.Array]) -> str:
+def _quoting(texts: list[pa.Array]) -> str:
     # Semicolons and tabs part cells in some spreadsheets, where a formula could then start.
-    special = (pc.match_substring_regex(c, r'[",;\t\r\n]') for c in columns if _is_text(c))
+    special = (pc.match_substring_regex(cells, r'[",;\t\r\n]') for cells in texts)
     return "needed" if any(pc.any(found).as_py() for found in special) else "none"
 
 
-def _is_text(cells: pa.Array) -> bool:
+def is_text(cells: pa.Array) -> bool:
     return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)

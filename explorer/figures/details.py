@@ -14,11 +14,14 @@ from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
 from explorer.figures.scores import scored_rows
 from explorer.run import Run
+from explorer.tables.roles import FREE_TEXT, IDENTIFIER, unusable
+from explorer.tables.table import Table
 from explorer.tables.words import counted
 
 LISTED_LEVELS = 8
 LISTED_CLASSES = 4
 LISTED_LEAVES = 8
+LISTED_IDS = 2
 MOST_ROWS = 500
 MOST_COLUMNS = 60
 
@@ -84,28 +87,46 @@ def cell_panel(run: Run, actual: int, predicted: int, rows: Ints) -> str:
     )
 
 
-def rows_frame(run: Run, rows: Ints) -> pd.DataFrame:
-    """The first of these rows as they were read, numbered from 1, with the tree's predictions."""
-    data, rows = run.dataset, rows[:MOST_ROWS]
-    by_use = np.argsort(-run.tree.importances, kind="stable")[:MOST_COLUMNS].tolist()
-    names = [data.target.name, *(data.features[f].name for f in by_use)]
-    frame = as_read(data.table.frame, data.rows[rows], names)
+def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
+    """These rows as they were read, with their IDs and the tree's predictions.
+
+    For the screen there are only the first rows and the most used features, unless `whole`.
+    """
+    data, table = run.dataset, run.dataset.table
+    by_use = np.argsort(-run.tree.importances, kind="stable").tolist()
+    used = [data.target.name, *(data.features[f].name for f in by_use)]
+    unused = unusable(table, (c for c in table.columns if c.name not in used))
+    ids = [name for name, why in unused.items() if why in (IDENTIFIER, FREE_TEXT)][:LISTED_IDS]
+    names = list(dict.fromkeys([*ids, *used, *table.frame.columns]))
+    if not whole:
+        rows, names = rows[:MOST_ROWS], names[:MOST_COLUMNS]
+    frame = as_read(table.frame, data.rows[rows], names)
     predicted = run.predicted[rows]
     if data.task == "classification":
         predicted = np.array(run.model.classes, dtype=object)[predicted]
-    used_for = np.where(points.among(rows, run.test), "test", "training")
-    for at, name, values in ((0, "Used for", used_for), (2, "Predicted", predicted)):
-        while name in frame.columns:
-            name += " "
-        frame.insert(at, name, values)
-    return frame
+    _insert(frame, len(ids), "Used for", np.where(points.among(rows, run.test), "test", "training"))
+    _insert(frame, len(ids) + 2, "Predicted", predicted)
+    return with_file_lines(frame, table, data.rows[rows])
 
 
 def as_read(frame: pd.DataFrame, rows: Ints, names: list[str]) -> pd.DataFrame:
     """Part of a table, numbered from 1. It carries no category that it does not show."""
     part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
-    plain = {name: object for name, dtype in part.dtypes.items() if dtype == "category"}
+    plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
     return part.astype(plain).set_axis(pd.Index(rows + 1, name="Row"))
+
+
+def with_file_lines(frame: pd.DataFrame, table: Table, rows: Ints) -> pd.DataFrame:
+    """`frame`, which lists these rows of the table, led by where each is in the file."""
+    if len(table.lines):
+        _insert(frame, 0, "Line in file", table.lines[rows])
+    return frame
+
+
+def _insert(frame: pd.DataFrame, at: int, name: str, values: np.ndarray) -> None:
+    while name in frame.columns:
+        name += " "
+    frame.insert(at, name, values)
 
 
 def _class_mix(run: Run, node: int) -> str:

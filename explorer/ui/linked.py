@@ -19,6 +19,7 @@ from explorer.ui import current, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, plot_view
 from explorer.ui.controls import bind
+from explorer.ui.row_download import row_download
 from explorer.ui.state import Selection
 
 TREE = "tree"
@@ -113,7 +114,14 @@ def scores_view(run: Run, focus: Focus) -> None:
 def rows_view(run: Run, rows: Ints, where: str) -> None:
     first = f" The first {details.MOST_ROWS} are listed." if len(rows) > details.MOST_ROWS else ""
     title = f"{counted(len(rows), 'row')} {where}"
-    st.caption(f"{title}.{first}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{title}.{first}")
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
+        with st.popover("Download", key=f"rows {where}", on_change="rerun", **look) as box:
+            if box.open:
+                whole = partial(details.rows_frame, run, rows, whole=True)
+                label = f"Download {counted(len(rows), 'row')}"
+                row_download(whole, label, "rows", run, hash(rows.tobytes()))
     height: Any = 240 if len(rows) > 6 else "auto"
     st.dataframe(details.rows_frame(run, rows), height=height, alt=title, placeholder="missing")
 

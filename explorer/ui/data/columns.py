@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from explorer.figures.column_table import Line, column_table
-from explorer.figures.details import MOST_ROWS, as_read
+from explorer.figures.details import MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
@@ -50,7 +50,8 @@ def rows_view(table: Table, columns: list[Column]) -> None:
     title = f"The first {MOST_ROWS} rows" if rows > MOST_ROWS else "The rows"
     part = f", in {len(columns)} of the columns" if len(columns) < len(table.columns) else ""
     st.caption(f"{title} as they were read{part}.")
-    frame = as_read(table.frame, np.arange(min(rows, MOST_ROWS)), [c.name for c in columns])
+    first = np.arange(min(rows, MOST_ROWS))
+    frame = with_file_lines(as_read(table.frame, first, [c.name for c in columns]), table, first)
     st.dataframe(frame, alt="The table as it was read", placeholder="missing")
 
 

@@ -1,9 +1,11 @@
 """A file of new rows in, and the same rows out with their predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, Literal
+from weakref import ref
 
 import numpy as np
 import streamlit as st
@@ -11,16 +13,20 @@ import streamlit as st
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
-from explorer.exports.spreadsheet import to_csv
-from explorer.figures.details import MOST_COLUMNS, MOST_ROWS, as_read
+from explorer.figures.details import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
+from explorer.schema import Notice
 from explorer.settings import Settings, option
 from explorer.tables.read import NewRows
+from explorer.tables.skipping import SkipNotice, with_lines
 from explorer.tables.words import counted, listed
 from explorer.ui import state
 from explorer.ui.controls import bind
 from explorer.ui.current import Upload, upload
+from explorer.ui.data.notices import PUT_BACK
+from explorer.ui.data.reading import keep_lines_control
 from explorer.ui.messages import literal, show_notices
 from explorer.ui.predict.files import NEW_ROWS, file_picker
+from explorer.ui.row_download import row_download
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class NewFile:
     new_encoding: str | None = option(None)
     new_sheet: str | None = option(None)
     new_header_row: int | None = option(None, low=0)
+    new_keep_lines: str = option("")
     new_decimal: Literal["point", "comma"] | None = option(None)
     new_date_order: Literal["day-first", "month-first"] | None = option(None)
 
@@ -48,23 +55,30 @@ def many_rows(model: Model) -> None:
     rows = _read(model, file)
     first = replace(rows, X=rows.X[:MOST_ROWS], text=rows.text.iloc[:MOST_ROWS])
     answered = predictions(model, first, details=True)
-    show_notices(answered.notices)
-    frame = answered.frame
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            f"Download {counted(len(rows.text), 'row')} with predictions",
-            lambda: to_csv(predictions(model, rows, details=True).frame, for_excel=True),
-            f"{PurePath(file.name).stem}-predictions.csv",
-            "text/csv",
-            type="primary",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        if len(rows.text) > MOST_ROWS or frame.shape[1] > MOST_COLUMNS:
-            st.caption(f"Below are up to {MOST_ROWS} rows and {MOST_COLUMNS} columns.")
+    _notices(answered.notices)
+    row_download(
+        lambda: predictions(model, rows, details=True, line_numbers=True).frame,
+        f"Download {counted(len(rows.text), 'row')} with predictions",
+        f"{PurePath(file.name).stem}-predictions",
+        rows,
+        ref(model),  # The file must not keep every tree that it was tried on.
+    )
+    frame, places = answered.frame, np.arange(len(first.text))
+    if len(rows.text) > MOST_ROWS or frame.shape[1] > MOST_COLUMNS:
+        st.caption(f"Below are up to {MOST_ROWS} rows and {MOST_COLUMNS} columns.")
     names = list(dict.fromkeys([answered.added[0], *frame.columns]))[:MOST_COLUMNS]
-    shown = as_read(frame, np.arange(len(frame)), names)
+    shown = with_file_lines(as_read(frame, places, names), rows.table, places)
     st.dataframe(shown, alt="The new rows with their predictions")
+
+
+def _notices(notices: Sequence[Notice]) -> None:
+    kept = state.options(NewFile).new_keep_lines
+    for place, notice in enumerate(notices):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show_notices([notice])
+            if isinstance(notice, SkipNotice):
+                back = partial(state.change, NewFile, new_keep_lines=with_lines(kept, notice.lines))
+                st.button(PUT_BACK, key=f"put_back_{place}", on_click=back)
 
 
 def _read_afresh() -> None:
@@ -110,6 +124,7 @@ def _reading_controls() -> None:
             index=None,
             **unset,
         )
+        keep_lines_control("new_keep_lines", NewFile)
 
 
 def _storing(name: str) -> Callable[[str | None], None]:
