@@ -134,7 +134,8 @@ def parse(options: type, name: str, text: str) -> Any:
             raise ValueError(text)
     except (ValueError, KeyError, RecursionError):
         wanted = _wanted(hint, low, high) + (", or none" if optional else "")
-        raise ExplorerError(f'{name} cannot be "{shortened(text, 40)}". Use {wanted}.') from None
+        shown = shortened(text, 40).encode(errors="replace").decode()
+        raise ExplorerError(f'{name} cannot be "{shown}". Use {wanted}.') from None
     return value
 
 
@@ -165,7 +166,8 @@ def _convert(value: Any, hint: Any) -> Any:
         return {str(choice).lower(): choice for choice in get_args(hint)}[str(value).lower()]
     if hint is bool:
         return {"true": True, "1": True, "false": False, "0": False}[str(value).lower()]
-    return hint(str(value))
+    # JSON and a shell can spell half of a surrogate pair, which no page or file can hold.
+    return hint(str(value).encode().decode())
 
 
 def _wanted(hint: Any, low: float, high: float) -> str:
@@ -173,6 +175,8 @@ def _wanted(hint: Any, low: float, high: float) -> str:
         return " or ".join(map(str, get_args(hint)))
     if hint is bool:
         return "true or false"
+    if hint is str:
+        return "text in UTF-8"
     if hint not in (int, float):
         return "a list as the app writes it"
     noun = "a whole number" if hint is int else "a number"

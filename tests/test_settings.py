@@ -1,3 +1,5 @@
+from dataclasses import fields
+
 import pytest
 
 from explorer.settings import Settings, from_query, to_query
@@ -35,6 +37,16 @@ def test_a_bad_value_is_named_and_the_others_stay(name, text):
     settings, problems = from_query(Settings(), {name: text, "seed": "7"})
     assert settings == Settings(seed=7)
     assert [problem.split()[0] for problem in problems] == [name]
+
+
+@pytest.mark.parametrize("name", [setting.name for setting in fields(Settings)])
+def test_half_a_surrogate_pair_reaches_neither_a_setting_nor_a_message(name):
+    half = '"\\ud800"'
+    lists = f"[{half}]", f'[[{half},"number"]]', f'[["a",[{half}]]]', f'[["","split",{half},[]]]'
+    for text in ("\ud800", *lists):
+        settings, problems = from_query(Settings(), {name: text})
+        assert "".join([*to_query(settings).values(), *problems]).encode()
+        assert problems or getattr(settings, name) == text != "\ud800"
 
 
 def test_a_stages_key_ignores_later_choices():
