@@ -42,14 +42,22 @@ def _pieces(text: str, most: int, places: list[int]) -> list[str]:
     """The start, a stretch around each of `places`, and the end; those that touch are joined."""
     room = max(most - len(places) - 1, 1)
     size = room // (len(places) + 2)
+    spans = [[0, room - size * (len(places) + 1)]]
     starts = sorted(min(max(place - size // 3, 0), len(text) - size) for place in places)
-    pieces, stop = [text[: room - size * (len(places) + 1)]], room - size * (len(places) + 1)
     for start in [*starts, len(text) - size]:
-        if start > stop:
-            pieces.append("")
-        pieces[-1] += text[max(start, stop) : start + size]
-        stop = max(stop, start + size)
-    return pieces
+        if start > spans[-1][1]:
+            spans.append([start, start + size])
+        spans[-1][1] = max(spans[-1][1], start + size)
+    return [_whole_words(text, start, stop, places) for start, stop in spans]
+
+
+def _whole_words(text: str, start: int, stop: int, places: list[int]) -> str:
+    """`text[start:stop]` less a broken word at either end, if that is short and tells nothing."""
+    spare = (stop - start) // 2
+    kept = [place for place in places if start <= place < stop]
+    first = text.find(" ", start - 1, min([start + spare, *kept])) if start else -1
+    last = text.rfind(" ", max([stop - spare, *kept]) + 1, stop + 1) if stop < len(text) else -1
+    return text[start if first < 0 else first + 1 : stop if last < 0 else last]
 
 
 def _could_be(pieces: list[str], name: str) -> bool:

@@ -18,6 +18,7 @@ from explorer.figures.plots import Figure
 from explorer.tables.words import counted
 from explorer.text import shortened
 
+LEVEL_LETTERS = 20
 LISTED_CLASSES = 6
 """With more in a node, the commonest are listed and the rest are added up."""
 
@@ -58,16 +59,18 @@ def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = Fa
             for i, text in enumerate(questions)
         ]
 
-    asked = [predicate(line.condition(i), LISTED_LEVELS) for i in candidates.tolist()]
+    asked = [
+        predicate(line.condition(i), LISTED_LEVELS, LEVEL_LETTERS) for i in candidates.tolist()
+    ]
     along = line.positions[candidates], line.gain[candidates], sides_along(line, candidates)
     own = np.array([trial.position]), np.array([trial.gain]), sides_of(trial)
-    keys = [(markup.class_name(model, code), palette.class_colour(code)) for code in codes]
+    keys = [(markup.class_name(model, code, 24), palette.class_colour(code)) for code in codes]
     data = {
         "stops": [
             stop | {"candidate": candidate}
             for stop, candidate in zip(stops(asked, *along), candidates.tolist(), strict=True)
         ],
-        "chosen": stops([predicate(trial.condition, LISTED_LEVELS)], *own)[0],
+        "chosen": stops([predicate(trial.condition, LISTED_LEVELS, LEVEL_LETTERS)], *own)[0],
         "name": shortened(line.column.name, 30, model.feature_names),
         "index": int(np.searchsorted(candidates, trial.candidate or 0)),
         "classes": [*keys, ("others", palette.MUTED)],

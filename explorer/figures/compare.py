@@ -8,6 +8,7 @@ from explorer.cart.edit import place
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.versus import Cause, Comparison, Difference
 from explorer.experiments.wording import SETTING_NAMES
+from explorer.explain.rules import asked_at
 from explorer.explain.wording import answer, fixed, number, percent, question, rounded
 from explorer.figures import markup
 from explorer.figures.cards import LISTED_LEVELS
@@ -163,7 +164,7 @@ def _predicts(run: Run, node: int) -> str:
 def _does(run: Run, node: int) -> str:
     if run.tree.is_leaf[node]:
         return f"stops, as {escape(why_a_leaf(run, node))}, and {_predicts(run, node)}"
-    asks = escape(question(run.tree.condition(node), LISTED_LEVELS))
+    asks = escape(question(asked_at(run.tree, node), LISTED_LEVELS))
     sides = " and ".join(
         f"{n:,}" for n in run.tree.n_node_samples[[node + 1, run.tree.children_right[node]]]
     )

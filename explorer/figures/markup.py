@@ -13,7 +13,7 @@ CELL_LETTERS = 15
 """The room for a class's name in a table."""
 
 
-def class_name(model: Model, code: int, letters: int = 40) -> str:
+def class_name(model: Model, code: int, letters: int = 36) -> str:
     """A class's name after its shape, in its colour. Its tooltip has what `letters` cuts."""
     name = model.classes[code]
     short = escape(shortened(name, letters, model.classes))

@@ -31,7 +31,7 @@ def labels(names: Sequence[str]) -> list[str]:
 def axis(title: str, among: Sequence[str] = (), **more: Any) -> dict[str, Any]:
     """An axis in the house style; `title` is plain text, to be told from the names in `among`."""
     return {
-        "title": {"text": label(title, 48, among), "standoff": 6, "font": {"size": 13}},
+        "title": {"text": label(title, 44, among), "standoff": 6, "font": {"size": 13}},
         "automargin": True,
         "zeroline": False,
         "exponentformat": "e",

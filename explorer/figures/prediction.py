@@ -66,14 +66,14 @@ def alternatives_panel(model: Model, leaf: int, found: Sequence[Alternative]) ->
 def _named(model: Model, node: int) -> str:
     if model.task == "regression":
         return answer(model, node)
-    return markup.class_name(model, int(model.answers[node]))
+    return markup.class_name(model, int(model.answers[node]), 100)
 
 
 def _probabilities(model: Model, leaf: int) -> str:
     shares, rows = model.rates[leaf], int(model.tree.n_node_samples[leaf])
     likeliest = np.argsort(-shares, kind="stable")[:LISTED_CLASSES].tolist()
     shown = [code for code in likeliest if shares[code] or len(shares) <= LISTED_CLASSES]
-    parts = [(markup.class_name(model, c), float(shares[c]), class_colour(c)) for c in shown]
+    parts = [(markup.class_name(model, c, 24), float(shares[c]), class_colour(c)) for c in shown]
     if np.count_nonzero(shares) > len(shown):
         parts.append(("others", 1 - float(shares[shown].sum()), MUTED))
     lines = [

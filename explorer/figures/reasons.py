@@ -124,7 +124,7 @@ def _offer(condition: Condition, gain: float) -> str:
 
 def _ranked(entrant: Entrant, standing: str, curve: str, factor: float, chosen: int) -> str:
     condition = entrant.condition
-    asks = predicate(condition, 2) if condition else "has no allowed split"
+    asks = predicate(condition, 2, 20) if condition else "has no allowed split"
     short = shortened(entrant.name, 26, [column.name for column in entrant.stump.columns])
     name = (
         f'<button aria-pressed="{str(entrant.feature == chosen).lower()}" '

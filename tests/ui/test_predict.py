@@ -1,8 +1,9 @@
 import csv
 import io
 import json
+import re
 import sqlite3
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import pytest
@@ -104,6 +105,20 @@ def test_a_model_file_predicts_with_dates_and_categories(visit):
     assert "joined is 2024-02-13 (after 2024-02-12)" in visitor.shown["prediction"]
     assert "From the 13 training rows" in visitor.shown["prediction"]
     assert not visitor.run("Export").error
+
+
+def test_a_suggested_time_survives_its_field_and_changes_the_answer(visit):
+    rows = "".join(
+        f"2024-03-01 09:00:{s:02},{'late' if 20 < s < 30 else 'ok'}\n" for s in range(60)
+    )
+    file = "t.csv", f"at,y\n{rows}".encode()
+    visitor = visit({"upload": file}, dataset="upload", test_size="0", row="0")
+    before = visitor.shown["prediction"].partition("Because")[0]
+    suggested = re.search(r" to (\S+ \S+) \(so that", visitor.shown["alternatives"])[1]
+    visitor.app.datetime_input("feature.date.at").set_value(datetime.fromisoformat(suggested))
+    visitor.run()
+    assert f"at is {suggested}" in visitor.shown["prediction"]
+    assert not visitor.shown["prediction"].startswith(before)
 
 
 def test_a_damaged_model_file_is_explained(visit):
