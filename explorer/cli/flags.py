@@ -53,7 +53,9 @@ def add_settings(parser: Parser, stages: Collection[Stage], without: Collection[
                 continue
             if name in _REPEATED:
                 flag, metavar, about = _REPEATED[name]
-                group.add_argument(flag, dest=name, action="append", metavar=metavar, help=about)
+                group.add_argument(
+                    flag, dest=name, action="append", type=utf8, metavar=metavar, help=about
+                )
                 continue
             about = setting.metadata["about"].replace("%", "%%")
             if hints[name] is bool:
@@ -95,6 +97,11 @@ def parsed(options: type, name: str, text: str) -> Any:
         return parse(options, name, text)
     except ExplorerError as error:
         raise argparse.ArgumentTypeError(str(error).removeprefix(f"{name} ")) from None
+
+
+def utf8(text: str) -> str:
+    """The text itself. Bytes that the shell passed undecoded make argparse refuse it."""
+    return text.encode().decode()
 
 
 def comma_list(text: str) -> tuple[str, ...]:

@@ -94,3 +94,14 @@ def test_a_file_whose_name_is_not_utf8_gets_its_report(cli, shop):
     done = cli("fit", shop.rename(shop.with_name("caf\udce9.csv")), "--format", "html")
     assert done.code == 0
     assert "caf?.csv" in done.out
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [("--order", "bought=no,\udce9"), ("--edits", '[["\\ud800","leaf","",[]]]')],
+    ids=range(2),
+)
+def test_a_flag_that_is_not_text_is_named(cli, shop, flag):
+    done = cli("fit", shop, *flag, "--format", "html")
+    assert done.code == 2
+    assert flag[0] in done.err
