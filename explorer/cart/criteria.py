@@ -1,19 +1,22 @@
-"""Impurity and gain. Gains here are multiplied by the node's weight, so that sums suffice."""
+"""Impurity and gain. Gains here are multiplied by the node's weight, so that sums suffice.
+
+A side's *loss* is its impurity times its weight, and a gain is the node's loss less both sides'.
+"""
 
 import math
 
 import numpy as np
 
+from explorer.cart.constants import SAME_WEIGHT, TIE
 from explorer.cart.kernel import at, inner
-from explorer.cart.tree import SAME_WEIGHT, TIE
 from explorer.cart.workspace import (
     ABSOLUTE,
     ENTROPY,
     FIRST,
     GINI,
-    ROWS,
+    LIGHT,
+    LIGHTEST,
     SQUARED_ERROR,
-    WEIGHT,
     Node,
     Rules,
     Workspace,
@@ -21,11 +24,12 @@ from explorer.cart.workspace import (
 from explorer.columns import Floats, Ints
 
 NO_SPLIT = -np.inf
+LN_2 = math.log(2)
 
 
 @inner
 def class_term(weight: float, criterion: int, n_log_n: Floats) -> float:
-    """A class's part in `merit`. Moving one row changes one term, so each step is O(1)."""
+    """A class's part in `side_loss`. Moving one row changes one term, so each step is O(1)."""
     if criterion == GINI:
         return weight * weight
     if len(n_log_n):
@@ -34,72 +38,97 @@ def class_term(weight: float, criterion: int, n_log_n: Floats) -> float:
 
 
 @inner
-def merit(terms: float, weight: float, criterion: int, n_log_n: Floats) -> float:
-    """A side's purity: gain is the two children's merit less their parent's."""
+def side_loss(lead: float, others: float, terms: float, criterion: int, n_log_n: Floats) -> float:
+    """The loss of a side with weight `lead` in the node's heaviest class and `others` in the rest.
+
+    `terms` sums `class_term` over the rest. The heaviest class is kept out of it, or rounding
+    would swamp the loss of a nearly pure node.
+    """
+    weight = lead + others
     if criterion == GINI:
-        return terms / weight if weight > 0 else 0.0
-    return terms - class_term(weight, criterion, n_log_n)
+        return others + (lead * others - terms) / weight if weight > 0 else 0.0
+    if len(n_log_n):
+        return n_log_n[at(int(weight))] - n_log_n[at(int(lead))] - terms
+    if others <= 0:
+        return 0.0
+    own = lead * math.log1p(others / lead) / LN_2 if lead > 0 else 0.0
+    return own + others * math.log2(weight) - terms
 
 
 @inner
-def side_merits(
-    left: Floats, total: Floats, criterion: int, n_log_n: Floats
-) -> tuple[float, float]:
-    """The merit of a tally of classes, and of the rest of the node."""
-    left_terms = right_terms = right_weight = 0.0
-    for k in range(FIRST, len(left)):
-        rest = max(total[at(k)] - left[at(k)], 0.0)
-        right_weight += rest
-        left_terms += class_term(left[at(k)], criterion, n_log_n)
-        right_terms += class_term(rest, criterion, n_log_n)
-    return (
-        merit(left_terms, left[WEIGHT], criterion, n_log_n),
-        merit(right_terms, right_weight, criterion, n_log_n),
-    )
-
-
-@inner
-def scalar_gain(offset: float, left_weight: float, weight: float) -> float:
-    """The drop in squared error when the left rows' distances from the mean sum to `offset`."""
-    balance = left_weight * (weight - left_weight)
-    return offset * offset * weight / balance if balance > 0 else 0.0
+def scalar_gain(offset: float, left_weight: float, right_weight: float) -> float:
+    """The drop in squared error when either side's distances from the mean sum to `offset`."""
+    balance = left_weight * right_weight
+    # In this order no product overflows or vanishes before the gain itself would.
+    return offset * ((left_weight + right_weight) / balance) * offset if balance > 0 else 0.0
 
 
 @inner
 def allowed(left_rows: float, left_weight: float, node: Node, rules: Rules) -> bool:
-    """Whether both sides are large enough to be leaves."""
+    """Whether both sides are large enough to be leaves. Counts are exact, so neither is empty."""
     rows = min(left_rows, node.stop - node.start - left_rows)
     weight = max(min(left_weight, node.weight - left_weight), 0.0)
-    return (rows >= rules.min_leaf) & (weight >= rules.min_leaf_weight)
+    return (rows >= rules.min_leaf) & (weight >= node.min_leaf_weight)
 
 
 @inner
-def summarise(space: Workspace, rules: Rules, start: int, stop: int, value: Floats) -> Node:
-    """Tally a node's rows, and write its class shares or its mean to `value`."""
-    rows, total = space.rows[start:stop], space.total
-    for k in range(len(total)):
-        total[k] = 0.0
-    total[ROWS] = len(rows)
+def rescale(given: Floats, rows: Ints, weights: Floats) -> int:
+    """Write the rows' weights as shares of the heaviest one's, and return that row."""
+    heaviest = rows[0]
+    for row in rows:
+        if given[at(row)] > given[at(heaviest)]:
+            heaviest = row
+    for row in rows:
+        weights[at(row)] = max(given[at(row)] / given[at(heaviest)], LIGHTEST)
+    return heaviest
+
+
+@inner
+def summarise(
+    space: Workspace, rules: Rules, start: int, stop: int, value: Floats
+) -> tuple[Node, float]:
+    """A node, and its weight as given. Writes its class shares or its mean to `value`."""
+    rows = space.rows[start:stop]
+    anchor, unit = rows[0], 1.0
+    if rules.rescale:
+        anchor = rescale(space.given_weights, rows, space.weights)
+        unit = space.given_weights[anchor]
     if rules.criterion == SQUARED_ERROR:
-        impurity, present = _summarise_numbers(space, rules.weighted, rows, value), 2
+        impurity, weight = _summarise_numbers(space, rules.weighted, rows, anchor, value)
+        present, heaviest = 2, 0
     else:
-        impurity, present = _summarise_classes(space, rules, rows, value)
-    weight = total[WEIGHT]
+        impurity, weight, present, heaviest = _summarise_classes(space, rules, rows, value)
     scalar = present == 2 and rules.criterion != ENTROPY
-    width = ABSOLUTE + 1 if scalar else FIRST + rules.n_classes
-    own_merit = 0.0
-    if not scalar:
-        own_merit = side_merits(total[:width], total, rules.criterion, space.n_log_n)[0]
-    elif rules.criterion == GINI:
-        _centre_two_classes(space, rows)
-    tie = TIE * impurity * weight
-    return Node(start, stop, weight, impurity, present, scalar, width, own_merit, tie)
+    later, below, above = 0, 0.0, 0.0
+    if scalar and rules.criterion == GINI:
+        counts = space.class_weights[FIRST:]
+        later, below, above = centre_two_classes(counts, space.labels, rows, space.centred)
+    node = Node(
+        start=start,
+        stop=stop,
+        weight=weight,
+        min_leaf_weight=rules.min_leaf_weight / unit,
+        impurity=impurity,
+        loss=impurity * weight,
+        tie=TIE * impurity * weight,
+        classes_present=present,
+        scalar=scalar,
+        width=ABSOLUTE + 1 if scalar else FIRST + rules.n_classes,
+        lead=FIRST if scalar else FIRST + heaviest,
+        later_class=later,
+        earlier_distance=below,
+        later_distance=above,
+    )
+    return node, weight * unit
 
 
 @inner
-def _summarise_numbers(space: Workspace, weighted: bool, rows: Ints, value: Floats) -> float:
-    # Measuring from one of the node's own targets keeps a large common part out of the sums.
-    origin = space.targets[rows[0]]
+def _summarise_numbers(
+    space: Workspace, weighted: bool, rows: Ints, anchor: int, value: Floats
+) -> tuple[float, float]:
+    """The variance and the weight."""
+    # Measuring from the target of a row that is not light keeps a large common part out of sums.
+    origin = space.targets[anchor]
     weight = offset = squares = 0.0
     for row in rows:
         w = space.weights[at(row)] if weighted else 1.0
@@ -110,16 +139,16 @@ def _summarise_numbers(space: Workspace, weighted: bool, rows: Ints, value: Floa
         distance = space.targets[at(row)] - origin - offset
         space.centred[at(row)] = distance
         squares += (space.weights[at(row)] if weighted else 1.0) * distance * distance
-    space.total[WEIGHT] = weight
     value[0] = origin + offset
-    return squares / weight
+    return squares / weight, weight
 
 
 @inner
 def _summarise_classes(
     space: Workspace, rules: Rules, rows: Ints, value: Floats
-) -> tuple[float, int]:
-    counts = space.total[FIRST : FIRST + rules.n_classes]
+) -> tuple[float, float, int, int]:
+    """The impurity, the weight, how many classes are present, and the heaviest of them."""
+    counts = space.class_weights[FIRST:]
     if rules.n_classes == 2 and not rules.weighted:
         # A sum in a register: adding to one of two cells would make each row wait for the last.
         second = 0
@@ -127,44 +156,48 @@ def _summarise_classes(
             second += space.labels[at(row)]
         counts[0], counts[1] = len(rows) - second, second
     else:
+        for k in range(len(counts)):
+            counts[k] = 0.0
         for row in rows:
             counts[at(space.labels[at(row)])] += space.weights[at(row)] if rules.weighted else 1.0
-    weight = heaviest = impurity = 0.0
-    present = 0
-    for count in counts:
+    weight = pairs = others = 0.0
+    present = heaviest = 0
+    for k in range(len(counts)):
         # Gini as a sum over pairs of classes has no cancellation in a nearly pure node.
-        impurity += 2 * count * weight
-        weight += count
-        heaviest = max(heaviest, count)
-        present += count > 0
-    impurity = impurity / weight / weight if rules.criterion == GINI else 0.0
+        pairs += 2 * counts[k] * weight
+        others += min(counts[k], counts[heaviest]) if k else 0.0
+        heaviest = k if counts[k] > counts[heaviest] else heaviest
+        weight += counts[k]
+        present += counts[k] > 0
+    impurity = pairs / weight / weight if rules.criterion == GINI else 0.0
     for k in range(len(counts)):
         share = counts[k] / weight
         # Classes that tie must not be told apart by rounding in their weights.
-        value[k] = heaviest / weight if counts[k] >= heaviest * SAME_WEIGHT else share
-        if rules.criterion == ENTROPY and 0 < share < 1:
-            impurity -= share * math.log2(share)
-    space.total[WEIGHT] = weight
-    return impurity, present
+        ties = counts[k] >= counts[heaviest] * SAME_WEIGHT
+        value[k] = counts[heaviest] / weight if ties else share
+        if rules.criterion == ENTROPY and share > 0:
+            nearly_all = share > 1 - LIGHT
+            bits = math.log1p(-others / weight) / LN_2 if nearly_all else math.log2(share)
+            impurity -= share * bits
+    return impurity, weight, present, heaviest
 
 
 @inner
-def _centre_two_classes(space: Workspace, rows: Ints) -> None:
-    """Gini between two classes is the variance of a target that is √2 for one and 0 for the other.
+def centre_two_classes(
+    counts: Floats, labels: Ints, rows: Ints, centred: Floats
+) -> tuple[int, float, float]:
+    """Write each row's distance from the mean; return the later class and both distances.
 
-    Leaves in `total` the later class's label and the distance of each class from the mean.
+    Gini between two classes is the variance of a target that is √2 for one and 0 for the other.
     """
-    total = space.total
-    later = len(total) - 1
-    while total[later] == 0:
-        later -= 1
-    earlier = later - 1
-    while total[earlier] == 0:
-        earlier -= 1
-    scale = math.sqrt(2) / total[WEIGHT]
-    below, above = -total[later] * scale, total[earlier] * scale
-    distances = space.spare
-    distances[earlier - FIRST], distances[later - FIRST] = below, above
+    earlier = later = 0
+    for k in range(len(counts)):
+        if counts[k] > 0:
+            earlier, later = later, k
+    scale = math.sqrt(2) / (counts[earlier] + counts[later])
+    below, above = -counts[later] * scale, counts[earlier] * scale
     for row in rows:
-        space.centred[at(row)] = distances[at(space.labels[at(row)])]
-    total[FIRST], total[FIRST + 1], total[FIRST + 2] = later - FIRST, below, above
+        # Multiplying, since a branch on the label would be mispredicted half the time.
+        is_later = int(labels[at(row)] == later)
+        centred[at(row)] = is_later * above + (1 - is_later) * below
+    return later, below, above

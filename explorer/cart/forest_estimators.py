@@ -1,5 +1,6 @@
 """Random forests with scikit-learn's interface."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, ClassVar, Self
 
@@ -31,7 +32,7 @@ class Forest(Estimator):
     _: KW_ONLY
     bootstrap: bool = True
     max_samples: int | float | None = None
-    oob_score: bool = False
+    oob_score: bool | Callable[[np.ndarray, np.ndarray], float] = False
     n_jobs: int | None = None
 
     _member_type: ClassVar[type[SingleTree]]
@@ -39,6 +40,8 @@ class Forest(Estimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._forget()
         criterion, count = self.checked_criterion(), self._whole("n_estimators", 1)
+        if not (callable(self.oob_score) or self.oob_score in (True, False)):
+            raise self._invalid("oob_score", "True, False or a function of (y_true, y_pred)")
         data = self.learn(X, y)
         balance_each = getattr(self, "class_weight", None) == "balanced_subsample"
         if balance_each:
@@ -88,18 +91,23 @@ class Forest(Estimator):
         return self._whole("max_samples", 1, ", a share of the rows up to 1.0, or None")
 
     def _score_out_of_bag(self, trees: list[Tree], data: Presorted, recipe: Recipe) -> None:
-        """A row that every member saw has no vote: it gets NaN and is left out of the score."""
+        """Set the `oob_` results. A row that every member saw gets NaN, and is not scored."""
         *_, (total, voters) = out_of_bag(trees, data.X, recipe)
         voted = voters > 0
         if not voted.any():
             raise ExplorerError("Every tree saw every row, so oob_score needs more of either.")
         mean = total / np.where(voted, voters, np.nan)[:, None]
-        if data.n_classes:
+        metric: Callable[[np.ndarray, np.ndarray], float]
+        if isinstance(self, Classifier):
             self.oob_decision_function_ = mean
-            self.oob_score_ = float(np.mean(mean[voted].argmax(axis=1) == data.labels[voted]))
+            actual, predicted = self.classes_[data.labels], self.classes_[mean.argmax(axis=1)]
+            metric = _accuracy
         else:
             self.oob_prediction_ = mean[:, 0]
-            self.oob_score_ = explained(data.targets[voted], mean[voted, 0])
+            actual, predicted, metric = data.targets, mean[:, 0], explained
+        if callable(self.oob_score):
+            metric = self.oob_score
+        self.oob_score_ = float(metric(actual[voted], predicted[voted]))
 
     def _as_estimator(self, tree: Tree) -> SingleTree:
         member = self._member_type(**{f.name: getattr(self, f.name) for f in fields(Estimator)})
@@ -108,9 +116,34 @@ class Forest(Estimator):
         return member
 
 
+def _accuracy(actual: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean(actual == predicted))
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
 class RandomForestClassifier(Forest, Classifier):
-    """Bagged CART trees that vote on a class. `max_features=None` gives plain bagging."""
+    """A random forest of exact CART trees that predicts a class by their mean class shares.
+
+    It takes the data and the parameters of `DecisionTreeClassifier`, and these.
+
+    Parameters:
+        n_estimators: The number of trees.
+        max_features: "sqrt" by default. None gives plain bagging.
+        bootstrap: Whether each tree grows on rows drawn with replacement. A row's weight is
+            then its chance of being drawn.
+        max_samples: The rows drawn for each tree: a count, a share, or None for as many as X has.
+        oob_score: True scores each row by the trees that never saw it, with accuracy. A function
+            of `(y_true, y_pred)` is used in place of accuracy.
+        class_weight: Also "balanced_subsample", which balances each tree's own rows.
+        n_jobs: The number of threads; -1 for every core. It never changes the forest.
+
+    Attributes:
+        estimators_: The fitted trees.
+        classes_: The classes, in the order of the columns of `predict_proba`.
+        feature_importances_: The trees' mean importances, which sum to 1.
+        oob_score_, oob_decision_function_: With `oob_score`, the score and each row's class
+            shares. A row that every tree saw has NaN, and is not scored.
+    """
 
     max_features: int | float | str | None = "sqrt"
 
@@ -119,7 +152,18 @@ class RandomForestClassifier(Forest, Classifier):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class RandomForestRegressor(Regressor, Forest):
-    """Bagged CART trees whose numbers are averaged."""
+    """A random forest of exact CART trees that predicts a number by their mean.
+
+    It takes the data and the parameters of `DecisionTreeRegressor`, and `n_estimators`,
+    `bootstrap`, `max_samples`, `oob_score` and `n_jobs` as `RandomForestClassifier` does. By
+    default every node may use every feature, and `oob_score=True` gives R².
+
+    Attributes:
+        estimators_: The fitted trees.
+        feature_importances_: The trees' mean importances, which sum to 1.
+        oob_score_, oob_prediction_: With `oob_score`, the score and each row's prediction. A row
+            that every tree saw has NaN, and is not scored.
+    """
 
     max_features: int | float | str | None = 1.0
 

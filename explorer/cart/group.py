@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from explorer.cart.cut import Limits
-from explorer.cart.grow import grow
+from explorer.cart.grow import grow, grow_stumps
 from explorer.cart.presort import Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.columns import Bools, Floats, Ints
@@ -60,6 +60,11 @@ class Group:
     def grown(self, depth: int | None) -> Tree:
         limits = Limits(max_depth=depth, min_samples_leaf=self.min_samples_leaf)
         return grow(self.data, self.criterion, limits, self.weights, self.rows)
+
+    def best_by_feature(self) -> list[Tree]:
+        """Each feature's best split as a tree of three nodes, or of one if it has none."""
+        rows, weights = self.rows, self.weights
+        return grow_stumps(self.data, self.criterion, self.min_samples_leaf, weights, rows)
 
     def goes_left(self, tree: Tree) -> Bools:
         """Which rows answer yes at the root of a tree of three nodes."""

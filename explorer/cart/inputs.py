@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.cart.presort import MAX_CLASSES
+from explorer.cart.weights import total_weight
 from explorer.columns import Floats, Ints, describe, encode
 from explorer.schema import Column, ExplorerError
 
@@ -127,7 +128,7 @@ def row_weights(sample_weight: Any, rows: int) -> Floats | None:
     _check_length(weights, rows, "sample_weight")
     if not (np.isfinite(weights).all() and weights.min() >= 0):
         raise ExplorerError("sample_weight must hold finite numbers, with no negative values.")
-    if not weights.any():
+    if total_weight(weights) == 0:
         raise ExplorerError("Every sample weight is zero. At least one must be above zero.")
     return weights
 

@@ -2,51 +2,50 @@
 
 Kernels never allocate: their callers hand them every array. That lets them run without Numba's
 reference counting, which would cost more than the work in a small node, and compile faster.
+
+With `NUMBA_DISABLE_JIT=1` they run as plain Python, so they must mean the same there: for one,
+`int()` a narrow integer before adding it up.
 """
 
-import hashlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
+import numba.extending
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
+from explorer.cart.numba_compat import NO_ALLOCATION, NO_PYTHON_CALLER, cache_on_disk
 from explorer.columns import Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Records = np.ndarray
+"""An array with a structured dtype. `records[i]["name"]` works compiled and in plain Python."""
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_SHARED = ("criteria", "kernel", "levels", "presort", "split", "thresholds", "tree", "workspace")
-"""The modules whose functions or constants are compiled into another module's kernels."""
-_SOURCES = hashlib.sha256(
-    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SHARED)
-).hexdigest()[:10]
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", **NO_ALLOCATION}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    # Numba's cache watches only the kernel's own file; the name makes it watch the others too.
-    function.__qualname__ += f"_{_SOURCES}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # No writable folder: compile on each start.
-        compiled.enable_caching()
+    if not numba.extending.is_jitted(compiled := numba.njit(nogil=True, **_OPTIONS)(function)):
+        # Compiled integers wrap round without a word, and the hashes rely on it.
+        return np.errstate(all="ignore")(function)
+    cache_on_disk(compiled)
     return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    """Compile a function that only kernels call. A test calls it through `exposed`."""
+    return cast(Function, numba.njit(forceinline=True, **NO_PYTHON_CALLER, **_OPTIONS)(function))
 
 
 def pasted(function: Function) -> Function:
     """Like `inner`, for a large function with one caller: LLVM then optimises it only there."""
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def exposed(function: Function) -> Function:
+    """An `inner` function as a kernel of its own, which Python can call."""
+    return kernel(getattr(function, "py_func", function))
 
 
 class Cells(NamedTuple):
@@ -70,24 +69,6 @@ def cells_of(X: Floats, dtype: type = np.float64) -> Cells:
 def at(index: Any) -> Any:
     """An index that cannot be negative, which spares a hot loop Numba's wrap-around test."""
     return np.uint64(index)
-
-
-@intrinsic
-def _prefetch(typing_context: Any, array: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(array)(context, builder, arguments[0]).data
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # Read, keep close, data.
-        operands = [builder.bitcast(start, cgutils.voidptr_t), *flags]
-        kind = ir.FunctionType(ir.VoidType(), [operand.type for operand in operands])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, operands)
-        return context.get_dummy_value()
-
-    return numba.void(array), emit
-
-
-prefetch = cast(Callable[[np.ndarray], None], _prefetch)
-"""Start loading an array's first items, for a loop that jumps about memory."""
 
 
 @inner

@@ -3,9 +3,10 @@
 import math
 
 from explorer.cart.criteria import NO_SPLIT, allowed
-from explorer.cart.kernel import at, inner, prefetch, shell_sort
-from explorer.cart.presort import FIRST_LEVEL, MISSING_LEVEL, MODE, SLOT, SORTED
-from explorer.cart.thresholds import boundary_gain
+from explorer.cart.kernel import at, inner, shell_sort
+from explorer.cart.numba_compat import prefetch
+from explorer.cart.presort import SORTED
+from explorer.cart.thresholds import accumulate, boundary_gain
 from explorer.cart.workspace import (
     ALL_SUBSETS_UP_TO,
     FIRST,
@@ -15,7 +16,7 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
-from explorer.columns import Ints
+from explorer.columns import Floats, Ints
 
 ORDERS_TRIED = 8
 """With many classes and many levels, levels are ordered by each of this many heaviest classes."""
@@ -29,22 +30,22 @@ MEAN_STEPS = float(1 << 34)
 @inner
 def _is_sparse(space: Workspace, node: Node, feature: int) -> bool:
     """Whether walking the node's rows is quicker than walking all the feature's levels."""
-    levels = space.layout[feature, MISSING_LEVEL] - space.layout[feature, FIRST_LEVEL]
+    levels = space.layout[feature]["missing_level"] - space.layout[feature]["first_level"]
     return levels > 4 * (node.stop - node.start)
 
 
 @inner
 def tally_levels(space: Workspace, rules: Rules, node: Node, features: Ints) -> None:
     """Tally all counted features in one pass, so that no sum waits for the one before it."""
-    rows, tallies = space.rows[node.start : node.stop], space.level_tallies
+    rows, tallies = space.rows[node.start : node.stop], space.tallies
     counted = 0
     for feature in features:
-        if space.layout[feature, MODE] == SORTED:
+        if space.layout[feature]["mode"] == SORTED:
             continue
-        space.slots[counted] = slot = space.layout[feature, SLOT]
+        space.slots[counted] = slot = space.layout[feature]["slot"]
         counted += 1
-        first, sparse = space.layout[feature, FIRST_LEVEL], _is_sparse(space, node, feature)
-        for i in range(len(rows) if sparse else space.layout[feature, MISSING_LEVEL] + 1 - first):
+        first, sparse = space.layout[feature]["first_level"], _is_sparse(space, node, feature)
+        for i in range(len(rows) if sparse else space.layout[feature]["missing_level"] + 1 - first):
             level = space.codes[rows[i], slot] if sparse else first + i
             for k in range(node.width):
                 tallies[at(level), at(k)] = 0.0
@@ -67,12 +68,12 @@ def tally_levels(space: Workspace, rules: Rules, node: Node, features: Ints) -> 
 
 @inner
 def list_levels(space: Workspace, rules: Rules, node: Node, feature: int) -> int:
-    """List in `level_order` the levels with rows in the node, missing last, and count them."""
-    order, count = space.level_order, 0
+    """List in `groups` the levels with rows in the node, missing last, and count them."""
+    order, count = space.groups, 0
     if _is_sparse(space, node, feature):
         rows = space.rows[node.start : node.stop]
         for i in range(len(rows)):
-            order[i] = space.codes[rows[i], space.layout[feature, SLOT]]
+            order[i] = space.codes[rows[i], space.layout[feature]["slot"]]
         shell_sort(order[: len(rows)])
         for i in range(len(rows)):
             if count == 0 or order[i] != order[count - 1]:
@@ -80,22 +81,13 @@ def list_levels(space: Workspace, rules: Rules, node: Node, feature: int) -> int
                 count += 1
     else:
         layout = space.layout[feature]
-        for level in range(layout[FIRST_LEVEL], layout[MISSING_LEVEL] + 1):
+        for level in range(layout["first_level"], layout["missing_level"] + 1):
             order[at(count)] = level
-            count += space.level_tallies[at(level), WEIGHT] > 0
-    for level in order[: 0 if rules.weighted else count]:
-        space.level_tallies[at(level), ROWS] = space.level_tallies[at(level), WEIGHT]
+            count += space.tallies[at(level), WEIGHT] > 0
+    if not rules.weighted:
+        for level in order[:count]:
+            space.tallies[at(level), ROWS] = space.tallies[at(level), WEIGHT]
     return count
-
-
-@inner
-def accumulate(space: Workspace, node: Node, levels: Ints) -> None:
-    """Fill `running` with the tallies of `levels`, in their order."""
-    for k in range(node.width):
-        amount = space.running[0, at(k)] = 0.0
-        for i in range(len(levels)):
-            amount += space.level_tallies[at(levels[at(i)]), at(k)]
-            space.running[at(i + 1), at(k)] = amount
 
 
 @inner
@@ -108,8 +100,9 @@ def best_subset(space: Workspace, rules: Rules, node: Node, levels: Ints) -> flo
     best, settled = NO_SPLIT, False
     if two_sided or not few:
         best, unrestricted = _best_in_order(space, rules, node, levels)
-        # Ordering by the mean is sure to hold the best split, unless a leaf limit forbids it.
-        settled = not few or best >= unrestricted - node.tie
+        # Ordering by the mean is sure to hold the best split, unless a leaf limit forbids it or
+        # a very light level stretches the grid of means.
+        settled = not few or (best >= unrestricted - node.tie and not rules.rescale)
         shell_sort(levels)
     if not settled or (few and rules.survey):
         gain, subset = _best_of_all(space, rules, node, levels)
@@ -124,15 +117,10 @@ def best_subset(space: Workspace, rules: Rules, node: Node, levels: Ints) -> flo
 def _best_in_order(space: Workspace, rules: Rules, node: Node, levels: Ints) -> tuple[float, float]:
     """The best allowed gain, and the best of any, with levels in order of a class's share."""
     best = unrestricted = NO_SPLIT
-    tallies, untried = space.level_tallies, space.spare
-    for k in range(FIRST, node.width):
-        untried[k] = space.total[k]
-    for _ in range(1 if node.classes_present == 2 else min(node.classes_present, ORDERS_TRIED)):
-        chosen = FIRST
-        for k in range(FIRST, FIRST if node.scalar else node.width):
-            if untried[k] > untried[chosen]:
-                chosen = k
-        untried[chosen] = 0.0
+    tallies, chosen = space.tallies, node.lead
+    for turn in range(1 if node.classes_present == 2 else min(node.classes_present, ORDERS_TRIED)):
+        if turn:
+            chosen = FIRST + next_heaviest(space.class_weights[FIRST:], chosen - FIRST)
         scale = math.sqrt(node.impurity)
         for level in levels:
             scale = max(scale, abs(tallies[level, chosen] / tallies[level, WEIGHT]))
@@ -142,17 +130,29 @@ def _best_in_order(space: Workspace, rules: Rules, node: Node, levels: Ints) -> 
         shell_sort(levels)
         for i in range(len(levels)):
             levels[i] &= LEVEL_MASK
-        accumulate(space, node, levels)
+        accumulate(space, node, levels, False)
         cut = 0
         for i in range(1, len(levels)):
-            gain = boundary_gain(space, rules, node, i)
+            gain = boundary_gain(space, rules, node, i, i)
             unrestricted = max(unrestricted, gain)
             usable = allowed(space.running[i, ROWS], space.running[i, WEIGHT], node, rules)
             if usable and gain > best + node.tie:
                 best, cut = gain, i
-        for i in range(len(levels) if cut else 0):
-            space.level_left[levels[i]] = i < cut
+        if cut:
+            for i in range(len(levels)):
+                space.level_left[levels[i]] = i < cut
     return best, unrestricted
+
+
+@inner
+def next_heaviest(weights: Floats, last: int) -> int:
+    """The class after `last` in order of falling weight, first class first; `last` at the end."""
+    found = last
+    for k in range(len(weights)):
+        follows = weights[k] < weights[last] or (weights[k] == weights[last] and k > last)
+        if follows and (found == last or weights[k] > weights[found]):
+            found = k
+    return found
 
 
 @inner
@@ -163,6 +163,19 @@ def _best_of_all(space: Workspace, rules: Rules, node: Node, levels: Ints) -> tu
     """
     running, last = space.running, len(levels) - 1
     best, winner = NO_SPLIT, 0
+    # A subset's right side is that of the subset with one more level, and that level.
+    everything = (1 << last) - 1
+    for subset in range(everything, 0, -1):
+        absent = 0
+        while (subset >> absent) & 1:
+            absent += 1
+        weight = space.tallies[at(levels[at(absent)]), WEIGHT]
+        lead = space.tallies[at(levels[at(absent)]), at(node.lead)]
+        if subset < everything:
+            larger = space.boundaries[at(subset | 1 << absent)]
+            weight, lead = weight + larger["right_weight"], lead + larger["right_lead"]
+        boundary = space.boundaries[at(subset)]
+        boundary["right_weight"], boundary["right_lead"] = weight, lead
     for k in range(node.width):
         running[last, k] = 0.0
     for subset in range(1, 1 << last):
@@ -172,11 +185,12 @@ def _best_of_all(space: Workspace, rules: Rules, node: Node, levels: Ints) -> tu
         above = lowest + 1
         while above < last and not (subset >> above) & 1:
             above += 1
-        added = space.level_tallies[at(levels[at(lowest)])]
+        added = space.tallies[at(levels[at(lowest)])]
         for k in range(node.width):
             running[at(lowest), at(k)] = running[at(above), at(k)] + added[at(k)]
         if allowed(running[at(lowest), ROWS], running[at(lowest), WEIGHT], node, rules):
-            space.gains[0, at(subset)] = gain = boundary_gain(space, rules, node, lowest)
+            gain = boundary_gain(space, rules, node, lowest, subset)
+            space.boundaries[at(subset)]["subset_gain"] = gain
             if gain > best + node.tie:
                 best, winner = gain, subset
     return best, winner

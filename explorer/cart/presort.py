@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.cart.kernel import Cells, at, cells_of, inner, kernel, shell_sort
+from explorer.cart.kernel import Cells, Records, at, cells_of, inner, kernel, shell_sort
 from explorer.columns import Floats, Ints
 from explorer.schema import Column, ExplorerError
 
@@ -18,14 +18,25 @@ LABEL_BITS, ROW_BITS = 12, 25
 RANK_SHIFT = LABEL_BITS + ROW_BITS
 MAX_CLASSES, MAX_ROWS = 1 << LABEL_BITS, 1 << ROW_BITS
 MISSING_RANK = (1 << (63 - RANK_SHIFT)) - 1
+MAX_TARGET = 1e140
+"""Squared errors up to this, times any sum of weights in a kernel, stay below 1.8e308."""
 
 SORTED, COUNTED, CATEGORY = range(3)
-MODE, SLOT, FIRST_LEVEL, MISSING_LEVEL = range(4)
+LAYOUT = np.dtype(
+    [
+        ("mode", np.int64),  # SORTED, COUNTED or CATEGORY.
+        ("slot", np.int64),  # Its row of `entries` if sorted, else its column of `codes`.
+        ("first_level", np.int64),
+        ("missing_level", np.int64),  # Its last level.
+    ]
+)
+"""How one feature is stored."""
 
 FEW_VALUES = 64
 ROWS_A_VALUE = 16
 """Counting beats sorting only when the values repeat about this often."""
 HASH_SLOTS = 256
+"""Four times FEW_VALUES, so that a probe soon meets an empty slot."""
 TILE = 256
 """Rows read at a time, so that a row-major matrix passes through the cache once."""
 MAGNITUDE = (1 << 63) - 1
@@ -44,8 +55,8 @@ class Presorted:
     """Class codes; zeros for regression."""
     targets: Floats
     """The numbers to predict; empty for classification."""
-    layout: Ints
-    """Per feature: its MODE, its SLOT in `entries` or `codes`, and its range of level numbers."""
+    layout: Records
+    """A LAYOUT for each feature."""
     entries: Ints
     """Shape (sorted features, rows)."""
     codes: NDArray[np.int32]
@@ -64,12 +75,17 @@ def presort(X: Floats, columns: tuple[Column, ...], y: np.ndarray, n_classes: in
     targets = np.empty(0) if n_classes else np.array(y, dtype=np.float64)
     if len(y) != n or (n_classes and not 0 <= labels.min() <= labels.max() < n_classes):
         raise ValueError("y must hold one class code or number for each row of X.")
+    if not (largest := np.abs(targets).max(initial=0)) <= MAX_TARGET:
+        raise ExplorerError(
+            f"The target reaches {largest:.3g} in size. Past {MAX_TARGET:g} its squared error is "
+            "too large to hold. Divide it by a power of ten, or leave those rows out."
+        )
 
     cells = cells_of(X, np.int64)
-    layout = np.zeros((p, 4), dtype=np.int64)
+    layout = np.zeros(p, dtype=LAYOUT)
     for f, column in enumerate(columns):
         if column.kind == "category" and not column.ordered:
-            layout[f, MODE], layout[f, MISSING_LEVEL] = CATEGORY, len(column.levels)
+            layout[f]["mode"], layout[f]["missing_level"] = CATEGORY, len(column.levels)
     seen = np.empty((p, 2, HASH_SLOTS), dtype=np.int64)
     n_sorted = _plan(cells, n, layout, seen)
 
@@ -117,17 +133,17 @@ def _hash_slot(keys: Ints, key: int) -> int:
 
 
 @kernel
-def _plan(cells: Cells, n: int, layout: Ints, seen: Ints) -> int:
+def _plan(cells: Cells, n: int, layout: Records, seen: Ints) -> int:
     """Fill in `layout` and, for few-valued features, a table from key to level in `seen`."""
     limit = min(FEW_VALUES, n // ROWS_A_VALUE)
     for f in range(len(layout)):
-        if layout[f, MODE] != CATEGORY:
-            layout[f, MODE] = COUNTED
+        if layout[f]["mode"] != CATEGORY:
+            layout[f]["mode"] = COUNTED
             for slot in range(HASH_SLOTS):
                 seen[f, 0, slot] = EMPTY
     for first in range(0, n, TILE):
         for f in range(len(layout)):
-            if layout[f, MODE] != COUNTED:
+            if layout[f]["mode"] != COUNTED:
                 continue
             keys = seen[f, 0]
             for row in range(first, min(n, first + TILE)):
@@ -135,22 +151,24 @@ def _plan(cells: Cells, n: int, layout: Ints, seen: Ints) -> int:
                 slot = _hash_slot(keys, key)
                 if keys[at(slot)] == EMPTY:
                     keys[slot] = key
-                    layout[f, MISSING_LEVEL] += key != MISSING_KEY
-                    if layout[f, MISSING_LEVEL] > limit:
-                        layout[f, MODE] = SORTED
+                    layout[f]["missing_level"] += key != MISSING_KEY
+                    if layout[f]["missing_level"] > limit:
+                        layout[f]["mode"] = SORTED
                         break
     n_sorted = n_levels = 0
     for f in range(len(layout)):
-        if layout[f, MODE] == SORTED:
-            layout[f, SLOT], layout[f, MISSING_LEVEL] = n_sorted, 0
+        if layout[f]["mode"] == SORTED:
+            layout[f]["slot"], layout[f]["missing_level"] = n_sorted, 0
             n_sorted += 1
             continue
-        layout[f, SLOT], layout[f, FIRST_LEVEL] = f - n_sorted, n_levels
-        layout[f, MISSING_LEVEL] += n_levels
-        n_levels = layout[f, MISSING_LEVEL] + 1
-        for slot in range(HASH_SLOTS if layout[f, MODE] == COUNTED else 0):
+        layout[f]["slot"], layout[f]["first_level"] = f - n_sorted, n_levels
+        layout[f]["missing_level"] += n_levels
+        n_levels = layout[f]["missing_level"] + 1
+        if layout[f]["mode"] == CATEGORY:
+            continue
+        for slot in range(HASH_SLOTS):
             if seen[f, 0, slot] != EMPTY:
-                level = layout[f, FIRST_LEVEL]
+                level = layout[f]["first_level"]
                 for other in range(HASH_SLOTS):
                     level += seen[f, 0, other] < seen[f, 0, slot]
                 seen[f, 1, slot] = level
@@ -161,7 +179,7 @@ def _plan(cells: Cells, n: int, layout: Ints, seen: Ints) -> int:
 def _encode(
     cells: Cells,
     values: Cells,
-    layout: Ints,
+    layout: Records,
     seen: Ints,
     row_mask: int,
     entries: Ints,
@@ -172,21 +190,21 @@ def _encode(
     for first in range(0, n, TILE):
         last = min(n, first + TILE)
         for f in range(len(layout)):
-            slot, offset = at(layout[f, SLOT]), f * cells.column_step
-            if layout[f, MODE] == SORTED:
+            slot, offset = at(layout[f]["slot"]), f * cells.column_step
+            if layout[f]["mode"] == SORTED:
                 lost = 0
                 for row in range(first, last):
                     key = _key(cells.flat[at(row * cells.row_step + offset)])
                     lost |= key
                     entries[slot, at(row)] = (key & ~row_mask) | row
                 lost_bits[f] |= lost & row_mask
-            elif layout[f, MODE] == COUNTED:
+            elif layout[f]["mode"] == COUNTED:
                 keys, levels = seen[f, 0], seen[f, 1]
                 for row in range(first, last):
                     key = _key(cells.flat[at(row * cells.row_step + offset)])
                     codes[at(row), slot] = levels[at(_hash_slot(keys, key))]
             else:
-                start, missing = layout[f, FIRST_LEVEL], layout[f, MISSING_LEVEL]
+                start, missing = layout[f]["first_level"], layout[f]["missing_level"]
                 for row in range(first, last):
                     code = values.flat[at(row * cells.row_step + offset)]
                     known = 0 <= code < missing - start
@@ -196,7 +214,7 @@ def _encode(
 @kernel
 def _rank(
     cells: Cells,
-    layout: Ints,
+    layout: Records,
     row_mask: int,
     lost_bits: Ints,
     labels: NDArray[np.uint16],
@@ -205,9 +223,9 @@ def _rank(
     """Turn sorted keys into entries, ordering by their lost bits those keys that look equal."""
     n = entries.shape[1]
     for f in range(len(layout)):
-        if layout[f, MODE] != SORTED:
+        if layout[f]["mode"] != SORTED:
             continue
-        column = entries[layout[f, SLOT]]
+        column = entries[layout[f]["slot"]]
         start = 0
         while start < n:
             head = column[at(start)] & ~row_mask

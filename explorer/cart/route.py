@@ -1,17 +1,12 @@
 """Sending rows down a tree. Every prediction and explanation uses this one routine."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.cart.kernel import Cells, at, cells_of, inner, kernel
-from explorer.columns import Floats, Ints
+from explorer.columns import Bools, Floats, Ints
 from explorer.schema import UNSEEN
-
-if TYPE_CHECKING:
-    from explorer.cart.tree import Tree
 
 BATCH = 128
 RIGHT, LEFT, MISSING, UNSEEN_LEVEL, OFFSET, THRESHOLD, LEVEL_START, LEVEL_STOP = range(8)
@@ -19,35 +14,45 @@ STEP = 8
 """A node's step fills one cache line. It starts with where each way leads: a step, or `~leaf`."""
 
 
-def route(tree: Tree, X: Floats) -> Ints:
+class Routes(NamedTuple):
+    """What routing needs of a tree with at least one split. All but `levels` are by node."""
+
+    is_leaf: Bools
+    left: Ints
+    right: Ints
+    feature: Ints
+    threshold: Floats
+    missing_left: Bools
+    unseen_left: Bools
+    by_level: Bools
+    """Whether the feature is a category, and so may hold a level that the node never saw."""
+    level_start: Ints
+    level_stop: Ints
+    levels: Ints
+
+
+def route(routes: Routes, X: Floats) -> Ints:
     """The leaf that each row reaches."""
-    if X.ndim != 2 or X.shape[1] != len(tree.columns):
-        raise ValueError(f"Expected {len(tree.columns)} features, got an array of {X.shape}.")
-    if tree.node_count == 1:
-        return np.zeros(len(X), dtype=np.int64)
     cells = cells_of(X)
-    feature = np.maximum(tree.feature, 0)
-    ordered = np.array([column.ordered for column in tree.columns])[feature] & ~tree.is_leaf
-    by_level = (tree.level_stop > tree.level_start) | (ordered & ~np.isnan(tree.threshold))
     right, left = (
-        np.where(tree.is_leaf[child], ~child, child * STEP)
-        for child in (tree.children_right, tree.children_left)
+        np.where(routes.is_leaf[child], ~child, child * STEP)
+        for child in (routes.right, routes.left)
     )
     steps = np.column_stack(
         [
             right,
             left,
-            np.where(tree.missing_go_to_left, left, right),
-            np.where(tree.heavier_left, left, right),
-            feature * cells.column_step,
-            tree.threshold.astype(np.float64).view(np.int64),
-            np.where(by_level, tree.level_start, -1),
-            tree.level_stop,
+            np.where(routes.missing_left, left, right),
+            np.where(routes.unseen_left, left, right),
+            routes.feature * cells.column_step,
+            routes.threshold.astype(np.float64).view(np.int64),
+            np.where(routes.by_level, routes.level_start, -1),
+            routes.level_stop,
         ]
     ).ravel()
-    levels = np.array(tree.levels, dtype=np.int64)
+    levels, any_levels = np.array(routes.levels, dtype=np.int64), bool(routes.by_level.any())
     leaves, batch = np.empty(len(X), dtype=np.int64), np.empty((2, BATCH), dtype=np.int64)
-    _descend(cells, steps, steps.view(np.float64), levels, bool(by_level.any()), leaves, batch)
+    _descend(cells, steps, steps.view(np.float64), levels, any_levels, leaves, batch)
     return leaves
 
 

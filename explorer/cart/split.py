@@ -6,17 +6,8 @@ import numpy as np
 
 from explorer.cart.criteria import NO_SPLIT
 from explorer.cart.kernel import at, inner, pasted, shell_sort
-from explorer.cart.levels import accumulate, best_subset, list_levels, tally_levels
-from explorer.cart.presort import (
-    CATEGORY,
-    MISSING_LEVEL,
-    MISSING_RANK,
-    MODE,
-    SLOT,
-    SORTED,
-    rank_of,
-    row_of,
-)
+from explorer.cart.levels import best_subset, list_levels, tally_levels
+from explorer.cart.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
 from explorer.cart.thresholds import best_threshold, tally_blocks
 from explorer.cart.workspace import MISSING_LEFT, MISSING_RIGHT, ROWS, Node, Rules, Workspace
 from explorer.columns import Ints
@@ -47,11 +38,12 @@ def next_seed(seed: int) -> int:
 def best_feature(space: Workspace, rules: Rules, node: Node, seed: int) -> tuple[int, float]:
     """The winning feature (or NONE), and the gain that a split needs to tie with the best.
 
-    The winner is searched again last, which leaves its candidates in the workspace.
+    The winner is searched again last, which leaves its candidates in the workspace. One loop
+    does both, since a second call of `_search` would compile the whole search twice.
     """
-    drawn, count = space.drawn, len(space.features)
+    drawn, count = space.drawn, rules.n_features
     for i in range(count):
-        drawn[i] = space.features[i]
+        drawn[i] = rules.first_feature + i
     best, winner = NO_SPLIT, NONE
     searched = ready = 0
     while True:
@@ -69,14 +61,15 @@ def best_feature(space: Workspace, rules: Rules, node: Node, seed: int) -> tuple
             while space.best_gains[first] < best - node.tie:
                 first += 1
             feature = winner = drawn[first]
-            if space.layout[winner, MODE] == CATEGORY:
+            if space.layout[winner]["mode"] == CATEGORY:
                 return winner, best - node.tie
             for side in range(2):
                 for i in range(node.stop - node.start):
                     space.gains[side, at(i)] = NO_SPLIT
         gain = _search(space, rules, node, feature, best)
         if winner != NONE:
-            return winner, best - node.tie
+            # `gain` is in `gains`, so the scan for one that is enough stays inside the node.
+            return (winner if gain > NO_SPLIT else NONE), min(best - node.tie, gain)
         space.best_gains[searched] = gain
         best = max(best, gain)
         searched += 1
@@ -97,19 +90,19 @@ def _draw(features: Ints, wanted: int, rules: Rules, seed: int) -> int:
 
 @pasted
 def _search(space: Workspace, rules: Rules, node: Node, feature: int, to_beat: float) -> float:
-    if space.layout[feature, MODE] == SORTED:
-        entries = space.entries[space.layout[feature, SLOT]][node.start : node.stop]
+    if space.layout[feature]["mode"] == SORTED:
+        entries = space.entries[space.layout[feature]["slot"]][node.start : node.stop]
         if rank_of(entries[0]) == rank_of(entries[-1]):
             return NO_SPLIT
-        groups = tally_blocks(space, rules, node, entries)
+        groups = space.groups[: tally_blocks(space, rules, node, entries)]
+        any_missing = rank_of(entries[-1]) == MISSING_RANK
     else:
-        levels = space.level_order[: list_levels(space, rules, node, feature)]
-        if space.layout[feature, MODE] == CATEGORY:
-            return best_subset(space, rules, node, levels)
-        accumulate(space, node, levels)
-        entries = levels[:0]
-        groups = len(levels) - (levels[-1] == space.layout[feature, MISSING_LEVEL])
-    return best_threshold(space, rules, node, entries, groups, to_beat)
+        groups = space.groups[: list_levels(space, rules, node, feature)]
+        if space.layout[feature]["mode"] == CATEGORY:
+            return best_subset(space, rules, node, groups)
+        entries = groups[:0]
+        any_missing = groups[-1] == space.layout[feature]["missing_level"]
+    return best_threshold(space, rules, node, entries, groups, any_missing, to_beat)
 
 
 @inner
@@ -125,7 +118,8 @@ def _lowest_threshold(space: Workspace, enough: float) -> tuple[int, bool]:
 
 @inner
 def divide_sorted(space: Workspace, node: Node, feature: int, enough: float) -> Division:
-    entries = space.entries[space.layout[feature, SLOT]][node.start : node.stop]
+    """Divide the node at the lowest threshold of a sorted feature that gains `enough`."""
+    entries = space.entries[space.layout[feature]["slot"]][node.start : node.stop]
     position, missing_left = _lowest_threshold(space, enough)
     low, high = row_of(entries[position - 1]), row_of(entries[position])
     if rank_of(entries[position]) == MISSING_RANK:
@@ -141,14 +135,14 @@ def divide_sorted(space: Workspace, node: Node, feature: int, enough: float) -> 
 def divide_counted(
     space: Workspace, node: Node, feature: int, levels: Ints, enough: float
 ) -> Division:
-    """Also leaves each level's side in `level_left`."""
-    missing, left = space.layout[feature, MISSING_LEVEL], space.level_left
+    """Divide the node by a counted feature. Leaves each level's side in `level_left`."""
+    missing, left = space.layout[feature]["missing_level"], space.level_left
     saw_missing = levels[-1] == missing
     present = len(levels) - saw_missing
     on_left = 0
-    if space.layout[feature, MODE] == CATEGORY:
+    if space.layout[feature]["mode"] == CATEGORY:
         for i in range(present):
-            on_left += left[levels[i]]
+            on_left += int(left[levels[i]])
         # The shorter list goes left, so that it is the one that the question names.
         flip = 2 * on_left > present or (2 * on_left == present and not left[levels[0]])
         low_level = high_level = NONE
@@ -157,14 +151,14 @@ def divide_counted(
         for i in range(present):
             left[levels[i]] = position > 0
             on_left += position > 0
-            position -= int(space.level_tallies[levels[i], ROWS])
+            position -= int(space.tallies[levels[i], ROWS])
         flip = on_left == present
         low_level = NONE if flip else levels[on_left - 1]
         high_level = NONE if flip else levels[on_left]
     for level in levels:
         left[level] ^= flip
     low = high = NONE
-    slot = at(space.layout[feature, SLOT])
+    slot = at(space.layout[feature]["slot"])
     for row in space.rows[node.start : node.stop]:
         level = space.codes[at(row), slot]
         space.goes_left[at(row)] = left[at(level)]
@@ -184,7 +178,7 @@ def partition(items: Ints, shift: int, mask: int, goes_left: np.ndarray, spill: 
         item = items[at(i)]
         items[at(left)] = item
         spill[at(i - left)] = item
-        left += goes_left[at((item >> shift) & mask)]
+        left += int(goes_left[at((item >> shift) & mask)])
     right = items[left:]
     for i in range(len(right)):
         right[at(i)] = spill[at(i)]

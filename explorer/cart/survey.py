@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow_in, set_up
-from explorer.cart.presort import CATEGORY, MODE, Presorted, presort
+from explorer.cart.presort import CATEGORY, Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.cart.workspace import ALL_SUBSETS_UP_TO, MISSING_LEFT, MISSING_RIGHT
 from explorer.columns import Bools, Floats, Ints
@@ -70,18 +70,21 @@ def survey(
     alone = presort(values[:, None], (data.columns[feature],), y, data.n_classes)
     limits = Limits(max_depth=1, min_samples_leaf=min_samples_leaf)
     space, rules = set_up(alone, criterion, limits, weights, None, Draw())
-    space.gains[:] = -np.inf
-    stump = grow_in(alone, space, rules._replace(survey=True), 0)
-    scored = np.isfinite(space.gains)
-    gains = np.where(scored, np.maximum(space.gains, 0) / stump.weighted_n_node_samples[0], np.nan)
+    space.gains[:] = space.boundaries["subset_gain"] = -np.inf
+    stump = grow_in(alone, criterion, space, rules._replace(survey=True), 0)
+    weight = stump.weighted_n_node_samples[0] / (space.given_weights.max() if rules.rescale else 1)
+    gains, subset_gains = (
+        np.where(np.isfinite(scores), np.maximum(scores, 0) / weight, np.nan)
+        for scores in (space.gains, space.boundaries["subset_gain"])
+    )
 
     distinct, counts = np.unique(values, return_counts=True)
     candidates: Thresholds | Subsets
-    if alone.layout[0, MODE] == CATEGORY:
+    if alone.layout[0]["mode"] == CATEGORY:
         count = 1 << (len(distinct) - 1) if len(distinct) <= ALL_SUBSETS_UP_TO else 1
         bits = np.minimum(np.arange(len(distinct)), ALL_SUBSETS_UP_TO)
         chosen = (np.arange(1, count)[:, None] >> bits) & 1 == 1
-        candidates = Subsets(distinct, chosen, gains[0, 1:count])
+        candidates = Subsets(distinct, chosen, subset_gains[1:count])
     else:
         present = ~np.isnan(distinct)
         distinct, below = distinct[present], np.cumsum(counts[present])

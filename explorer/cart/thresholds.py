@@ -7,17 +7,17 @@ on the gains inside it reaches the best gain so far, which few do.
 
 import math
 
-import numpy as np
-
-from explorer.cart.criteria import NO_SPLIT, allowed, class_term, merit, scalar_gain, side_merits
+from explorer.cart.criteria import LN_2, NO_SPLIT, allowed, class_term, scalar_gain, side_loss
 from explorer.cart.kernel import at, inner
 from explorer.cart.presort import MISSING_RANK, label_of, rank_of, row_of
 from explorer.cart.workspace import (
     ABSOLUTE,
     FIRST,
     GINI,
+    LIGHT,
     MAX_BLOCK,
     MIN_BLOCK,
+    MISSING_LEFT,
     ROWS,
     SQUARED_ERROR,
     WEIGHT,
@@ -32,33 +32,39 @@ BOUND_SLACK = 1 + 1e-9
 """Keeps rounding in a bound from hiding a block."""
 
 
+def most_blocks(rows: int) -> int:
+    """The most groups that `tally_blocks` can make of this many rows or fewer."""
+    # Two blocks in a row hold more than the block size, which is at least the root of the rows
+    # until it reaches MAX_BLOCK. The last block and the missing rows may each be short.
+    return 2 * max(math.isqrt(rows), rows // MAX_BLOCK) + 4
+
+
 @inner
 def tally_blocks(space: Workspace, rules: Rules, node: Node, entries: Ints) -> int:
-    """Fill `running` with blocks of the present rows, then the missing rows; count the blocks."""
-    n, running = len(entries), space.running
+    """Tally blocks of the present rows, then any missing rows; list them in `groups`, and count."""
+    n, first = len(entries), len(space.level_left)
     size = min(max(int(math.sqrt(n) * 1.5), MIN_BLOCK), MAX_BLOCK)
     present = n
     while present and rank_of(entries[at(present - 1)]) == MISSING_RANK:
         present -= 1
-    for k in range(node.width):
-        running[0, k] = 0.0
-    start = block = 0
+    start = count = 0
     while start < n:
-        stop = _block_end(entries[:present], start, size) if start < present else n
-        before, after = running[at(block)], running[at(block + 1)]
+        stop = block_end(entries[:present], start, size) if start < present else n
+        space.groups[at(count)] = first + count
+        tally = space.tallies[at(first + count)]
         if node.scalar:
-            _add_distances(space, rules, entries[start:stop], before, after)
+            _tally_distances(space, rules, node, entries[start:stop], tally)
         else:
-            _add_classes(space, rules, entries[start:stop], before, after)
-        after[ROWS] = stop
+            _tally_classes(space, rules, entries[start:stop], tally)
+        tally[ROWS] = stop - start
         start = stop
-        block += 1
-    return block - (present < n)
+        count += 1
+    return count
 
 
 @inner
-def _block_end(entries: Ints, start: int, size: int) -> int:
-    """A block never divides equal values, and exceeds `size` only if all its values are equal."""
+def block_end(entries: Ints, start: int, size: int) -> int:
+    """Where a block ends. It never parts equal values, and exceeds `size` only if all are equal."""
     stop = start + size
     if stop >= len(entries):
         return len(entries)
@@ -73,8 +79,8 @@ def _block_end(entries: Ints, start: int, size: int) -> int:
 
 
 @inner
-def _add_distances(
-    space: Workspace, rules: Rules, block: Ints, before: Floats, after: Floats
+def _tally_distances(
+    space: Workspace, rules: Rules, node: Node, block: Ints, tally: Floats
 ) -> None:
     weight = offset = absolute = 0.0
     if rules.weighted or rules.criterion == SQUARED_ERROR:
@@ -86,88 +92,122 @@ def _add_distances(
             absolute += abs(distance)
     else:
         # The labels are in the entries, so this loop is a few SIMD instructions.
-        label, matches = int(space.total[FIRST]), 0
+        matches = 0
         for i in range(len(block)):
-            matches += label_of(block[at(i)]) == label
+            matches += label_of(block[at(i)]) == node.later_class
         weight = float(len(block))
-        below, above = (weight - matches) * space.total[FIRST + 1], matches * space.total[FIRST + 2]
+        below, above = (weight - matches) * node.earlier_distance, matches * node.later_distance
         offset, absolute = above + below, above - below
-    after[WEIGHT] = before[WEIGHT] + weight
-    after[FIRST] = before[FIRST] + offset
-    after[ABSOLUTE] = before[ABSOLUTE] + absolute
+    tally[WEIGHT], tally[FIRST], tally[ABSOLUTE] = weight, offset, absolute
 
 
 @inner
-def _add_classes(
-    space: Workspace, rules: Rules, block: Ints, before: Floats, after: Floats
-) -> None:
+def _tally_classes(space: Workspace, rules: Rules, block: Ints, tally: Floats) -> None:
     if not rules.weighted and rules.n_classes <= PACKED_CLASSES and len(block) <= MAX_BLOCK:
         # One byte a class counts them all in a single SIMD sum.
         packed = 0
         for i in range(len(block)):
             packed += 1 << ((block[at(i)] & (PACKED_CLASSES - 1)) << 3)
         for k in range(rules.n_classes):
-            after[at(FIRST + k)] = before[at(FIRST + k)] + ((packed >> (k << 3)) & 0xFF)
-        after[WEIGHT] = before[WEIGHT] + len(block)
+            tally[at(FIRST + k)] = (packed >> (k << 3)) & 0xFF
+        tally[WEIGHT] = len(block)
         return
     for k in range(FIRST, FIRST + rules.n_classes):
-        after[at(k)] = before[at(k)]
-    weight = before[WEIGHT]
+        tally[at(k)] = 0.0
+    weight = 0.0
     for entry in block:
         w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
-        after[at(FIRST + label_of(entry))] += w
+        tally[at(FIRST + label_of(entry))] += w
         weight += w
-    after[WEIGHT] = weight
+    tally[WEIGHT] = weight
 
 
 @inner
-def boundary_gain(space: Workspace, rules: Rules, node: Node, boundary: int) -> float:
-    """The gain of sending left the rows tallied in `running[boundary]`."""
-    left = space.running[at(boundary)]
+def accumulate(space: Workspace, node: Node, groups: Ints, missing_left: bool) -> None:
+    """Sum `groups` from the left into `running`, and from the right into `boundaries`.
+
+    With `missing_left` the last group is on the left of every boundary.
+    """
+    count = len(groups) - missing_left
+    for k in range(node.width):
+        space.running[0, at(k)] = space.tallies[at(groups[-1]), at(k)] if missing_left else 0.0
+    for i in range(count):
+        group = at(groups[at(i)])
+        for k in range(node.width):
+            space.running[at(i + 1), at(k)] = (
+                space.running[at(i), at(k)] + space.tallies[group, at(k)]
+            )
+    weight = lead = 0.0
+    for i in range(count, -1, -1):
+        if i < count:
+            weight += space.tallies[at(groups[at(i)]), WEIGHT]
+            lead += space.tallies[at(groups[at(i)]), at(node.lead)]
+        boundary = space.boundaries[at(i)]
+        boundary["right_weight"], boundary["right_lead"] = weight, lead
+
+
+@inner
+def boundary_gain(space: Workspace, rules: Rules, node: Node, tally: int, place: int) -> float:
+    """The gain of the split with left side `running[tally]` and right side `boundaries[place]`."""
+    left, boundary = space.running[at(tally)], space.boundaries[at(place)]
     if node.scalar:
-        return scalar_gain(left[FIRST], left[WEIGHT], node.weight)
-    before, after = side_merits(left[: node.width], space.total, rules.criterion, space.n_log_n)
-    space.merits[at(boundary), 0], space.merits[at(boundary), 1] = before, after
-    return before + after - node.merit
+        # The two offsets cancel, and the lighter side's has less rounding in it.
+        right_weight = boundary["right_weight"]
+        offset = left[FIRST] if left[WEIGHT] <= right_weight else boundary["right_lead"]
+        return scalar_gain(offset, left[WEIGHT], right_weight)
+    criterion, n_log_n = rules.criterion, space.n_log_n
+    left_others = right_others = left_terms = right_terms = 0.0
+    for k in range(FIRST, node.width):
+        if k != node.lead:
+            rest = max(space.class_weights[at(k)] - left[at(k)], 0.0)
+            left_others += left[at(k)]
+            right_others += rest
+            left_terms += class_term(left[at(k)], criterion, n_log_n)
+            right_terms += class_term(rest, criterion, n_log_n)
+    left_loss = side_loss(left[at(node.lead)], left_others, left_terms, criterion, n_log_n)
+    right_loss = side_loss(boundary["right_lead"], right_others, right_terms, criterion, n_log_n)
+    boundary["left_loss"], boundary["right_loss"] = left_loss, right_loss
+    return node.loss - left_loss - right_loss
 
 
 @inner
 def best_threshold(
-    space: Workspace, rules: Rules, node: Node, entries: Ints, groups: int, to_beat: float
+    space: Workspace,
+    rules: Rules,
+    node: Node,
+    entries: Ints,
+    groups: Ints,
+    any_missing: bool,
+    to_beat: float,
 ) -> float:
     """The best gain over a feature's tallied groups, if it reaches `to_beat`.
 
-    Writes to `gains` at least every candidate that ties with it. `entries` is empty where the
-    groups are levels.
+    Writes to `gains` that gain and every one that ties with it. `entries` is empty where the
+    groups are levels. Missing rows are the last group.
     """
     running, best = space.running, NO_SPLIT
-    missing = node.stop - node.start - int(running[groups, ROWS])
-    for side in range(2 if missing else 1):
+    present = len(groups) - any_missing
+    for side in range(1 + any_missing):
         gains = space.gains[side]
-        if side:
-            # Missing goes left: add its rows, the group after the last, to every tally.
-            for k in range(node.width):
-                amount = running[groups + 1, k] - running[groups, k]
-                for group in range(groups + 1):
-                    running[group, k] += amount
-        shift = missing * side
-        for group in range(groups + 1):
-            gain = boundary_gain(space, rules, node, group)
+        accumulate(space, node, groups, side == MISSING_LEFT)
+        missing_on_left = int(running[0, ROWS])
+        for group in range(present + 1):
+            gain = boundary_gain(space, rules, node, group, group)
             rows = running[at(group), ROWS]
             if (group > 0) & allowed(rows, running[at(group), WEIGHT], node, rules):
-                gains[at(int(rows) - shift)] = gain
+                gains[at(int(rows) - missing_on_left)] = gain
                 best = max(best, gain)
-        for group in range(groups if len(entries) else 0):
-            start = int(running[at(group), ROWS]) - shift
-            stop = int(running[at(group + 1), ROWS]) - shift
+        if len(entries) == 0:
+            continue
+        for group in range(present):
+            start = int(running[at(group), ROWS]) - missing_on_left
+            stop = int(running[at(group + 1), ROWS]) - missing_on_left
             if rank_of(entries[at(start)]) == rank_of(entries[at(stop - 1)]):
                 continue
             floor = (max(best, to_beat) - 2 * node.tie) / BOUND_SLACK
             if rules.survey or _may_reach(space, rules, node, group, floor):
                 block, out = entries[start:stop], gains[start:stop]
-                if not node.scalar:
-                    _sweep_classes(space, rules, node, group, block, out)
-                best = max(best, _sweep(space, rules, node, running[at(group)], block, out))
+                best = max(best, _sweep(space, rules, node, group, block, out))
     return best
 
 
@@ -175,37 +215,43 @@ def best_threshold(
 def _may_reach(space: Workspace, rules: Rules, node: Node, block: int, floor: float) -> bool:
     """False only if no threshold inside the block can gain as much as `floor`."""
     before, after = space.running[at(block)], space.running[at(block + 1)]
-    weight = after[WEIGHT] - before[WEIGHT]
+    start, end = space.boundaries[at(block)], space.boundaries[at(block + 1)]
+    # A side's loss never falls as rows join it, so leaving the block out is a bound.
+    if not node.scalar and node.loss - start["left_loss"] - end["right_loss"] < floor:
+        return False
+    if min(before[WEIGHT], end["right_weight"]) < LIGHT * node.weight:
+        return True  # The bound below subtracts sums, which would lose so light a side.
     if node.scalar:
         # The offset is furthest from zero if the rows above the mean, or those below, come first.
         reach = (abs(before[FIRST] + after[FIRST]) + after[ABSOLUTE] - before[ABSOLUTE]) / 2
-        squares = reach * reach
+        squares = reach / node.weight * reach
     else:
-        # A side's total impurity never falls as rows join it, so leaving the block out is a bound.
-        without = space.merits[at(block), 0] + space.merits[at(block + 1), 1] - node.merit
-        if without + (weight if rules.criterion == GINI else 0.0) < floor:
-            return False
         # Gini is the scalar case summed over classes. Entropy's gain is at most chi-squared.
-        squares = 0.0
+        weight, squares = after[WEIGHT] - before[WEIGHT], 0.0
         for k in range(FIRST, node.width):
-            share = space.total[at(k)] / node.weight
+            share = space.class_weights[at(k)] / node.weight
             own = after[at(k)] - before[at(k)]
             offset = before[at(k)] - share * before[WEIGHT]
             reach = max(offset + own * (1 - share), (weight - own) * share - offset)
             if share > 0:
-                squares += reach * reach / (1.0 if rules.criterion == GINI else share * np.log(2))
-    balance = min(
-        before[WEIGHT] * (node.weight - before[WEIGHT]),
-        after[WEIGHT] * (node.weight - after[WEIGHT]),
-    )
-    return balance <= 0 or squares * node.weight >= floor * balance
+                squares += reach * reach / (1.0 if rules.criterion == GINI else share * LN_2)
+        squares /= node.weight
+    balance = min(before[WEIGHT] * start["right_weight"], after[WEIGHT] * end["right_weight"])
+    return squares >= floor * (balance / (node.weight * node.weight))
 
 
 @inner
 def _sweep(
-    space: Workspace, rules: Rules, node: Node, before: Floats, block: Ints, gains: Floats
+    space: Workspace, rules: Rules, node: Node, group: int, block: Ints, gains: Floats
 ) -> float:
-    """Score each threshold inside a block. Unless the node is scalar, `gains` has the scores."""
+    """Write to `gains[i]` the gain of a threshold before the block's row `i`; return the best."""
+    # If no row is light, the right side is the node less the left, and one pass is enough.
+    one_pass = node.scalar and rules.lightest >= LIGHT * node.weight
+    if not node.scalar:
+        _score_classes(space, rules, node, group, block, gains)
+    elif not one_pass:
+        _score_distances(space, node, group, block, gains)
+    before = space.running[at(group)]
     rows, weight, offset = before[ROWS], before[WEIGHT], before[FIRST]
     best = NO_SPLIT
     for i in range(1, len(block)):
@@ -213,9 +259,9 @@ def _sweep(
         w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
         rows += 1
         weight += w
-        if node.scalar:
+        if one_pass:
             offset += w * space.centred[at(row_of(entry))]
-            gain = scalar_gain(offset, weight, node.weight)
+            gain = scalar_gain(offset, weight, node.weight - weight)
         else:
             gain = gains[at(i)]
         usable = (rank_of(entry) != rank_of(block[at(i)])) & allowed(rows, weight, node, rules)
@@ -225,27 +271,46 @@ def _sweep(
 
 
 @inner
-def _sweep_classes(
+def _score_distances(space: Workspace, node: Node, group: int, block: Ints, gains: Floats) -> None:
+    """Score a block of a weighted scalar node, building each side from its own end."""
+    before, end = space.running[at(group)], space.boundaries[at(group + 1)]
+    for right in range(2):
+        weight = end["right_weight"] if right else before[WEIGHT]
+        offset = end["right_lead"] if right else before[FIRST]
+        for step in range(1, len(block)):
+            i = len(block) - step if right else step
+            row = at(row_of(block[at(i - 1 + right)]))
+            weight += space.weights[row]
+            offset += space.weights[row] * space.centred[row]
+            gains[at(i)] = offset / weight * offset + (gains[at(i)] if right else 0.0)
+
+
+@inner
+def _score_classes(
     space: Workspace, rules: Rules, node: Node, group: int, block: Ints, gains: Floats
 ) -> None:
-    """Each side is built up from its own end: taking rows away would lose very light ones."""
-    counts, criterion, n_log_n = space.spare, rules.criterion, space.n_log_n
+    """Score a block by its classes, building each side from its own end."""
+    counts, criterion, n_log_n = space.side_weights, rules.criterion, space.n_log_n
     for right in range(2):
-        terms = weight = 0.0
+        left = space.running[at(group + right)]
+        lead = space.boundaries[at(group + 1)]["right_lead"] if right else left[at(node.lead)]
+        terms = others = 0.0
         for k in range(FIRST, node.width):
-            count = space.running[at(group + right), at(k)]
-            counts[at(k)] = count = max(space.total[at(k)] - count, 0.0) if right else count
+            count = max(space.class_weights[at(k)] - left[at(k)], 0.0) if right else left[at(k)]
+            counts[at(k)] = count = 0.0 if k == node.lead else count
             terms += class_term(count, criterion, n_log_n)
-            weight += count
+            others += count
         for step in range(1, len(block)):
             i = len(block) - step if right else step
             entry = block[at(i - 1 + right)]
             w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
-            count = counts[at(FIRST + label_of(entry))]
-            counts[at(FIRST + label_of(entry))] = count + w
-            terms += class_term(count + w, criterion, n_log_n) - class_term(
-                count, criterion, n_log_n
-            )
-            weight += w
-            other = gains[at(i)] if right else -node.merit
-            gains[at(i)] = other + merit(terms, weight, criterion, n_log_n)
+            k = FIRST + label_of(entry)
+            # Multiplying, since a branch on the label would often be mispredicted.
+            other = w * (k != node.lead)
+            lead += w - other
+            others += other
+            count = counts[at(k)]
+            counts[at(k)] = more = count + other
+            terms += class_term(more, criterion, n_log_n) - class_term(count, criterion, n_log_n)
+            loss = side_loss(lead, others, terms, criterion, n_log_n)
+            gains[at(i)] = (gains[at(i)] if right else node.loss) - loss

@@ -1,39 +1,15 @@
 """A fitted tree as parallel arrays."""
 
 from dataclasses import dataclass, fields, replace
-from enum import IntEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from explorer.cart.route import route
+from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, TIE, UNDEFINED, Stop
+from explorer.cart.route import Routes, route
 from explorer.columns import Bools, Floats, Ints
 from explorer.schema import Column, Condition, Criterion, IsMissing, Subset, Threshold
-
-NO_CHILD = -1
-UNDEFINED = -2
-TIE = 1e-10
-"""Gains this close, relative to the node's impurity, are equal; a gain this small is none."""
-SAME_WEIGHT = 1 - 1e-12
-"""Sums of weights above this ratio differ only by rounding."""
-
-
-class Stop(IntEnum):
-    """Why a node is a leaf."""
-
-    SPLIT = 0
-    PURE = 1
-    MAX_DEPTH = 2
-    TOO_FEW_ROWS = 3
-    NO_ALLOWED_SPLIT = 4
-    """The rows are alike in every feature, or every split would leave too small a leaf."""
-    NO_GAIN = 5
-    SMALL_GAIN = 6
-    MAX_LEAVES = 7
-    PRUNED = 8
-    MERGED = 9
-    BY_HAND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,14 +88,21 @@ class Tree:
     @cached_property
     def gain(self) -> Floats:
         """The drop in impurity at each node; 0 at a leaf and where it is only rounding."""
-        total = self.impurity * self.weighted_n_node_samples
-        drop = total - total[self.children_left] - total[self.children_right]
-        return np.where(self.is_leaf | (drop <= TIE * total), 0, drop / self._safe_weight)
+        # Shares of the weight, as a large weight times a large impurity could overflow.
+        weight, impurity, splits = self.weighted_n_node_samples, self.impurity, self.splits
+        whole = np.maximum(weight[splits], np.finfo(np.float64).smallest_subnormal)
+        drop = np.zeros(self.node_count)
+        left, right = (
+            impurity[child] * (weight[child] / whole)
+            for child in (self.children_left[splits], self.children_right[splits])
+        )
+        drop[splits] = impurity[splits] - left - right
+        return np.where(drop <= TIE * impurity, 0, drop)
 
     @cached_property
     def weighted_gain(self) -> Floats:
         """Gain times the node's share of all the weight."""
-        return self.gain * self.weighted_n_node_samples / self.weighted_n_node_samples[0]
+        return self.gain * (self.weighted_n_node_samples / self.weighted_n_node_samples[0])
 
     @cached_property
     def heavier_left(self) -> Bools:
@@ -134,13 +117,28 @@ class Tree:
         )
         return drops / (drops.sum() or 1.0)
 
-    @property
-    def _safe_weight(self) -> Floats:
-        return np.maximum(self.weighted_n_node_samples, np.finfo(np.float64).tiny)
-
     def apply(self, X: Floats) -> Ints:
         """The leaf that each row of engine values reaches."""
-        return route(self, X)
+        if X.ndim != 2 or X.shape[1] != len(self.columns):
+            raise ValueError(f"Expected {len(self.columns)} features, got an array of {X.shape}.")
+        if self.node_count == 1:
+            return np.zeros(len(X), dtype=np.int64)
+        feature = np.maximum(self.feature, 0)
+        ordered = np.array([column.ordered for column in self.columns])[feature] & ~self.is_leaf
+        routes = Routes(
+            is_leaf=self.is_leaf,
+            left=self.children_left,
+            right=self.children_right,
+            feature=feature,
+            threshold=self.threshold,
+            missing_left=self.missing_go_to_left,
+            unseen_left=self.heavier_left,
+            by_level=(self.level_stop > self.level_start) | (ordered & ~np.isnan(self.threshold)),
+            level_start=self.level_start,
+            level_stop=self.level_stop,
+            levels=self.levels,
+        )
+        return route(routes, X)
 
     def values_for(self, X: Floats) -> Floats:
         """Shape (rows, classes): the `value` of each row's leaf."""

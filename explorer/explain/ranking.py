@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.cart.cut import Limits
 from explorer.cart.group import Group
-from explorer.cart.grow import Draw, grow_in, set_up
 from explorer.cart.tree import TIE, Tree
 from explorer.explain.wording import percent, question
 from explorer.schema import Condition
@@ -63,13 +61,7 @@ class Ranking:
 
 def rank(group: Group) -> Ranking:
     """Run the engine's search on each feature alone."""
-    limits = Limits(max_depth=1, min_samples_leaf=group.min_samples_leaf)
-    space, rules = set_up(group.data, group.criterion, limits, group.weights, group.rows, Draw(1))
-    # One level of growth leaves the sorted order as it is, so one workspace serves every feature.
-    entrants = [
-        Entrant(f, grow_in(group.data, space._replace(features=np.array([f])), rules, 0))
-        for f in range(len(group.data.columns))
-    ]
+    entrants = [Entrant(f, stump) for f, stump in enumerate(group.best_by_feature())]
     usable = [entrant for entrant in entrants if entrant.stump.node_count > 1]
     enough = max((entrant.gain for entrant in usable), default=0) - TIE * group.impurity
     tied = {entrant.feature for entrant in usable if entrant.gain >= enough}

@@ -8,17 +8,22 @@ from explorer.schema import Column
 
 
 def impurity(y, w, criterion):
+    """Subtracts no sums, so it holds for weights that are far apart."""
+    w = w / w.sum()
     if criterion == "squared_error":
-        y = y - y[0]
-        return np.average((y - np.average(y, weights=w)) ** 2, weights=w)
-    shares = np.bincount(y, w) / w.sum()
+        y = y - y[w.argmax()]
+        return w @ (y - w @ y) ** 2
+    shares = np.bincount(y, w)
     shares = shares[shares > 0]
-    return (shares * (1 - shares)).sum() if criterion == "gini" else -shares @ np.log2(shares)
+    others = (1 - np.eye(len(shares))) @ shares
+    if criterion == "gini":
+        return shares @ others
+    return shares @ np.logaddexp2(0, np.log2(np.maximum(others, 1e-320)) - np.log2(shares))
 
 
 def gain(left, y, w, criterion):
-    sides = sum(w[side].sum() * impurity(y[side], w[side], criterion) for side in (left, ~left))
-    return impurity(y, w, criterion) - sides / w.sum()
+    sides = (w[s].sum() / w.sum() * impurity(y[s], w[s], criterion) for s in (left, ~left))
+    return impurity(y, w, criterion) - sum(sides)
 
 
 def partitions(x, column):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import datasets, ensemble
+from sklearn import datasets, ensemble, metrics
 from sklearn.utils.estimator_checks import check_estimator
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier, RandomForestRegressor
@@ -73,3 +73,15 @@ def test_max_samples_sets_the_size_of_a_resample():
     assert forest.estimators_[0].tree_.weighted_n_node_samples[0] == 600
     with pytest.raises(ExplorerError, match="bootstrap=True"):
         forest.set_params(bootstrap=False).fit(X, Y)
+
+
+def test_a_function_given_as_oob_score_scores_the_out_of_bag_answers():
+    x, names = X[:300], np.array(["a", "b", "c"])[Y[:300]]
+    forest = RandomForestClassifier(30, oob_score=metrics.cohen_kappa_score, random_state=0)
+    answers = forest.fit(x, names).classes_[forest.oob_decision_function_.argmax(axis=1)]
+    assert forest.oob_score_ == metrics.cohen_kappa_score(names, answers)
+    forest = RandomForestRegressor(30, oob_score=metrics.mean_absolute_error, random_state=0)
+    errors = forest.fit(x, x[:, 0]).oob_prediction_ - x[:, 0]
+    assert forest.oob_score_ == pytest.approx(np.abs(errors).mean())
+    with pytest.raises(ExplorerError, match="oob_score cannot be 'f1'"):
+        RandomForestClassifier(oob_score="f1").fit(x, names)
