@@ -83,7 +83,10 @@ class Settings:
 
     positive_class: str | None = option(None, "the class of interest")
     cutoff: float | None = option(
-        None, "predict the class of interest where its rate reaches this", low=0, high=1
+        None,
+        "predict the class of interest from this share (by weight, if balanced)",
+        low=0,
+        high=1,
     )
     merge_leaves: bool = option(False, "merge sibling leaves that predict alike")
 
