@@ -4,6 +4,7 @@ import json
 from dataclasses import fields
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from explorer.exports.formats import FORMATS
@@ -197,3 +198,16 @@ def test_the_report_plots_rows_only_with_the_flag(cli, shop):
     assert "Row %{customdata" not in cli("fit", shop, "--format", "html").out
     assert "Row %{customdata" in cli("fit", shop, "--format", "html", "--include-rows").out
     assert "is for the report" in cli("fit", shop, "--include-rows").err
+
+
+def test_predict_writes_excel_with_text_untouched_and_counts_what_csv_changes(cli, shop):
+    cli("fit", shop, *ALL_ROWS, "-o", "model.json")
+    Path("new.csv").write_text("Leads\n\nphone,income,age\n+44 20 7946,50000,30\n,,\n007,80000,\n")
+    assert "1 cell gains a leading apostrophe" in cli("predict", "model.json", "new.csv").err
+    result = cli("predict", "model.json", "new.csv", "--line-numbers", "-o", "out.xlsx")
+    assert "apostrophe" not in result.err
+    assert list(openpyxl.load_workbook("out.xlsx").active.values)[1::2] == [
+        ("+44 20 7946", 50000, 30, "no", 4),
+        ("007", 80000, None, "yes", 6),
+    ]
+    assert cli("predict", "model.json", "new.csv", "--keep-lines", "1").out.count("\n") == 5

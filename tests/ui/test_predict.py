@@ -209,7 +209,7 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     upload(page.locator(".st-key-new_rows_box"), "new.csv", rows)
     page.get_by_text("How the file is read").click()
     expect(page.get_by_text("Decimal mark")).to_be_visible()
-    text = download(page, "Download 3 rows").decode("utf-8-sig")
+    text = download(page, "As CSV").decode("utf-8-sig")
     answered = list(csv.DictReader(io.StringIO(text)))
     assert [row["note"] for row in answered] == ["'=1+1", "b", "c"]
 
