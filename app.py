@@ -1,5 +1,15 @@
-"""Tree Explorer. Start it with `streamlit run app.py` or `tree-explorer serve`."""
+"""Tree Explorer. Start it with `streamlit run app.py` or `tree-explorer serve`.
 
-from explorer.ui.shell import main
+Streamlit imports this file once to find `app`, and then runs it as a script for every page drawn.
+"""
 
-main()
+import streamlit as st
+
+if __name__ == "__main__":
+    from explorer.ui.shell import main
+
+    main()
+else:
+    from explorer.ui.asgi import app_arguments
+
+    app = st.App(__file__, **app_arguments())

@@ -16,6 +16,8 @@ from benchmarks.visitor import visit
 from tests import support
 
 VISITORS, MOVES, PAUSE_SECONDS = 30, 20, 2.0
+PROMISED_SECONDS = 180
+"""How long docs/serving.md lets an upload outlast its visitor."""
 SAMPLES = (
     "iris",
     "wine",
@@ -110,4 +112,41 @@ def memory_over_time() -> Iterator[str]:
     yield (
         f"Server memory as a visitor comes every {PAUSE_SECONDS:g} s, uploads "
         f"{len(table) / 1e6:.0f} MB and leaves, after visitors 1, 20, 40…: {', '.join(sizes)} MB."
+    )
+
+
+async def _grow_a_forest(url: str, table: bytes) -> None:
+    async with visit(url) as visitor:
+        await visitor.upload("own.csv", table)
+        await visitor.open("forest")
+    assert not visitor.errors, visitor.errors
+
+
+async def _watch_four_leave(url: str, table: bytes, server: psutil.Process) -> str:
+    """A fifth visitor stays, and would notice if giving the memory back held the server up."""
+    async with visit(url) as bystander:
+        sizes, waits = [server.memory_info().rss], []
+        for _ in range(4):
+            await _grow_a_forest(url, table)
+        sizes.append(server.memory_info().rss)
+        promised = time.monotonic() + PROMISED_SECONDS
+        while time.monotonic() < promised:
+            waits.append(await bystander.rerun())
+            await asyncio.sleep(0.25)
+        sizes.append(server.memory_info().rss)
+    before, left, after = (f"{size / 1e6:.0f} MB" for size in sizes)
+    median, slowest = map(duration, np.percentile(waits, [50, 100]))
+    return (
+        f"{before} before, {left} as the last leaves, {after} {PROMISED_SECONDS} s later. "
+        f"Meanwhile another visitor's reruns take {median} (median), {slowest} at most"
+    )
+
+
+def memory_after_leaving() -> Iterator[str]:
+    with TemporaryDirectory() as folder, support.running_app(folder) as url:
+        server, table = psutil.Process().children()[-1], _table(folder, 300_000)
+        found = asyncio.run(_watch_four_leave(url, table, server))
+    yield (
+        f"Server memory when four visitors each upload {len(table) / 1e6:.0f} MB, open Forest and "
+        f"leave: {found}."
     )

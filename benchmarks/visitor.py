@@ -19,6 +19,7 @@ PATIENCE_SECONDS = 120
 class Visitor:
     def __init__(self, url: str, socket: ClientConnection, query: str) -> None:
         self.url, self.socket, self.query = url, socket, query
+        self.page = ""
         self.widgets: dict[str, Any] = {}
         """By label."""
         self.states: dict[str, WidgetState] = {}
@@ -30,6 +31,7 @@ class Visitor:
         """Seconds from the request to the server's finished answer."""
         request = BackMsg()
         request.rerun_script.query_string = self.query
+        request.rerun_script.page_name = self.page
         request.rerun_script.widget_states.widgets.extend(self.states.values())
         start, self.received = time.perf_counter(), 0
         await self.socket.send(request.SerializeToString())
@@ -38,6 +40,10 @@ class Visitor:
         ):
             self._note(message)
         return time.perf_counter() - start
+
+    async def open(self, page: str) -> float:
+        self.page = page
+        return await self.rerun()
 
     async def slide(self, label: str, name: str, value: int) -> float:
         """Move a slider, and check that the setting `name` followed."""

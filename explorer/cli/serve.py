@@ -1,5 +1,6 @@
 """`tree-explorer serve`: start the app."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -18,6 +19,11 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--data", type=Path, metavar="FOLDER", help="offer this folder's tables to every visitor"
     )
+    parser.add_argument(
+        "--memory",
+        metavar="MB",
+        help="refuse uploads that would take the server past this (default: 3/4 of the computer's)",
+    )
     parser.set_defaults(handler=_serve)
 
 
@@ -26,8 +32,11 @@ def _serve(arguments: Namespace) -> None:
         raise ExplorerError(f"--port cannot be {arguments.port}. Use a number from 1 to 65535.")
     from explorer.tables.folder import share
     from explorer.tables.words import counted, listed
+    from explorer.ui import memory
     from explorer.ui.serve import serve
 
+    if arguments.memory is not None:
+        os.environ[memory.VARIABLE] = arguments.memory
     if arguments.data is not None:
         names = share(arguments.data)
         print(f"Every visitor can open {counted(len(names), 'table')}: {listed(names)}.")

@@ -59,6 +59,11 @@ class Shelf:
         value: Value = entry.value
         return value
 
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self._total = 0
+
     def _make_room(self, key: Hashable, entry: _Entry, size: int) -> None:
         with self._lock:
             if self._entries.get(key) is entry:  # It may have been dropped while it was made.

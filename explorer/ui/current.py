@@ -3,10 +3,9 @@
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError
@@ -16,9 +15,9 @@ from explorer.tables.folder import SharedFile, shared_file
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample, needs_no_file
 from explorer.tables.table import Table
-from explorer.ui import state
+from explorer.ui import memory, state
 from explorer.ui.cache import Shelf
-from explorer.ui.messages import NothingYetError
+from explorer.ui.memory import MEGABYTE
 
 Value = TypeVar("Value")
 
@@ -26,14 +25,8 @@ UPLOAD = "upload"
 PASTED = "pasted"
 """The `dataset` settings of a visitor's own tables, and where the session holds each."""
 TEST_FILE = "test upload"
-REMOVED = "upload removed"
-"""In the session: whether the visitor has taken away the upload in use."""
-MEGABYTE = 2**20
 ALWAYS_KEPT = 4
 """A table, its study, and two runs to compare."""
-
-# Streamlit copies an uploader's whole file on every run. We only read it, so it can be shared.
-UploadedFile.__deepcopy__ = lambda file, _: file  # type: ignore[attr-defined]
 
 _samples = Shelf(256 * MEGABYTE, ALWAYS_KEPT)
 _shared = Shelf(1024 * MEGABYTE, ALWAYS_KEPT)
@@ -68,9 +61,30 @@ def upload(slot: str = UPLOAD) -> Upload | None:
     return held
 
 
-def hold_upload(name: str, data: bytes, slot: str = UPLOAD) -> None:
-    room = max(32 * MEGABYTE, 6 * len(data))
-    st.session_state[slot] = Upload(name, data, Shelf(room, ALWAYS_KEPT))
+def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = None) -> None:
+    """Replace the file in `slot`, unless the server's memory budget refuses the new one.
+
+    `room` bounds its shelf, for a file that is not a table to grow trees on.
+    """
+    shelf = Shelf(room) if room else Shelf(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
+    new = Upload(name, data, shelf)
+    memory.admit(new, name, new.size)
+    drop_upload(slot)
+    st.session_state[slot] = new
+
+
+def drop_upload(slot: str) -> None:
+    """Let go of the file in `slot`, and of all that was made from it."""
+    if st.session_state.pop(slot, None) and slot in (UPLOAD, PASTED, TEST_FILE):
+        derived().clear()
+        if second := upload(TEST_FILE):
+            second.shelf.clear()  # It holds what was made from both files.
+
+
+def derived() -> dict[str, Any]:
+    """Session state for results that refer to a table, and so must go when an upload does."""
+    results: dict[str, Any] = st.session_state.setdefault("derived", {})
+    return results
 
 
 def file_of(dataset: str) -> Upload | SharedFile | None:
@@ -147,8 +161,6 @@ def _needed_file(dataset: str) -> Upload | SharedFile | None:
     file = file_of(dataset)
     if file or dataset not in (UPLOAD, PASTED):
         return file
-    if dataset == UPLOAD and st.session_state.get(REMOVED):
-        raise NothingYetError("Upload a table in the sidebar, or choose a sample under Data.")
     name = state.options(Source).file[:120]
     needed, action = f"the file {name}" if name else "a file", "upload the file"
     if dataset == PASTED:

@@ -1,6 +1,5 @@
 """The sidebar's choice of data, and of what to predict from what."""
 
-import gc
 from contextlib import suppress
 from functools import partial
 from typing import get_args
@@ -16,11 +15,12 @@ from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
 from explorer.ui import current, state
 from explorer.ui.controls import bind, stops
-from explorer.ui.current import PASTED, TEST_FILE, UPLOAD, Source
+from explorer.ui.current import PASTED, UPLOAD, Source
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.choices import DEFAULTS, switch_to
 from explorer.ui.data.reading import sheet_control
 from explorer.ui.messages import literal
+from explorer.ui.uploads import upload_box
 
 SIZES = (20, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000)
 TASK_NAMES = {"classification": "A class", "regression": "A number"}
@@ -45,11 +45,15 @@ def source_controls() -> None:
         on_change=_choose,
         help=sample and literal(sample.teaches),
     )
-    st.file_uploader("Or your own table (CSV, Excel…)", key="file", on_change=_take_upload)
-    with st.container(horizontal=True, wrap=False, key="other_sources"):
+    upload_box("Or your own table (CSV, Excel…)", "file", _take_upload)
+    with st.container(horizontal=True, wrap=False, key="other_sources", gap="xsmall"):
         _paste_button()
         draw = partial(_choose, DRAWN)
         st.button("Draw", key="draw", type="tertiary", icon=":material/brush:", on_click=draw)
+        if settings.dataset in (UPLOAD, PASTED) and current.upload(settings.dataset):
+            st.button(
+                "Remove", key="remove", type="tertiary", icon=":material/close:", on_click=_remove
+            )
     with suppress(ExplorerError):
         if len((reading := current.table().reading).sheets) > 1:
             sheet_control(reading, key="sidebar_sheet", width="stretch")
@@ -135,7 +139,6 @@ def _titles() -> dict[str, str]:
 
 
 def _choose(dataset: str) -> None:
-    st.session_state.pop(current.REMOVED, None)
     switch_to(dataset)
     st.session_state["to the canvas"] = dataset == DRAWN
 
@@ -158,43 +161,29 @@ def _paste_button() -> None:
 def _take_paste() -> None:
     # A browser's text may hold half of a character.
     data = st.session_state["paste_text"].encode(errors="replace")
+    awaited = state.settings().dataset == PASTED and current.upload(PASTED) is None
     try:
         check_size("The pasted text", len(data))
         if not data.strip():
             raise ExplorerError("Paste some cells into the box first.")
+        current.hold_upload(PASTED_NAME, data, PASTED)
     except ExplorerError as error:
         st.session_state["paste problem"] = str(error)
         return
-    awaited = state.settings().dataset == PASTED and current.upload(PASTED) is None
-    _forget(PASTED)
-    current.hold_upload(PASTED_NAME, data, PASTED)
     st.session_state["paste"] = False
     if not awaited:
         switch_to(PASTED)
 
 
-def _take_upload() -> None:
-    file, on_upload = st.session_state["file"], state.settings().dataset == UPLOAD
-    removed = st.session_state.pop(current.REMOVED, False)
-    awaited = on_upload and current.upload() is None and not removed
-    _forget(UPLOAD)
-    if file is None:
-        # The browser removes one file before it sends the next, so the settings must wait.
-        st.session_state[current.REMOVED] = on_upload
-        return
-    current.hold_upload(file.name, file.getvalue())
-    awaited &= state.options(Source).file in ("", file.name)
-    state.change(Source, file=file.name)
+def _take_upload(name: str, data: bytes) -> None:
+    awaited = state.settings().dataset == UPLOAD and current.upload() is None
+    current.hold_upload(name, data)
+    awaited &= state.options(Source).file in ("", name)
+    state.change(Source, file=name)
     if not awaited:
         switch_to(UPLOAD)
 
 
-def _forget(slot: str) -> None:
-    if st.session_state.pop(slot, None) is None:
-        return
-    if second := current.upload(TEST_FILE):
-        # Its shelf holds what was made from both files.
-        current.hold_upload(second.name, second.data, TEST_FILE)
-        del second
-    # Streamlit's collection after every run is off, and the last file may have been large.
-    gc.collect()
+def _remove() -> None:
+    current.drop_upload(state.settings().dataset)
+    switch_to(DEFAULTS.dataset)

@@ -100,10 +100,10 @@ def forest_controls(run: Run) -> None:
 def forest_of(run: Run, role: str = "forest") -> Forest:
     """A visitor keeps one grove a role, which is all that bounds the memory of their forests."""
     view, key = state.options(ForestView), f"grove.{role}"
-    grove: Grove | None = st.session_state.get(key)
+    grove: Grove | None = current.derived().get(key)
     wanted = run.study, run.settings, view.max_features
     if grove is None or (grove.run.study, grove.run.settings, grove.features) != wanted:
-        grove = st.session_state[key] = Grove(run, view.max_features)
+        grove = current.derived()[key] = Grove(run, view.max_features)
     with progress(f"Growing the {role}") as report:
         return grove.forest(view.n_estimators, report)
 
@@ -136,7 +136,7 @@ def regions_view(forest: Forest) -> None:
             shown = forest_of(current.run_on(narrow, run.settings), "forest on two features")
             plane = plane.alone()
         else:
-            st.session_state.pop("grove.forest on two features", None)
+            current.derived().pop("grove.forest on two features", None)
     key = _key(shown, "regions", features, stand_in, row)
     pair = remember(
         run, key, lambda: tuple(map(to_json, regions_pair(shown, plane, row, stand_in)))

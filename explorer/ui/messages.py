@@ -14,10 +14,6 @@ _INERT = re.compile(
 )
 
 
-class NothingYetError(ExplorerError):
-    """The page has nothing to show, and nothing is wrong."""
-
-
 def literal(text: str) -> str:
     """Markdown that shows `text` as typed: for labels, options, captions, help and messages.
 
@@ -41,7 +37,5 @@ def plain_errors() -> Iterator[None]:
     """Show an ExplorerError as a message, and go on after the block. Every page runs inside one."""
     try:
         yield
-    except NothingYetError as error:
-        st.info(literal(str(error)))
     except ExplorerError as error:
         st.error(literal(str(error)), icon=":material/error:")

@@ -1,56 +1,31 @@
-"""Starting the server, and the safe defaults that `.streamlit/config.toml` cannot express."""
+"""Starting the server from the command line, and saying where it is."""
 
 import errno
 import os
+import runpy
 import socket
 import sys
-from importlib import import_module
-from threading import Thread
-
-from starlette.formparsers import MultiPartParser
-from streamlit import net_util
 
 from explorer.locate import project_file
 from explorer.schema import ExplorerError
+from explorer.ui.compat import network_address
 
 USUAL_PORTS = range(8501, 8601)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def keep_private() -> None:
-    """Keep uploads off the disk, and this computer's address from the internet.
-
-    app.py calls this too, so that it holds under `streamlit run`: an upload needs a session,
-    and a session has run app.py.
-    """
-    # Starlette moves a larger upload to a temporary file. Streamlit enforces the size limit.
-    MultiPartParser.spool_max_size = sys.maxsize
-    # Streamlit asks a web service for it when sharing, or when a foreign page tries to connect.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
-
-
 def serve(host: str | None = None, port: int | None = None) -> None:
     """Run the app until it is interrupted. With no port, take the first free one from 8501."""
-    from streamlit.web import cli
-
     host = (host or "").strip("[]") or "localhost"
-    port = free_port(host, port)
-    keep_private()
-    print(greeting(host, port), flush=True)
-    Thread(target=_get_ready, daemon=True).start()
-    cli.main(["run", str(project_file("app.py")), *server_flags(host, port)], "tree-explorer")
-
-
-def _get_ready() -> None:
-    """Load the app while the browser is still loading Streamlit."""
-    # The same first import as app.py's, so that a visitor's thread waits on it and never races it.
-    import_module("explorer.ui.shell")
-    import_module("explorer.ui.engine").start_engine()
+    flags = server_flags(host, free_port(host, port))
+    # `st.App.run` would look for .streamlit/ beside this command, not beside app.py.
+    sys.argv = ["streamlit", "run", str(project_file("app.py")), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def server_flags(host: str, port: int) -> list[str]:
-    flags = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=1"]
+    flags = [f"--server.address={host}", f"--server.port={port}"]
     if host not in LOOPBACK and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
         # On every address, visitors come by names that cannot be known here, such as a proxy's.
         names = ["*"] if host in EVERY_ADDRESS else [host, *LOOPBACK]
@@ -58,13 +33,16 @@ def server_flags(host: str, port: int) -> list[str]:
     return flags
 
 
-def greeting(host: str, port: int) -> str:
-    def url(name: str | None) -> str:
-        return f"http://[{name}]:{port}" if name and ":" in name else f"http://{name}:{port}"
+def own_url(host: str, port: int, scheme: str = "http", path: str = "") -> str:
+    """The address at which this computer opens a server that listens on `host`."""
+    name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    return f"{scheme}://{name}:{port}{path}"
 
-    lines = [f"Tree Explorer is starting at {url('localhost' if host in EVERY_ADDRESS else host)}"]
-    if host in EVERY_ADDRESS:
-        lines.append(f"Others on your network can open {url(net_util.get_internal_ip())}")
+
+def greeting(host: str, port: int, scheme: str = "http", path: str = "") -> str:
+    lines = [f"Tree Explorer is starting at {own_url(host, port, scheme, path)}"]
+    if host in EVERY_ADDRESS and (address := network_address()):
+        lines.append(f"Others on your network can open {own_url(address, port, scheme, path)}")
     return "\n".join([*lines, "Press Ctrl+C to stop it."])
 
 

@@ -17,7 +17,6 @@ from explorer.ui.lessons import aside
 from explorer.ui.links import header_tools
 from explorer.ui.messages import show_notices
 from explorer.ui.presenting import presenting
-from explorer.ui.serve import keep_private
 from explorer.ui.sidebar import sidebar
 
 HERE = Path(__file__).parent
@@ -38,7 +37,6 @@ _ICON, _LOGO = ((HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.
 
 
 def main() -> None:
-    keep_private()
     # Before the navigation, which would otherwise fetch the page's icon from Google's font server.
     st.set_page_config("Tree Explorer", _ICON, "wide")
     pages = _pages()

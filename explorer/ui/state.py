@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from explorer.schema import Notice
 from explorer.settings import Settings, from_query, option, to_query
 from explorer.tables.samples import needs_no_file
+from explorer.ui.compat import is_history_navigation
 
 Options = TypeVar("Options")
 
@@ -91,7 +91,7 @@ def read_url() -> None:
     visit.finished = False
     if query == visit.written:
         visit.replaced.clear()
-    elif query and (query not in visit.replaced or _went_back_or_forward()):
+    elif query and (query not in visit.replaced or is_history_navigation()):
         if visit.written is not None and "dataset" in query:
             # One of our own URLs, which leave out only what is at its default.
             for name in visit.in_use:
@@ -143,11 +143,6 @@ def is_echo(key: str) -> bool:
 def _browser_is_behind() -> bool:
     visit = _visit()
     return not visit.finished or st.query_params.to_dict() != visit.written
-
-
-def _went_back_or_forward() -> bool:
-    # Streamlit knows, but has no public way to ask.
-    return getattr(get_script_run_ctx(), "is_history_navigation", False)
 
 
 def _visit() -> _Visit:

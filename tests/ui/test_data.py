@@ -179,8 +179,7 @@ def test_the_latest_rows_and_whole_groups_can_be_the_test_rows():
 
 def test_a_second_file_is_private_is_named_in_the_link_and_goes_when_replaced():
     def give(app, name, rows):
-        uploader = again(with_holdout(app)).file_uploader(key="second_file")
-        return again(uploader.set_value((name, csv(rows), "text/csv")))
+        return upload(again(with_holdout(app)), name, csv(rows), "second_file")
 
     iris = load_sample(Settings()).frame
     owner = give(visit(holdout="file"), "mine.csv", iris[:7])

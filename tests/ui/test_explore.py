@@ -29,8 +29,9 @@ def again(target):
     return app
 
 
-def upload(app, name, data):
-    return again(app.file_uploader(key="file").set_value((name, data, "text/csv")))
+def upload(app, name, data, box="file"):
+    (uploader,) = [found for found in app.file_uploader if found.key.startswith(f"{box}.")]
+    return again(uploader.set_value((name, data, "text/csv")))
 
 
 def sent(app, key):

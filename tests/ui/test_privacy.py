@@ -2,10 +2,12 @@
 
 import re
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import support
@@ -73,3 +75,26 @@ def test_the_watcher_does_see_streamlit_spool_an_upload_when_left_to_itself(new_
     with watched(plain, tmp_path, *flags) as (url, server):
         upload(new_page(), url)
         assert TABLE.encode() in on_disk(server, tmp_path)
+
+
+@pytest.mark.parametrize("ours", [True, False], ids=["this app", "Streamlit left to itself"])
+def test_a_shared_headless_server_never_asks_for_its_public_address(ours, tmp_path):
+    """Streamlit asks as it starts, and again when a page of another origin knocks."""
+    plain = tmp_path / "plain.py"
+    plain.write_text("")
+    knock = {
+        "Origin": "http://other.example",
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    }
+    app = support.CHECKOUT / "app.py" if ours else plain
+    flags = ["--server.address=0.0.0.0", "--browser.gatherUsageStats=false"]
+    with watched(app, tmp_path, *flags) as (url, server):
+        with closing(HTTPConnection("127.0.0.1", urlsplit(url).port, timeout=60)) as connection:
+            connection.request("GET", "/_stcore/stream", headers=knock)
+            assert connection.getresponse().status == 403
+        assert len(server("asks")) == (0 if ours else 2)
+        assert server("contacts") == []
+        assert url in (tmp_path / "server.log").read_text()

@@ -13,7 +13,7 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 from explorer.cli import main
 from explorer.locate import project_file
 from explorer.schema import ExplorerError
-from explorer.ui import serve
+from explorer.ui import compat, serve
 
 CONFIG = tomllib.loads(project_file(".streamlit", "config.toml").read_text(encoding="utf-8"))
 
@@ -86,7 +86,7 @@ def test_the_public_address_is_never_looked_up(monkeypatch):
     lookups = []
     monkeypatch.setattr(net_util, "get_external_ip", lambda: lookups.append("asked"))
     monkeypatch.setattr(net_util, "get_internal_ip", lambda: "127.0.0.1")
-    serve.keep_private()
+    compat.keep_private()
 
     assert not is_url_from_allowed_origins("http://other.example")
     assert lookups == []

@@ -1,6 +1,7 @@
 """The `streamlit` command, reporting each file that it writes and each address that it uses.
 
 Temporary files, which have no name on Linux, are given one and kept, so that a test can read them.
+The look-ups of this computer's addresses are replaced, so that no test makes a real one.
 """
 
 import os
@@ -8,6 +9,7 @@ import sys
 import tempfile
 from functools import partial
 
+from streamlit import net_util
 from streamlit.web.cli import main
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -33,6 +35,8 @@ def watch(event, details):
 
 
 if __name__ == "__main__":
+    net_util.get_external_ip = partial(report, "asks", "for its public address")
+    net_util.get_internal_ip = lambda: "127.0.0.1"
     tempfile.tempdir = "."
     tempfile.TemporaryFile = partial(tempfile.NamedTemporaryFile, delete=False)
     sys.addaudithook(watch)

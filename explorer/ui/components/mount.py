@@ -1,16 +1,12 @@
 """Running a script from static/ as a Streamlit component."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache, partial
-from importlib import metadata, util
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
 
-STATIC = Path(__file__).with_name("static")
+from explorer.ui import assets
 
 # Streamlit sends a component's own code with every run, so that only fetches the real script.
 # Importing it again would wait a turn, and let Streamlit's next render in ahead of the drawing.
@@ -39,13 +35,12 @@ def mount(script: str, data: dict[str, Any], key: str, **handlers: Handler | Non
         for name, handler in handlers.items()
         if handler
     }
-    folder = _served("scripts", STATIC, _scripts_version())
-    _component()(key=key, data=data | {"script": f"{folder}/{script}"}, **callbacks)
+    _component()(key=key, data=data | {"script": f"{assets.scripts_url()}/{script}"}, **callbacks)
 
 
 def plotly_url() -> str:
     """Where the browser finds the plotly.js that the plotly package carries."""
-    return f"{_served('plotly', *_plotly_folder())}/plotly.min.js"
+    return f"{assets.plotly_url()}/plotly.min.js"
 
 
 def _deliver(key: str, name: str, handler: Handler) -> None:
@@ -57,25 +52,3 @@ def _deliver(key: str, name: str, handler: Handler) -> None:
 def _component() -> Any:
     # Plotly puts its styles in the document's head, which a shadow root would shut out.
     return st.components.v2.component("tree_explorer", js=LOADER, isolate_styles=False)
-
-
-@cache
-def _served(name: str, folder: Path, version: str) -> str:
-    """Serve a folder, at an address that changes with its files so that browsers can keep them.
-
-    The older component API is the one way to do this that needs no server configuration.
-    """
-    return f"component/{declare_component(f'{name}-{version}', path=folder).name}"
-
-
-@cache
-def _scripts_version() -> str:
-    scripts = b"".join(script.read_bytes() for script in sorted(STATIC.glob("*.js")))
-    return hashlib.sha256(scripts).hexdigest()[:12]
-
-
-@cache
-def _plotly_folder() -> tuple[Path, str]:
-    package = util.find_spec("plotly")
-    assert package and package.origin
-    return Path(package.origin).with_name("package_data"), metadata.version("plotly")

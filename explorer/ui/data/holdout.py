@@ -1,6 +1,5 @@
 """The sidebar's choice of test rows."""
 
-import gc
 from contextlib import suppress
 
 import streamlit as st
@@ -14,6 +13,7 @@ from explorer.ui.controls import bind, stops
 from explorer.ui.current import TEST_FILE, SecondSource
 from explorer.ui.data.reading import outline_of
 from explorer.ui.messages import literal
+from explorer.ui.uploads import upload_box
 
 TEST_SHARES = tuple(share / 100 for share in range(0, 95, 5))
 WAYS = {
@@ -73,11 +73,11 @@ def _column_control(table: Table) -> None:
 
 
 def _file_controls() -> None:
-    # The uploader forgets its file whenever this section closes; the session does not.
-    st.file_uploader("File of test rows", key="second_file", on_change=_take_file)
+    upload_box("File of test rows", "second_file", _take_file)
     if (file := current.upload(TEST_FILE)) is None:
         return
     st.caption(literal(f"Testing on {file.name}. Every row of the first table trains the tree."))
+    st.button("Remove the test file", type="tertiary", icon=":material/close:", on_click=_drop_file)
     if len(sheets := outline_of(file).sheets) > 1:
         sheet = state.options(SecondSource).test_sheet
         with suppress(ExplorerError):
@@ -86,14 +86,16 @@ def _file_controls() -> None:
         bind(st.selectbox, "Its sheet", "test_sheet", SecondSource, shown=shown, options=sheets)
 
 
-def _take_file() -> None:
-    file, source = st.session_state["second_file"], state.options(SecondSource)
-    if st.session_state.pop(TEST_FILE, None):
-        gc.collect()
-    if file:
-        current.hold_upload(file.name, file.getvalue(), TEST_FILE)
-    if file is None or file.name != source.test_file:
-        state.change(SecondSource, test_file=file.name if file else "", test_sheet=None)
+def _take_file(name: str, data: bytes) -> None:
+    current.hold_upload(name, data, TEST_FILE)
+    if name != state.options(SecondSource).test_file:
+        state.change(SecondSource, test_file=name, test_sheet=None)
+    state.select()
+
+
+def _drop_file() -> None:
+    current.drop_upload(TEST_FILE)
+    state.change(SecondSource, test_file="", test_sheet=None)
     state.select()
 
 

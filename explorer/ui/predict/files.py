@@ -7,9 +7,9 @@ import streamlit as st
 
 from explorer.cart.model import Model
 from explorer.exports.model_reader import from_json
-from explorer.ui.cache import Shelf
-from explorer.ui.current import Upload, upload
+from explorer.ui.current import drop_upload, hold_upload, upload
 from explorer.ui.messages import literal, plain_errors
+from explorer.ui.uploads import upload_box
 
 MODEL, NEW_ROWS = "model_file", "new_rows"
 
@@ -17,23 +17,19 @@ MODEL, NEW_ROWS = "model_file", "new_rows"
 def file_picker(
     label: str, slot: str, away_label: str, on_take: Callable[[], None] | None = None
 ) -> None:
-    """An upload box or, once it has a file, that file's name and a button to put it away.
+    """An upload box or, once it has a file, that file's name and a button to put it away."""
 
-    Streamlit forgets a box's file whenever the box is not drawn, so the session holds the file.
-    """
-
-    def take() -> None:
-        if new := st.session_state[f"{slot}_box"]:
-            st.session_state[slot] = Upload(new.name, new.getvalue(), Shelf(room=1))
-            if on_take:
-                on_take()
+    def take(name: str, data: bytes) -> None:
+        hold_upload(name, data, slot, room=1)
+        if on_take:
+            on_take()
 
     if file := upload(slot):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/description: {literal(file.name)}", width="content")
-            st.button(away_label, on_click=partial(st.session_state.pop, slot, None))
+            st.button(away_label, on_click=partial(drop_upload, slot))
     else:
-        st.file_uploader(label, key=f"{slot}_box", on_change=take)
+        upload_box(label, f"{slot}_box", take)
 
 
 def loaded_model() -> Model | None:

@@ -1,0 +1,53 @@
+"""Every private name of Streamlit and Starlette that the app uses.
+
+compat.css and components/static/compat.js hold those in the browser. tests/ui/test_compat.py
+notices when an upgrade takes one away.
+"""
+
+import sys
+from typing import Any
+
+from starlette.formparsers import MultiPartParser
+from streamlit import net_util, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
+
+
+def keep_private() -> None:
+    """Keep uploads off the disk, and this computer's address from the internet."""
+    # Starlette moves a larger upload to a temporary file. Streamlit enforces the size limit.
+    MultiPartParser.spool_max_size = sys.maxsize
+    # Streamlit asks a web service for it when a page of another origin tries to connect.
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def network_address() -> str | None:
+    """This computer's address on its own network, from the routing table."""
+    return net_util.get_internal_ip()
+
+
+def is_history_navigation() -> bool:
+    """Whether the browser's Back or Forward caused this run."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
+
+
+def discard_upload(file_id: str) -> None:
+    """Remove a file from Streamlit's store, which would keep it until the session ends."""
+    context: Any = get_script_run_ctx()
+    context.uploaded_file_mgr.remove_file(context.session_id, file_id)
+
+
+def close_expired_sessions() -> None:
+    """End the sessions past `server.disconnectedSessionTTL`. Call it on the server's event loop.
+
+    Streamlit itself drops them only when another visitor leaves.
+    """
+    server: Any = runtime.get_instance()
+    for _, expired in server._session_mgr._session_storage._cache.expire():
+        expired.session.shutdown()
+        # A variable of Streamlit's sending loop still names the last session that it served.
+        expired.session._session_state = SessionState()
+        expired.session._fragment_storage.clear()
+    # A download that no page offers any more is marked by one call and deleted by the next.
+    server.media_file_mgr.remove_orphaned_files()
