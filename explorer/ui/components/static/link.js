@@ -1,17 +1,13 @@
 // A button that copies a link: this page's own, or one with another `page` and `query`.
+import { mergeHistorySteps } from "./compat.js";
 import { element, instance } from "./dom.js";
 
 const CHAIN = "M6.5 9.5l3-3M7.5 4.5l1-1a2.8 2.8 0 014 4l-1 1M8.5 11.5l-1 1a2.8 2.8 0 01-4-4l1-1";
 const OWN_COMPUTER = ["localhost", "127.0.0.1", "[::1]"];
 const SHOWN_MS = 6000;
 
-// A page opens at a bare address and then spells its settings. Make that one step for Back, not two.
-const push = history.pushState.bind(history);
-history.pushState = (state, title, url) => {
-  const spelling = !location.search && new URL(url, location.href).pathname === location.pathname;
-  if (spelling) history.replaceState(state, title, url);
-  else push(state, title, url);
-};
+// Every page has this button, so this runs once a visit.
+mergeHistorySteps();
 
 class LinkButton {
   label = element("span");

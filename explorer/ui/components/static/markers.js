@@ -1,6 +1,7 @@
 // Plotly styles one SVG element a marker, which was most of the time that a slider move took.
 // For a trace whose meta is "batched", Plotly keeps the data, hover and clicks, and the markers
 // are drawn here: one path for each look.
+import { markerLayer, toPixels } from "./compat.js";
 import { element } from "./dom.js";
 
 const polygon = (corners) => (x, y, r) =>
@@ -30,11 +31,11 @@ export function withoutMarkers(trace) {
 /** Call whenever Plotly has drawn. The markers join its own layer, so they pan and clip with it. */
 export function drawMarkers(plot, traces) {
   plot.querySelector(".te-markers")?.remove();
-  const paths = traces.filter((trace) => trace.meta === "batched").flatMap((trace) => pathsOf(trace, plot._fullLayout));
-  if (paths.length) plot.querySelector(".scatterlayer")?.after(element("g", { class: "te-markers" }, ...paths));
+  const paths = traces.filter((trace) => trace.meta === "batched").flatMap((trace) => pathsOf(trace, toPixels(plot)));
+  if (paths.length) markerLayer(plot)?.after(element("g", { class: "te-markers" }, ...paths));
 }
 
-function pathsOf({ x, y, marker }, { xaxis, yaxis }) {
+function pathsOf({ x, y, marker }, pixels) {
   const of = (values, index) => (Array.isArray(values) ? values[index] : values);
   const looks = new Map();
   for (let index = 0; index < x.length; index++) {
@@ -47,7 +48,7 @@ function pathsOf({ x, y, marker }, { xaxis, yaxis }) {
       const paint = symbol.endsWith("-open") ? { fill: "none", stroke: colour } : { fill: colour, stroke: marker.line.color };
       looks.set(key, { ...paint, opacity, "stroke-width": width, class: "point", d: "" });
     }
-    looks.get(key).d += SHAPES[symbol.replace("-open", "")](xaxis.c2p(x[index]), yaxis.c2p(y[index]), marker.size / 2);
+    looks.get(key).d += SHAPES[symbol.replace("-open", "")](...pixels(x[index], y[index]), marker.size / 2);
   }
   return [...looks.values()].sort((a, b) => a.opacity - b.opacity).map((look) => element("path", look));
 }

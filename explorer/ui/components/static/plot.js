@@ -10,6 +10,18 @@ const CONFIG = {
   doubleClick: "reset",
 };
 
+/** Swaps the colours and scales the fonts of a figure, or of the part of one called `name`, in place. */
+function restyle(part, colours, textScale, name = "") {
+  // An array of anything but objects is data, with nothing to style.
+  if (Array.isArray(part) && part[0]?.constructor !== Object) return part;
+  for (const [key, value] of Object.entries(part)) {
+    if (value && typeof value === "object") restyle(value, colours, textScale, key);
+    else if (key.endsWith("color")) part[key] = colours.get(value) ?? value;
+    else if (key === "size" && name.endsWith("font")) part[key] = value * textScale;
+  }
+  return part;
+}
+
 class PlotView {
   plot = element("div", { role: "group", "aria-busy": true });
   key = element("div", { class: "te-key" });
@@ -34,16 +46,14 @@ class PlotView {
   draw() {
     const theme = getComputedStyle(this.root);
     const themed = (name) => theme.getPropertyValue(`--st-${name}`).trim();
-    // Inside a JSON string a quote is escaped, so these match only real keys.
-    const json = this.data.figure
-      .replace(/(ont":\{[^{}]*"size":)([\d.]+)/g, (_, font, size) => font + size * (this.data.textScale ?? 1))
-      .replaceAll(`olor":"${this.data.ink}"`, `olor":"${themed("text-color")}"`)
-      .replaceAll(`olor":"${this.data.paper}"`, `olor":"${themed("background-color")}"`);
-    if (json === this.json) return;
-    const first = !this.json;
-    this.json = json;
+    const { figure, ink, paper, textScale = 1 } = this.data;
+    const colours = new Map([[ink, themed("text-color")], [paper, themed("background-color")]]);
+    const shown = [figure, textScale, ...colours.values()].join();
+    if (shown === this.shown) return;
+    const first = !this.shown;
+    this.shown = shown;
 
-    const { data, layout } = JSON.parse(json);
+    const { data, layout } = restyle(JSON.parse(figure), colours, textScale);
     const { alt = "", key = "", caption = "" } = layout.meta ?? {};
     this.plot.removeAttribute("aria-busy");
     this.plot.setAttribute("aria-label", alt);

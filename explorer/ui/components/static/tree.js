@@ -1,6 +1,7 @@
 // The tree view: a toolbar, and cards that light their path at once when clicked.
 import { Camera } from "./camera.js";
 import { branch, card } from "./cards.js";
+import { pageContent, pageScroll } from "./compat.js";
 import { LIGHT, cssLength, element, instance } from "./dom.js";
 
 const ICONS = {
@@ -56,7 +57,7 @@ class TreeView {
     this.send = setTriggerValue;
     this.window.style.height = cssLength(data.height);
     if (data.height !== before?.height) this.camera.measure();
-    if (!before) this.pageWatcher.observe(this.root.closest(".stMainBlockContainer") ?? document.body);
+    if (!before) this.pageWatcher.observe(pageContent(this.root));
     if (data.scene !== before?.scene) this.draw(JSON.parse(data.scene));
     for (const name of ["marked", "faded"]) {
       const paths = new Set(data[name]);
@@ -198,7 +199,7 @@ class TreeView {
 
   /** Tell CSS how far down the page the tree starts, so that a height can reach the window's foot. */
   noteTop() {
-    const top = this.window.getBoundingClientRect().top + (this.root.closest(".stMain")?.scrollTop ?? 0);
+    const top = this.window.getBoundingClientRect().top + pageScroll(this.root);
     if (top > 0 && top < innerHeight * 0.6) this.window.style.setProperty("--te-top", `${Math.round(top)}px`);
   }
 

@@ -1,0 +1,26 @@
+// Every use of Streamlit's or Plotly's internals in the browser's scripts.
+
+/** Streamlit's element that holds the whole page's content. */
+export const pageContent = (inside) => inside.closest(".stMainBlockContainer") ?? document.body;
+
+/** How far the page is scrolled: Streamlit scrolls an element, not the window. */
+export const pageScroll = (inside) => inside.closest(".stMain")?.scrollTop ?? 0;
+
+/** Plotly's layer of markers, if it has drawn one. */
+export const markerLayer = (plot) => plot.querySelector(".scatterlayer");
+
+/** A function from a data point to [x, y] in that layer's pixels. Only Plotly knows its margins. */
+export function toPixels(plot) {
+  const { xaxis, yaxis } = plot._fullLayout;
+  return (x, y) => [xaxis.c2p(x), yaxis.c2p(y)];
+}
+
+/** Streamlit opens a page at a bare address and then pushes its settings. Make that one step for Back. */
+export function mergeHistorySteps() {
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) => {
+    const addsSettings = !location.search && new URL(url, location.href).pathname === location.pathname;
+    if (addsSettings) history.replaceState(state, title, url);
+    else push(state, title, url);
+  };
+}
