@@ -7,6 +7,7 @@ import numpy as np
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow_in, set_up
 from explorer.cart.presort import CATEGORY, Presorted, presort
+from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
 from explorer.cart.workspace import ALL_SUBSETS_UP_TO, MISSING_LEFT, MISSING_RIGHT
 from explorer.columns import Bools, Floats, Ints
@@ -74,7 +75,7 @@ def survey(
     stump = grow_in(alone, criterion, space, rules._replace(survey=True), 0)
     weight = stump.weighted_n_node_samples[0] / (space.given_weights.max() if rules.rescale else 1)
     gains, subset_gains = (
-        np.where(np.isfinite(scores), np.maximum(scores, 0) / weight, np.nan)
+        _gains(scores / weight, float(stump.impurity[0]))
         for scores in (space.gains, space.boundaries["subset_gain"])
     )
 
@@ -97,3 +98,8 @@ def survey(
         )
     stump.feature[stump.splits] = feature
     return Survey(feature, replace(stump, columns=data.columns), candidates)
+
+
+def _gains(drops: Floats, impurity: float) -> Floats:
+    """NaN where the search scored nothing, and exactly 0 where a drop is only rounding."""
+    return np.where(np.isfinite(drops), np.where(ties(0, drops, impurity), 0, drops), np.nan)

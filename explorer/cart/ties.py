@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from explorer.cart.tree import TIE
+from explorer.cart.constants import TIE
 from explorer.columns import Floats
 
 

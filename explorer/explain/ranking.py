@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.cart.group import Group
-from explorer.cart.tree import TIE, Tree
+from explorer.cart.ties import ties
+from explorer.cart.tree import Tree
 from explorer.explain.wording import percent, question
 from explorer.schema import Condition
 
@@ -63,8 +64,8 @@ def rank(group: Group) -> Ranking:
     """Run the engine's search on each feature alone."""
     entrants = [Entrant(f, stump) for f, stump in enumerate(group.best_by_feature())]
     usable = [entrant for entrant in entrants if entrant.stump.node_count > 1]
-    enough = max((entrant.gain for entrant in usable), default=0) - TIE * group.impurity
-    tied = {entrant.feature for entrant in usable if entrant.gain >= enough}
+    best = max((entrant.gain for entrant in usable), default=0)
+    tied = {entrant.feature for entrant in usable if ties(entrant.gain, best, group.impurity)}
     entrants.sort(key=lambda e: (-np.inf if e.feature in tied else -e.gain, -e.stump.node_count))
     return Ranking(tuple(entrants), len(tied))
 

@@ -5,6 +5,7 @@ from explorer.cart.cut import Limits
 from explorer.cart.grow import grow
 from explorer.cart.presort import presort
 from explorer.cart.survey import Subsets, survey
+from explorer.schema import Column
 from tests.cart import oracle
 
 
@@ -41,3 +42,12 @@ def test_every_candidate_has_its_brute_force_gain(seed):
                 assert np.isnan(gain)
             else:
                 assert gain == pytest.approx(oracle.gain(left, y[rows], w, criterion), abs=1e-9)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
+def test_a_split_between_like_mixes_gains_exactly_nothing(criterion):
+    x, y = np.repeat(np.arange(9.0), 3), np.tile([0, 1, 2], 9)
+    classes = 0 if criterion == "squared_error" else 3
+    data = presort(x[:, None], (Column("x"),), y if classes else y**2 / 10, classes)
+    found = survey(data, criterion, np.arange(27), 0, weights=np.tile([0.1, 0.7, 0.3], 9))
+    assert found.candidates.gain.tolist() == [0] * 8
