@@ -34,7 +34,10 @@ def tidy(text: str) -> str:
 def level_key(text: str, keep_case: bool = False) -> str:
     """What all spellings of one level share: "Yes", "YES " and "yes." do, and so do 1 and 1.0."""
     key = unicodedata.normalize("NFKC", tidy(text))
-    key = re.sub(r"^(-?[0-9]+)\.0+$|(?<=\w)\.$", r"\1", key)
+    if whole := re.fullmatch(r"(-?[0-9]+)\.0+", key):
+        key = whole[1]
+    elif re.fullmatch(r"\w\.", key[-2:]):
+        key = key[:-1]
     return key if keep_case else key.casefold()
 
 

@@ -114,7 +114,9 @@ def _simplified(cells: pa.ChunkedArray, as_written: bool) -> pa.ChunkedArray:
         seconds = as_floats(cells.cast(pa.int64())) / _TICKS_A_SECOND[kind.unit]
         return pa.chunked_array([pa.array(seconds, from_pandas=True)])
     if types.is_time(kind):
-        return pc.replace_substring_regex(cells.cast(pa.string()), r"\.0+$|(\.\d*[1-9])0+$", r"\1")
+        with suppress(pa.ArrowInvalid):  # Without a fraction of a second, if none has one.
+            return cells.cast(pa.time32("s")).cast(pa.string())
+        return cells.cast(pa.time64("us"), safe=False).cast(pa.string())
     if kind == SHARED_TEXT or types.is_float64(kind):
         return cells
     if types.is_dictionary(kind):
@@ -132,8 +134,15 @@ def _simplified(cells: pa.ChunkedArray, as_written: bool) -> pa.ChunkedArray:
         text = cells.cast(pa.string())
         return text.cast(pa.float64()) if types.is_floating(kind) else text
     except pa.ArrowException:
-        spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
-        return pa.chunked_array([spelled], pa.string())
+        if not types.is_binary(kind):
+            return _spelled(cells)
+        distinct = cells.unique()
+        return _spelled(distinct).take(pc.index_in(cells, distinct))
+
+
+def _spelled(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+    return pa.chunked_array([spelled], pa.string())
 
 
 def _with_text_levels(cells: pa.DictionaryArray) -> pa.DictionaryArray:

@@ -13,6 +13,9 @@ MAX_SHEET_CELLS = 10_000_000
 MAX_GROWTH = 100
 FREE_GROWTH_BYTES = 128 * 2**20
 """A file may grow to this in memory, or to `MAX_GROWTH` times its size if that is more."""
+MAX_PACKING = 300
+FREE_UNPACKED_BYTES = 16 * 2**20
+"""Likewise for what it unpacks to, all of which takes time to read."""
 
 
 def check_size(name: str, size: int) -> None:
@@ -40,6 +43,14 @@ def check_unpacked(name: str, size: int, limit: int) -> None:
         raise ExplorerError(
             f"{name} unpacks to {size / 2**20:,.0f} MB, and the limit is {limit // 2**20:,} MB. "
             "Keep fewer rows, or save the table as CSV."
+        )
+
+
+def check_packing(name: str, file_size: int, size: int) -> None:
+    if size > (limit := max(FREE_UNPACKED_BYTES, MAX_PACKING * file_size)):
+        raise ExplorerError(
+            f"{name} unpacks to {size / 2**20:,.0f} MB, and the limit for a file of its size is "
+            f"{limit / 2**20:,.0f} MB. Keep fewer rows, or save the table as CSV."
         )
 
 

@@ -13,6 +13,7 @@ from explorer.tables.cells import SHARED_TEXT
 from explorer.tables.limits import (
     MAX_UNPACKED_BYTES,
     check_growth,
+    check_packing,
     check_shape,
     check_unpacked,
     most_growth,
@@ -32,6 +33,7 @@ def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
         check_shape(name, facts.num_rows, facts.num_columns)
         size = sum(chunk.total_uncompressed_size for _, chunk in _chunks(facts))
         check_unpacked(name, size, MAX_UNPACKED_BYTES)
+        check_packing(name, len(data), size)
         values = sum(chunk.num_values * _width(facts, j) for j, chunk in _chunks(facts))
         check_growth(name, len(data), max(size, values))
         table = _read(data, name, file)

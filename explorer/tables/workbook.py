@@ -2,8 +2,6 @@
 
 import io
 import re
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -23,12 +21,12 @@ from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.grid import Body, Grid, cut_out
 from explorer.tables.layout import HEAD_ROWS, find_layout
-from explorer.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_shape, check_unpacked
+from explorer.tables.limits import check_growth
+from explorer.tables.sheet_sizes import DamageError, check_workbook
 from explorer.tables.table import Reading
 from explorer.tables.words import listed, quoted
 
 _NOTES = re.compile(r"(?i)notes?|read ?me|about|info|cover|contents|legend|instructions|metadata")
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})([0-9]{1,7})"[^>]*(?<!/)>')
 _BATCH_ROWS = 5_000
 
 
@@ -53,7 +51,6 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
     where = f"Sheet {quoted(sheet.name)} of {name}"
     if sheet.start is None:
         raise ExplorerError(f"{where} is empty. Choose another sheet.")
-    check_shape(where, sheet.height, sheet.width, MAX_SHEET_CELLS)
     # The rows start at the top of the sheet, so their numbers are those that the user sees.
     rows: Iterator[list[str]] = (list(map(_spell, row)) for row in sheet.iter_rows())
     head = list(islice(rows, HEAD_ROWS + sheet.start[0] + (settings.header_row or 0)))
@@ -66,7 +63,11 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
     rows = _unmerged(chain(head, rows), sheet)
     head = list(islice(rows, len(head)))
     body, batches = chain(head[layout.first :], rows), []
+    size = 0
     while batch := list(islice(body, _BATCH_ROWS)):
+        # A merged cell's text is about to be copied to each of its rows.
+        size += sum(map(len, chain.from_iterable(batch)))
+        check_growth(name, len(data), size)
         batches.append([pa.array(cells, pa.string()) for cells in zip(*batch, strict=True)])
     cells = [pa.chunked_array(pieces) for pieces in zip(*batches, strict=True)]
     header_row = 0 if layout.header is None else layout.header + 1
@@ -83,10 +84,9 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
 @contextmanager
 def _opened(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
-        if data.startswith(b"PK"):
-            _check_archive(data, name)
+        check_workbook(data, name)
         yield CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+    except (CalamineError, DamageError, RuntimeError) as error:
         raise ExplorerError(
             f"{name} cannot be opened as a workbook ({error}). If it is a zip archive, unpack it; "
             "if it has a password, remove it; otherwise save it again as .xlsx or CSV."
@@ -120,28 +120,6 @@ def _unmerged(rows: Iterable[list[str]], sheet: Any) -> Iterator[list[str]]:
                 row[place] = text
         running.update((place, (bottom, row[place])) for place, bottom in starts.get(number, ()))
         yield row
-
-
-def _check_archive(data: bytes, name: str) -> None:
-    """A sheet is loaded as a full rectangle, so one far-off cell could fill the memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = archive.infolist()
-        check_unpacked(name, sum(part.file_size for part in parts), MAX_UNPACKED_BYTES // 2)
-        for part in parts:
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
-                continue
-            rows = columns = 0
-            with archive.open(part) as sheet:
-                while block := sheet.read(2**20):
-                    if found := _FILLED_CELL.findall(block):
-                        letters = {letters for letters, _ in found}
-                        columns = max(columns, *map(_column_number, letters))
-                        rows = max(rows, int(found[-1][1]))
-                        check_shape(f"A sheet of {name}", rows, columns, MAX_SHEET_CELLS)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _likeliest(book: CalamineWorkbook, names: list[str], name: str) -> Any:
