@@ -6,6 +6,7 @@ from typing import Literal
 
 Kind = Literal["number", "category", "date", "text"]
 Percent = Literal["fraction", "points"]
+Counts = Literal["spreadsheet days", "unix seconds", "unix milliseconds"]
 Task = Literal["classification", "regression"]
 Criterion = Literal["gini", "entropy", "squared_error"]
 
@@ -30,6 +31,22 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Writing:
+    """What it took to read a column of the training file. Exported code does the same."""
+
+    cells: tuple[tuple[str, str | None], ...] = ()
+    """Whole cells, each with the level or plain number that it means; None is missing."""
+    replacements: tuple[tuple[str, str], ...] = ()
+    """Made in turn, they leave a plain number: "$" and "," become nothing."""
+    layouts: tuple[str, ...] = ()
+    """Of dates that are not ISO text, as `tables.date_layouts` describes."""
+    zoned: bool = False
+    """Whether times name their zone."""
+    counts: Counts | None = None
+    """What a date that is written as a number counts."""
+
+
+@dataclass(frozen=True)
 class Column:
     """How a column's cells become the float64 values that the engine sees.
 
@@ -51,6 +68,7 @@ class Column:
     """What stood beside the numbers, such as "$" or "kg"."""
     percent: Percent = "fraction"
     """Whether the cell 25% is 0.25, as a workbook stores it, or 25 points."""
+    writing: Writing = field(default=Writing(), compare=False, repr=False)
     observed: Callable[[], Sequence[float]] = field(default=tuple, compare=False, repr=False)
     """Gives the table's values, rising, where known. A threshold is never rounded across one."""
 

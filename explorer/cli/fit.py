@@ -6,7 +6,7 @@ from pathlib import Path
 
 from explorer.cli.flags import Commands, add_output, add_settings
 from explorer.cli.streams import check_output, write_result
-from explorer.exports.formats import FORMATS
+from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE
 from explorer.schema import ExplorerError
 
 
@@ -23,6 +23,13 @@ def register(commands: Commands) -> None:
         help=f"{', '.join(FORMATS)} (default: as the name of OUT implies, or text)",
     )
     add_output(parser)
+    parser.add_argument(
+        "--dialect",
+        choices=DIALECTS,
+        type=str.lower,
+        metavar="D",
+        help=f"for sql: {', '.join(DIALECTS)} (default: one query for {PORTABLE})",
+    )
     parser.add_argument(
         "--include-rows", action="store_true", help="let the html report plot and quote your rows"
     )
@@ -46,7 +53,10 @@ def _fit(arguments: Namespace) -> None:
         raise ExplorerError("--cutoff and --miss-cost both set the cut-off. Give one.")
     if arguments.include_rows and name != "html":
         raise ExplorerError("--include-rows is for the report. Add --format html, or leave it out.")
-    options = {"include_rows": True} if arguments.include_rows else {}
+    if arguments.dialect and name != "sql":
+        raise ExplorerError("--dialect is for SQL. Add --format sql, or leave it out.")
+    given = {"include_rows": arguments.include_rows, "dialect": arguments.dialect}
+    options = {key: value for key, value in given.items() if value}
 
     from explorer.cli.study import run_of
 

@@ -9,9 +9,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.columns import Ints
-from explorer.explain.rules import Constraint, narrowed
+from explorer.explain.rules import Constraint, asked_features, narrowed
+from explorer.schema import ExplorerError
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -43,3 +45,14 @@ def last_moment(threshold: float) -> datetime:
     moments = range(first, last + 1)
     before = bisect_right(moments, threshold, key=lambda moment: moment / 1e6)
     return _EPOCH + moments[max(before - 1, 0)] * _MICROSECOND
+
+
+def check_sql_names(model: Model) -> None:
+    """Refuses a model whose columns differ only by case, which SQL ignores."""
+    seen: dict[bytes, str] = {}
+    for column in (model.features[feature] for feature in asked_features(model.tree)):
+        other = seen.setdefault(column.name.encode().lower(), column.name)
+        if other != column.name:
+            raise ExplorerError(
+                f'SQL cannot tell column "{other}" from "{column.name}". Rename one of them.'
+            )

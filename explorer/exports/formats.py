@@ -25,13 +25,25 @@ class Format:
         """`options` go to the writer, such as the report's `include_rows`."""
         return self._write(run if self.needs_data else run.model, **options)
 
-    def of_model(self, model: Model) -> bytes:
-        return self._write(model)
+    def of_model(self, model: Model, **options: object) -> bytes:
+        return self._write(model, **options)
 
     def _write(self, source: Run | Model, **options: object) -> bytes:
         content = resolve_name(f"explorer.exports.{self.writer}")(source, **options)
         return content if isinstance(content, bytes) else content.encode()
 
+
+DIALECTS = {
+    "duckdb": "DuckDB",
+    "sqlite": "SQLite",
+    "postgres": "PostgreSQL",
+    "mysql": "MySQL",
+    "tsql": "SQL Server",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+}
+PORTABLE = "SQLite, DuckDB and PostgreSQL"
+"""Where the SQL runs if no dialect is chosen."""
 
 PLAIN = "text/plain"
 FORMATS = {
@@ -40,7 +52,7 @@ FORMATS = {
     "dot": Format("DOT", "The tree for Graphviz", ".dot", "text/vnd.graphviz", "pictures:to_dot"),
     "svg": Format("SVG", "The tree, sharp at any size", ".svg", "image/svg+xml", "pictures:to_svg"),
     "png": Format("PNG", "The tree, sized for a slide", ".png", "image/png", "pictures:to_png"),
-    "sql": Format("SQL", "A query for SQLite or DuckDB", ".sql", "application/sql", "sql:to_sql"),
+    "sql": Format("SQL", "A query for your database", ".sql", "application/sql", "sql:to_sql"),
     "python": Format(
         "Python", "A predict(row) function", ".py", "text/x-python", "python:to_python"
     ),

@@ -6,6 +6,7 @@ docs/model-file.md describes the format. Every version ever released must keep l
 import json
 import math
 from collections.abc import Collection
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -43,12 +44,13 @@ def to_json(model: Model) -> str:
         "positive_class": None if model.positive is None else model.classes[model.positive],
         "cutoff": model.cutoff,
     }
+    asked = np.isin(np.arange(len(model.features)), tree.feature)
     observed: list[set[float]] = [set() for _ in model.features]
     for node in tree.splits:
         if isinstance(split := tree.condition(node), Threshold):
             observed[tree.feature[node]].update(crowding_values(split))
     lists = {
-        "features": map(_column, model.features, observed),
+        "features": map(_feature, model.features, observed, asked),
         "nodes": (_node(tree, node) for node in range(tree.node_count)),
     }
     # One feature or node a line keeps the file easy to read and to compare.
@@ -65,6 +67,13 @@ def _dump(value: Any) -> str:
 def _number(value: float) -> float | str:
     """JSON has no infinity."""
     return float(value) if math.isfinite(value) else str(float(value))
+
+
+def _feature(column: Column, observed: Collection[float], asked: bool) -> dict[str, Any]:
+    """The writing quotes cells, so it is kept only where an export needs it."""
+    parts = asdict(column.writing) if asked else {}
+    writing = {key: part for key, part in parts.items() if part}
+    return _column(column, observed) | {"writing": writing}
 
 
 def _column(column: Column, observed: Collection[float] = ()) -> dict[str, Any]:

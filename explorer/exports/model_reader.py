@@ -6,6 +6,8 @@ them and stops at the first wrong value, so foreign JSON costs little however la
 
 import json
 import math
+import re
+from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -17,8 +19,10 @@ from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints, Observed
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
-from explorer.schema import Column, Criterion, ExplorerError, Percent
+from explorer.schema import Column, Criterion, ExplorerError, Percent, Writing
+from explorer.tables.date_layouts import is_layout
 from explorer.tables.limits import check_size
+from explorer.tables.writing import DECIMAL_COMMA
 
 DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
 """The years 1 to 9999 in any time zone, in seconds since 1970."""
@@ -29,6 +33,7 @@ MAX_COLUMN_VALUES = 1_000_000
 
 _STOPS = {name: int(stop) for stop, name in STOP_NAMES.items()}
 _SAVE_AGAIN = 'Save it again from the Predict page, or with "tree-explorer fit --format json".'
+_NUMERAL = re.compile(r"-?(inf|[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
 _ROUNDING = 1e-6
 _ABSENT = msgspec.Raw()
 
@@ -55,8 +60,12 @@ class _File(Struct):
     nodes: msgspec.Raw = _ABSENT
 
 
-class _Number(Struct, tag_field="kind", tag="number"):
+class _Named(Struct, tag_field="kind", kw_only=True):
     name: str
+    writing: Writing = Writing()
+
+
+class _Number(_Named, tag="number"):
     decimal: Literal["point", "comma"] | None
     unit: str
     percent: Percent = "points"
@@ -64,15 +73,13 @@ class _Number(Struct, tag_field="kind", tag="number"):
     observed: tuple[float, ...] = ()
 
 
-class _Date(Struct, tag_field="kind", tag="date"):
-    name: str
+class _Date(_Named, tag="date"):
     has_time: bool
     date_order: Literal["day-first", "month-first"] | None
     observed: tuple[float, ...] = ()
 
 
-class _Category(Struct, tag_field="kind", tag="category"):
-    name: str
+class _Category(_Named, tag="category"):
     levels: tuple[str, ...]
     ordered: bool
 
@@ -216,9 +223,23 @@ def _column(stored: _Column) -> Column:
         key: value for key, value in msgspec.to_builtins(stored).items() if value is not None
     }
     observed = Observed(np.array(members.pop("observed", ()), dtype=np.float64))
-    column = Column(**members, observed=observed)
+    column = Column(**members | {"writing": _writing(stored), "observed": observed})
     _need(len(set(column.levels)) == len(column.levels), "levels", "free of repeats")
     return column
+
+
+def _writing(stored: _Column) -> Writing:
+    writing = stored.writing
+    _need(all(map(is_layout, writing.layouts)), "layouts", "layouts of dates")
+    _need(all(old for old, _ in writing.replacements), "replacements", "of some text")
+    meanings = {meaning for _, meaning in writing.cells if meaning is not None}
+    if isinstance(stored, _Category):
+        _need(meanings <= set(stored.levels), "cells", "spellings of the levels")
+    else:
+        _need(all(map(_NUMERAL.fullmatch, meanings)), "cells", "spellings of numbers")
+    if isinstance(stored, _Number) and stored.decimal == "comma" and not writing.replacements:
+        return replace(writing, replacements=DECIMAL_COMMA)  # All that version 1 recorded.
+    return writing
 
 
 def _shape(nodes: list[_Node]) -> dict[str, Any]:

@@ -10,8 +10,12 @@ from itertools import chain, count
 from explorer.cart.model import Model
 from explorer.explain.rules import Interval, Levels, asked_features
 from explorer.exports.branches import branches, last_moment, nesting
+from explorer.exports.loaded_forms import loaded_forms
 from explorer.schema import Column
 from explorer.tables import cells
+from explorer.tables.date_layouts import iso_text
+from explorer.tables.dates import MONTHS
+from explorer.tables.writing import COUNTS
 
 _HEADING = '''\
 """A decision tree from Tree Explorer. It needs only Python 3.11 or later."""
@@ -24,10 +28,16 @@ def predict(row):
 '''
 
 _NUMBER = r"""
-def read_number(row, name, decimal_comma=False):
+def read_number(row, name):
     value = row[name]
-    if decimal_comma and isinstance(value, str) and re.search(r"\.[0-9]{3}\s*$", value):
-        raise ValueError(f"The point in {value!r} is ambiguous. Give {name!r} as a number.")
+    if isinstance(value, str) and value.strip() in CELLS.get(name, ()):
+        value = CELLS[name][value.strip()]
+        return None if value is None else float(value)
+    if isinstance(value, str) and name in REPLACEMENTS:
+        if name in DOUBTFUL and re.search(DOUBTFUL[name], value):
+            raise ValueError(f"The marks in {value!r} are ambiguous. Give {name!r} as a number.")
+        for old, new in REPLACEMENTS[name]:
+            value = value.replace(old, new)
     try:
         number = float(value)
     except (TypeError, ValueError):
@@ -36,11 +46,23 @@ def read_number(row, name, decimal_comma=False):
 """
 _DATE = """
 def read_date(row, name):
+    text = str(row[name]).strip()
+    if text in CELLS.get(name, ()):
+        return None
     try:
-        moment = datetime.fromisoformat(str(row[name]).strip())
+        text = iso_text(text, LAYOUTS[name], MONTHS) if name in LAYOUTS else text
+        moment = datetime.fromisoformat(re.sub(" ?(UTC|GMT)$", "Z", text).replace("UTC", ""))
     except ValueError:
         return read_word(row, name, "a date, or text such as 2024-03-31")
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+"""
+_COUNTED_DATE = """
+def read_counted_date(row, name, step, start):
+    number = read_number(row, name)
+    if number is None:
+        return None
+    seconds = round(number * step + start) if step > 1 else number * step + start
+    return datetime(1970, 1, 1) + timedelta(seconds=seconds)
 """
 _WORD = '''
 def read_word(row, name, wanted):
@@ -54,15 +76,23 @@ def read_category(row, name):
     """The level that a cell spells, its own text if it is new, or None if it is missing."""
     if row[name] is None:
         return None
+    if str(row[name]).strip() in CELLS.get(name, ()):
+        return CELLS[name][str(row[name]).strip()]
     for text in (str(row[name]), tidy(str(row[name]))):
         if text in LEVELS[name]:
             return text
+    if text.lower() in LOADED_AS.get(name, ()):
+        if (level := LOADED_AS[name][text.lower()]) is None:
+            raise ValueError(f"{text} could be one of several levels. Give {name!r} as text.")
+        return level
     return None if text in MISSING else LEVEL_OF_KEY[name].get(level_key(text), text)
 '''
 _KEYS = """\
 LEVEL_OF_KEY = {name: {level_key(x): x for x in levels} for name, levels in LEVELS.items()}
 LEVELS = {name: set(levels) for name, levels in LEVELS.items()}"""
-_RESERVED = {"row", "float", "datetime", "read_number", "read_date", "read_category"}
+_RESERVED = {"row", "float", "datetime"} | {
+    f"read_{kind}" for kind in ("number", "date", "counted_date", "category")
+}
 
 
 def to_python(model: Model) -> str:
@@ -75,14 +105,23 @@ def to_python(model: Model) -> str:
     kinds = {column.kind for column in columns}
     categories = [column for column in columns if column.kind not in ("number", "date")]
     imports = ["import re", *["import unicodedata"] * bool(categories)]
-    imports += ["from datetime import UTC, datetime"] * ("date" in kinds)
+    imports += ["from datetime import UTC, datetime, timedelta"] if "date" in kinds else []
     parts = [_HEADING.format(imports="\n".join(imports)) + "\n".join(lines)]
-    parts += [_NUMBER] * ("number" in kinds) + [_DATE] * ("date" in kinds)
-    parts += [_WORD] * bool(kinds & {"number", "date"})
+    counted = any(column.writing.counts for column in columns)
+    readers = {
+        _NUMBER: counted or "number" in kinds,
+        _DATE: "date" in kinds,
+        _COUNTED_DATE: counted,
+        inspect.getsource(iso_text): any(column.writing.layouts for column in columns),
+        _WORD: bool(kinds & {"number", "date"}),
+    }
+    parts += [source for source, needed in readers.items() if needed]
     if categories:
         # The reader's own functions, so that the two cannot come to differ.
         parts += [_CATEGORY, inspect.getsource(cells.tidy), inspect.getsource(cells.level_key)]
         parts.append(_constants(categories))
+    if columns:
+        parts.append(_conversions(columns))
     return "\n\n\n".join(part.strip("\n") for part in parts) + "\n"
 
 
@@ -137,8 +176,39 @@ def _float(value: float) -> str:
 
 def _reading(column: Column) -> str:
     reader = column.kind if column.kind in ("number", "date") else "category"
-    comma = ", decimal_comma=True" * (column.kind == "number" and column.decimal == "comma")
-    return f"read_{reader}(row, {column.name!r}{comma})"
+    if column.writing.counts:
+        step, start = COUNTS[column.writing.counts]
+        return f"read_counted_date(row, {column.name!r}, {step}, {start})"
+    return f"read_{reader}(row, {column.name!r})"
+
+
+def _conversions(columns: list[Column]) -> str:
+    """What the training file needed, as tables by column name."""
+    tables: dict[str, dict[str, object]] = {
+        "CELLS": {c.name: {k.strip(): v for k, v in c.writing.cells} for c in columns},
+        "REPLACEMENTS": {c.name: c.writing.replacements for c in columns},
+        "DOUBTFUL": {c.name: _doubtful_marks(c.writing.replacements) for c in columns},
+        "LAYOUTS": {c.name: c.writing.layouts for c in columns},
+        "LOADED_AS": {c.name: loaded_forms(c) for c in columns},
+    }
+    lines = ["# How the training file was written."]
+    for title, table in tables.items():
+        entries = "".join(f"\n    {name!r}: {entry!r}," for name, entry in table.items() if entry)
+        lines.append(f"{title} = {{{entries}\n}}" if entries else f"{title} = {{}}")
+    if any(column.writing.layouts for column in columns):
+        named = any("N" in layout for column in columns for layout in column.writing.layouts)
+        lines.append(f"MONTHS = {MONTHS if named else {}}")
+    return "\n".join(lines)
+
+
+def _doubtful_marks(replacements: tuple[tuple[str, str], ...]) -> str:
+    """A pattern for a point or comma that the training file would not have put there."""
+    comma = (",", ".") in replacements
+    group, mark = ".," if comma else ",."
+    if (group, "") in replacements:
+        last = f"[0-9][{group}](?![0-9]{{3}}(?![0-9])|[0-9]{{2}}[{group}])"
+        return f"{last}|[0-9][{mark}][0-9]*[{group}]|(?<![0-9.,])0?[{group}][0-9]"
+    return r"\.[0-9]{3}(?![0-9])" if comma else ""
 
 
 def _variables(columns: list[Column]) -> dict[str, str]:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from explorer.columns import natural_key
 from explorer.schema import Column, ExplorerError, Notice
+from explorer.tables import writing
 from explorer.tables.cells import MISSING, PADDING, Spellings, among, as_text, level_key, tidy
 from explorer.tables.words import counted, listed, quoted
 
@@ -89,7 +90,8 @@ def read_categories(name: str, cells: Spellings) -> tuple[Column, pd.Categorical
         text = f'In column {quoted(name)}, "NA" is read as a code like the others, not as missing.'
         notices.append(Notice(text, topic="spelling"))
     codes = [code_of.get(text, -1) for text in spellings]
-    return Column(name, "category", levels), _categorical(cells, codes, levels), notices
+    column = Column(name, "category", levels, writing=writing.of_levels(levels, cells, codes))
+    return column, _categorical(cells, codes, levels), notices
 
 
 def match_categories(column: Column, cells: Spellings) -> tuple[pd.Categorical, list[Notice]]:

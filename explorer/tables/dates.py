@@ -24,7 +24,7 @@ _MONTH_NAMES = (
     "nov november novembre noviembre",
     "dec december dez dezember décembre dic diciembre",
 )
-_MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
+MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
 _PART = r"([0-9]{1,4}|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
 _GAP = r"([-/.,年月] ?| )"
 _DAY = re.compile(
@@ -158,21 +158,21 @@ def _readings(text: str) -> tuple[Day, Day]:
     a, gap, b, second_gap, c = found.groups("")
     day = _NO_DAY
     if not c:
-        if a in _MONTHS and len(b) == 4 and b.isdigit():
-            day = int(b), _MONTHS[a], 1
+        if a in MONTHS and len(b) == 4 and b.isdigit():
+            day = int(b), MONTHS[a], 1
         elif re.fullmatch(r"(19|20)\d\d([-/]\d\d|年\d\d?)", a + gap + b):
             day = int(a), int(b), 1
         elif re.fullmatch(r"\d\d[-/](19|20)\d\d", a + gap + b):
             day = int(b), int(a), 1
     elif len(a) == 4 and a.isdigit():
-        if b in _MONTHS or (b.isdigit() and gap != " "):
-            day = int(a), _MONTHS.get(b) or int(b), int(c)
+        if b in MONTHS or (b.isdigit() and gap != " "):
+            day = int(a), MONTHS.get(b) or int(b), int(c)
     elif len(c) in (2, 4):
         year = int(c) + (0 if len(c) == 4 else 2000 if int(c) <= _LAST_SHORT_YEAR else 1900)
-        if a in _MONTHS and b.isdigit():
-            day = year, _MONTHS[a], int(b)
-        elif b in _MONTHS and a.isdigit():
-            day = year, _MONTHS[b], int(a)
+        if a in MONTHS and b.isdigit():
+            day = year, MONTHS[a], int(b)
+        elif b in MONTHS and a.isdigit():
+            day = year, MONTHS[b], int(a)
         elif (a + b).isdigit() and gap == second_gap and gap[0] in "-/.":
             if gap[0] == "." and len(c) == 2 and len(a + b) < 4:
                 return _NO_DAY, _NO_DAY  # 1.2.10 is a version.

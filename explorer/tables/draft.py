@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from explorer.columns import SECONDS_A_DAY, Bools, Floats
-from explorer.schema import Column, Notice
+from explorer.schema import Column, Notice, Writing
+from explorer.tables import writing
 from explorer.tables.cells import Spellings
 from explorer.tables.dates import (
     Dates,
@@ -48,8 +49,10 @@ class Draft:
     numbers: Numbers | None = None
     dates: Dates | None = None
     notices: list[Notice] = field(default_factory=list)
+    by_schema: bool = False
+    """Whether `column` is an earlier file's, which has recorded its own writing."""
 
-    def finish(self, decimal: Habit, date_order: Habit) -> None:
+    def finish(self, decimal: Habit, date_order: Habit, format: str) -> None:
         if self.spellings and self.numbers:
             self._finish_numbers(self.spellings, self.numbers, decimal)
         elif self.spellings and self.dates:
@@ -57,7 +60,15 @@ class Draft:
         elif self.column.kind == "number":
             mark = self.column.decimal or decimal.chosen or decimal.shown
             self.column = replace(self.column, decimal=mark)
+        if self.column.kind in ("number", "date") and not self.by_schema:
+            if self.spellings:
+                self.record(writing.of_values(self.column, self.spellings, self.values))
+            else:
+                self.record(writing.of_typed(self.column, self.values, format))
         self.spellings = self.numbers = self.dates = None
+
+    def record(self, found: Writing) -> None:
+        self.column = replace(self.column, writing=found)
 
     def make_dates(self, seconds: Floats) -> None:
         if ((seconds < _FIRST_SECOND) | (seconds >= _LAST_SECOND + 2)).any():

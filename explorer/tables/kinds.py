@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from explorer.columns import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
-from explorer.tables import categories
+from explorer.tables import categories, writing
 from explorer.tables.cells import SHARED_TEXT, Spellings, as_floats, matching
 from explorer.tables.dates import (
     Dates,
@@ -59,6 +59,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
         percent = "points" if column.percent == "points" else percent
         result = _from_typed(column, cells, guess=False)
         result = result or _as_values(column, Spellings.of(cells), percent)
+        result.by_schema = True
         numbers = result.numbers
         if numbers and numbers.readable.any() and (numbers.unit == "%") != (column.unit == "%"):
             same = "25, not 0.25" if percent == "points" else "0.25, not 25"
@@ -78,7 +79,9 @@ def dates_in_disguise(found: Draft) -> None:
         if seconds is not None:
             row = int(np.isfinite(seconds).argmax())
             number = found.values[row]
+            numbers, before = found.values, found.column.writing
             found.make_dates(seconds)
+            found.record(writing.of_counted_dates(numbers, found.values, before))
             day = pd.Timestamp(found.values[row]).date()
             found.say(f"is read as dates: {number:.10g} is {day}.", "kind", warning=False)
 

@@ -182,7 +182,7 @@ def _finish(drafts: list[Draft], grid: Grid, settings: Settings) -> None:
         "day-first" if continental else "month-first",
     )
     for found in drafts:
-        found.finish(decimal, date_order)
+        found.finish(decimal, date_order, grid.reading.format)
 
 
 def _table(drafts: list[Draft], grid: Grid, name: str) -> Table:

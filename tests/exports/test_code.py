@@ -1,27 +1,29 @@
-"""The SQL, run in two databases, and the Python function must agree with `predict`."""
+"""The SQL, run in three databases, and the Python function must agree with `predict`."""
 
 import csv
 import io
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import duckdb
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
+import sqlglot
 
+from explorer.explain.rules import asked_features
 from explorer.exports.branches import nesting
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.python import to_python
 from explorer.exports.sql import DEEPEST_CASE, to_sql
-from explorer.exports.sql_text import double
+from explorer.exports.sql_dialects import Dialect
 from explorer.schema import UNSEEN, ExplorerError
 from explorer.settings import Settings
+from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
 from tests.random_runs import chain_run, probing_rows, random_run, run_on
 
 
@@ -45,21 +47,11 @@ def expected(model, X):
 
 
 def in_sqlite(model, cells, declared=""):
-    names = ", ".join('"' + name.replace('"', '""') + f'" {declared}' for name in cells)
-    rows = [
-        [value.isoformat() if isinstance(value, date) else value for value in row]
-        for row in zip(*cells.values(), strict=True)
-    ]
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE data ({names})")
-        database.executemany(f"INSERT INTO data VALUES ({','.join('?' * len(cells))})", rows)
-        return [row[0] for row in database.execute(f"SELECT prediction FROM ({to_sql(model)})")]
+    return ask_sqlite(to_sql(model), cells, declared)
 
 
 def in_duckdb(model, cells):
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.register("data", pa.table(cells))
-        return [row[-1] for row in database.execute(to_sql(model)).fetchall()]
+    return ask_duckdb(to_sql(model), cells)
 
 
 def in_python(model, cells):
@@ -84,16 +76,24 @@ ENGINES = pytest.mark.parametrize("engine", [in_sqlite, in_duckdb, in_python])
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_every_export_agrees_on_thresholds_gaps_dates_and_awkward_names(seed):
+def test_every_export_agrees_on_thresholds_gaps_dates_and_awkward_names(seed, postgres):
     run = random_run(seed)
     X = probing_rows(run, seed)
     cells, answers = cells_of(run.model, X), expected(run.model, X)
     for engine in (in_sqlite, in_duckdb, in_python):
         assert engine(run.model, cells) == answers, engine.__name__
+    assert ask_postgres(postgres, to_sql(run.model), cells) == answers
+    assert ask_postgres(postgres, to_sql(run.model, "postgres"), cells) == answers
+    assert ask_duckdb(to_sql(run.model, "duckdb"), cells) == answers
+    assert ask_sqlite(to_sql(run.model, "sqlite"), cells) == answers
+    for dialect in ("mysql", "tsql", "bigquery", "snowflake"):
+        query = sqlglot.parse_one(to_sql(run.model, dialect), dialect)
+        asked = {run.model.features[feature].name for feature in asked_features(run.tree)}
+        assert asked <= {column.name for column in query.find_all(sqlglot.exp.Column)}
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_messy_text_gets_the_answers_that_the_app_gives(seed):
+def test_text_messier_than_in_training_is_read_by_python_and_refused_by_sql(seed):
     run, rng = random_run(seed), np.random.default_rng(seed)
     X = probing_rows(run, seed)
     X = X[~np.isinf(X).any(axis=1)][:150]
@@ -109,7 +109,8 @@ def test_messy_text_gets_the_answers_that_the_app_gives(seed):
     cells = {name: list(map(typed, values)) for name, values in cells_of(run.model, X).items()}
     answers = in_the_app(run.model, cells)
     assert in_python(run.model, cells) == answers
-    assert in_sqlite(run.model, cells, declared="TEXT") == answers
+    with pytest.raises(sqlite3.OperationalError, match="Cannot read"):
+        ask_sqlite(to_sql(run.model, "sqlite"), cells, "TEXT")
 
 
 @ENGINES
@@ -160,9 +161,15 @@ def test_a_tree_with_no_question(engine):
 
 @ENGINES
 @pytest.mark.parametrize("missing_class", "ab")
-def test_nan_is_missing(engine, missing_class):
-    model = fitted(x=[1, 2, 3, 4, None], y=[*"aabb", missing_class])
+def test_nan_is_missing_where_training_had_gaps(engine, missing_class, run_of):
+    frame = pd.DataFrame({"x": [1, 2, 3, 4, None, np.inf], "y": [*"aabb", missing_class, "b"]})
+    model = run_of(frame, target="y", test_size=0).model
     assert engine(model, {"x": [np.nan, None, np.inf]}) == [missing_class, missing_class, "b"]
+
+
+def test_nan_is_otherwise_refused_rather_than_taken_for_a_large_number():
+    with pytest.raises(duckdb.Error, match="Cannot read x: nan"):
+        in_duckdb(fitted(x=[1, 2], y=["a", "b"]), {"x": [np.nan]})
 
 
 @ENGINES
@@ -181,7 +188,9 @@ def test_nan_is_missing(engine, missing_class):
 )
 def test_levels_that_are_easy_to_confuse(engine, levels, new):
     model = fitted(x=[*levels, None, None, None], y=list("pqrrr"))
-    assert engine(model, {"x": [*new, None]}) == list("pqr")
+    assert engine(model, {"x": [*levels, None]}) == list("pqr")
+    with suppress(sqlite3.OperationalError, duckdb.ConversionException):  # SQL may refuse.
+        assert engine(model, {"x": [*new, None]}) == list("pqr")
 
 
 def test_duckdb_loading_yes_and_no_as_booleans(tmp_path):
@@ -217,7 +226,8 @@ def test_python_takes_pandas_cells_and_time_zones():
 )
 def test_text_that_needs_converting_is_never_taken_for_missing(values, text):
     model = fitted(x=values, y=["a", "b"])
-    assert in_sqlite(model, {"x": [text, "unknown"]}) == [None, "a"]
+    with pytest.raises(sqlite3.OperationalError, match="overflow"):
+        in_sqlite(model, {"x": [text]})
     with pytest.raises(ValueError, match="Cannot read"):
         in_python(model, {"x": [text]})
 
@@ -226,7 +236,9 @@ def test_a_point_in_a_decimal_comma_column_is_not_guessed():
     model = fitted(x=[1, 2000], y=["a", "b"])
     columns = (replace(model.features[0], decimal="comma"),)
     model = replace(model, tree=replace(model.tree, columns=columns))
-    assert in_sqlite(model, {"x": ["1.234", 1.234]}) == [None, "a"]
+    model = from_json(to_json(model))
+    with pytest.raises(sqlite3.OperationalError, match="overflow"):
+        in_sqlite(model, {"x": ["1.234"]})
     with pytest.raises(ValueError, match="ambiguous"):
         in_python(model, {"x": ["1.234"]})
 
@@ -247,7 +259,9 @@ def test_names_that_sql_cannot_tell_apart_are_refused():
 def test_both_databases_read_every_number_exactly():
     rng = np.random.default_rng(0)
     values = [*(rng.normal(size=1500) * 10.0 ** rng.integers(-320, 300, 1500)).tolist(), 5e-324]
-    query = "SELECT " + ", ".join(map(double, values))
+    dialect = Dialect(None)
+    numbers = (dialect.spell(f"CAST({dialect.number(value)} AS DOUBLE)") for value in values)
+    query = "SELECT " + ", ".join(numbers)
     with closing(sqlite3.connect(":memory:")) as sqlite, duckdb.connect() as duck:
         assert list(sqlite.execute(query).fetchone()) == values
         assert list(duck.execute(query).fetchone()) == values

@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from explorer.cart.model import Model
-from explorer.exports.formats import FORMATS, Format
+from explorer.exports.branches import check_sql_names
+from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE, Format
 from explorer.exports.snippet import to_snippet
-from explorer.exports.sql import check_names
 from explorer.run import Run
 from explorer.tables.samples import needs_no_file
 from explorer.ui.messages import literal, plain_errors
@@ -16,7 +16,7 @@ from explorer.ui.messages import literal, plain_errors
 GROUPS = {
     "To show": ("html", "png", "svg"),
     "To read": ("rules", "text", "dot"),
-    "To predict with": ("json", "sql", "python"),
+    "To predict with": ("json", "python", "sql"),
 }
 
 
@@ -40,10 +40,15 @@ def downloads(model: Model, run: Run | None) -> None:
 
 def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
     if name == "sql":
-        check_names(model)  # Once the button is pressed, a refusal has nowhere to show.
+        check_sql_names(model)  # Once the button is pressed, a refusal has nowhere to show.
     target = re.sub(r"\W+", "_", model.target.name)[:40].strip("_")
     stem = "_".join(filter(None, [target, "rules" if name == "rules" else "tree"]))
-    button, options = st.container(horizontal=True, vertical_alignment="center", wrap=False), {}
+    button = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    options: dict[str, object] = {}
+    if name == "sql":
+        labels = {PORTABLE: None} | {label: dialect for dialect, label in DIALECTS.items()}
+        chosen = st.selectbox("SQL dialect", list(labels), key="sql_dialect")
+        options["dialect"] = labels[chosen]
     if name == "html":
         options["include_rows"] = st.checkbox(
             "Include my rows in the report",
@@ -51,10 +56,11 @@ def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
             help="Plots a sample of your rows as points, with their row numbers and values, and "
             "adds the notes that quote cells. Without this, no download here lists a row.",
         )
+    write = partial(kind.of_run, run) if run else partial(kind.of_model, model)
     with button:
         st.download_button(
             kind.label,
-            partial(kind.of_run, run, **options) if run else partial(kind.of_model, model),
+            partial(write, **options),
             stem + kind.suffix,
             kind.mime,
             key=f"download_{name}",
