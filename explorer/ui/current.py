@@ -118,6 +118,7 @@ def second_table(settings: Settings) -> Table:
         encoding=settings.encoding,
         sheet=source.test_sheet,
         header_row=0 if settings.header_row == 0 else None,
+        keep_lines=settings.keep_lines,
         decimal=settings.decimal,
         date_order=settings.date_order,
     )
