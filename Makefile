@@ -10,12 +10,12 @@ DRAWING_PACKAGES := libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1 fontcon
 # Playwright's driver needs libatomic1, whichever browser it drives.
 BROWSER_PACKAGES := chromium fonts-liberation libatomic1
 
-.PHONY: run test bench lint format clean drawing browser
+.PHONY: run test bench lint format clean drawing browser postgres
 
 run: drawing
 	@$(BIN)/tree-explorer serve $(ARGS)
 
-test: .venv/has-test drawing browser
+test: .venv/has-test drawing browser postgres
 	$(BIN)/pytest $(ARGS)
 
 bench: .venv/has-test .venv/has-bench drawing browser
@@ -59,6 +59,11 @@ browser: .venv/has-test
 	|| { grep -qsx ID=debian /etc/os-release && sh scripts/apt-install $(BROWSER_PACKAGES); } \
 	|| { $(BIN)/playwright --version >/dev/null 2>&1 || sh scripts/apt-install libatomic1; \
 		$(BIN)/playwright install $(if $(shell command -v apt-get),--with-deps) chromium; }
+
+# The tests of the SQL export start a server of their own.
+postgres: .venv/has-test
+	@$(BIN)/python -c 'from tests.databases import postgres_programs; postgres_programs()' \
+	2>/dev/null || sh scripts/apt-install postgresql
 
 # Two installs into one environment must not overlap.
 .NOTPARALLEL:
