@@ -70,7 +70,36 @@ class SingleTree(Estimator):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class DecisionTreeClassifier(SingleTree, Classifier):
-    """An exact CART tree that predicts a class. Text and category columns need no encoding."""
+    """An exact CART tree that predicts a class, with scikit-learn's interface.
+
+    `X` is an array of numbers, or a DataFrame whose text, category and date columns need no
+    encoding. Values may be missing. Bad input raises `ExplorerError`, which is a `ValueError`.
+
+    Parameters:
+        criterion: "gini", or "entropy" in bits (also called "log_loss").
+        max_depth: The most questions on any path; None for no limit.
+        min_samples_split: The fewest rows that may be split: a count, or a share of all rows.
+        min_samples_leaf: The fewest rows in a leaf: a count, or a share of all rows.
+        min_weight_fraction_leaf: The least share of all the weight in a leaf.
+        max_features: The features drawn at each node: a count, a share, "sqrt", "log2", or None
+            for all.
+        max_leaf_nodes: The most leaves. The splits that gain most are taken first.
+        min_impurity_decrease: The least gain of a split, times its node's share of the weight.
+        ccp_alpha: The price of a leaf in cost-complexity pruning.
+        class_weight: "balanced", or a dict from class to weight. It multiplies `sample_weight`.
+        random_state: Seeds the draws of `max_features`. Nothing else is random: a tie goes to
+            the first column, then to the lowest threshold.
+
+    Attributes:
+        tree_: The fitted `Tree`, as parallel arrays.
+        model_: The tree as the drawings, rules and exports take it.
+        classes_: The classes, in the order of the columns of `predict_proba`.
+        feature_importances_: Each feature's share of the tree's drop in impurity.
+
+    Example:
+        >>> DecisionTreeClassifier().fit([[1], [2], [8]], ["a", "a", "b"]).predict([[7]]).tolist()
+        ['b']
+    """
 
     def predict(self, X: Any) -> np.ndarray:
         leaves = self.apply(X)
@@ -79,4 +108,13 @@ class DecisionTreeClassifier(SingleTree, Classifier):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class DecisionTreeRegressor(Regressor, SingleTree):
-    """An exact CART tree that predicts a number. Text and category columns need no encoding."""
+    """An exact CART tree that predicts a number: the weighted mean of a leaf's targets.
+
+    It takes the data and the parameters of `DecisionTreeClassifier`, less `class_weight`, and has
+    its attributes, less `classes_`. The criterion is "squared_error", and `score` gives R².
+    Targets must be present, and at most 1e140 in size.
+
+    Example:
+        >>> DecisionTreeRegressor(max_depth=1).fit([[1], [2], [8]], [1, 2, 9]).predict([[0]])
+        array([1.5])
+    """
