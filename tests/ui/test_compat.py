@@ -1,0 +1,94 @@
+"""The private names of Streamlit, Starlette and Plotly: kept in one place, and still there.
+
+test_memory.py and test_privacy.py exercise the rest of compat.py on a real server.
+"""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
+from explorer.ui.assets import scripts_url
+from tests.support import CHECKOUT
+from tests.ui.test_access import settle
+
+UI = CHECKOUT / "explorer" / "ui"
+IN_THE_BROWSER = r"\.st[A-Z]|data-testid|data-baseweb|st-emotion|div:has\(>|\.modebar:|\.js-plotly"
+PRIVATE = {
+    "py": r"(from|import) streamlit\.(?!typing|delta_generator)|from streamlit import|formparsers",
+    "css": IN_THE_BROWSER,
+    "js": IN_THE_BROWSER + r"|\._[a-z]|\.c2p|scatterlayer|history\.\w+ =",
+}
+TOUR = (
+    "/?dataset=churn&holdout=file",
+    "/?dataset=heart&class_weight=balanced",
+    "/data?dataset=churn",
+    "/compare?dataset=heart",
+    "/forest?dataset=churn&seed=4711",
+    "/predict?predict=export",
+    "/learn",
+    "/learn?lesson=trees&step=2",
+)
+"""Between them, these pages show everything that compat.css styles."""
+WATCH = """(selectors) => {
+  window.unseen = new Set(selectors);
+  new MutationObserver(() => {
+    for (const selector of unseen) if (document.querySelector(selector)) unseen.delete(selector);
+  }).observe(document, { subtree: true, childList: true });
+}"""
+
+
+@pytest.mark.parametrize("suffix", PRIVATE)
+def test_private_names_stay_in_the_compat_files(suffix):
+    using = [f for f in UI.rglob(f"*.{suffix}") if re.search(PRIVATE[suffix], f.read_text("utf-8"))]
+    assert [file.name for file in using] == [f"compat.{suffix}"]
+
+
+def test_streamlit_still_tells_back_and_forward_from_other_runs():
+    def script():
+        import streamlit as st
+
+        from explorer.ui.compat import is_history_navigation
+
+        st.text(is_history_navigation())
+
+    assert AppTest.from_function(script, default_timeout=60).run().text[0].value == "False"
+
+
+def selectors():
+    sheet = re.sub(r"/\*.*?\*/|@media[^{]*\{", "", (UI / "compat.css").read_text("utf-8"))
+    lists = re.findall(r"([^{}]+)\{", sheet)
+    # The commas outside `:is(…)` and the like.
+    return [one.strip() for many in lists for one in re.split(r",(?![^()]*\))", many)]
+
+
+def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
+    unseen = set(selectors())
+    page.add_init_script(f"({WATCH})({sorted(unseen)})")
+    for address in TOUR:
+        page.goto(address)
+        settle(page)
+        unseen &= set(page.evaluate("[...unseen]"))
+    assert unseen == set()
+
+
+def test_the_compat_script_still_finds_the_page_and_plotlys_pixels(new_page):
+    page = new_page(viewport={"width": 1366, "height": 400})
+    page.goto("/")
+    expect(page.locator(".st-key-regions .te-markers")).to_be_attached()
+    found = page.evaluate(
+        """async (url) => {
+          const compat = await import(url);
+          const plot = document.querySelector(".st-key-regions .js-plotly-plot");
+          plot.scrollIntoView();
+          const { xaxis, yaxis } = plot.layout;
+          return {
+            content: compat.pageContent(plot) !== document.body,
+            scrolled: compat.pageScroll(plot) > 0,
+            corner: compat.toPixels(plot)(xaxis.range[0], yaxis.range[1]).map(Math.round),
+          };
+        }""",
+        f"/{scripts_url()}/compat.js",
+    )
+    assert found == {"content": True, "scrolled": True, "corner": [0, 0]}
