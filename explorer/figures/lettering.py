@@ -15,7 +15,7 @@ NARROW_LETTER = 5
 """In pixels: ordinary text averages more."""
 FEWEST_LETTERS = 8
 
-_BREAK = re.compile(r"(?= )|(?<=[…_/-])|(?<=[a-z][a-z.])(?=[A-Z])")
+_BREAK = re.compile(r"(?= )|(?<=[_/-])|(?<=[a-z][a-z.])(?=[A-Z])")
 
 
 @lru_cache(maxsize=4096)

@@ -28,7 +28,7 @@ def labels(names: Sequence[str]) -> list[str]:
     return [label(name, among=names) for name in names]
 
 
-def axis(title: str, among: Sequence[str] = (), **more: Any) -> dict[str, Any]:
+def axis(title: str, among: Sequence[str] = (), /, **more: Any) -> dict[str, Any]:
     """An axis in the house style; `title` is plain text, to be told from the names in `among`."""
     return {
         "title": {"text": label(title, 44, among), "standoff": 6, "font": {"size": 13}},

@@ -15,6 +15,7 @@ from explorer.tables.folder import SharedFile, shared_file
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample, needs_no_file
 from explorer.tables.table import Table
+from explorer.text import shortened
 from explorer.ui import memory, state
 from explorer.ui.cache import Shelf
 from explorer.ui.memory import MEGABYTE
@@ -109,7 +110,7 @@ def second_table(settings: Settings) -> Table:
     """The second file. It is written as the first is, but may have other lines above its names."""
     file, source = upload(TEST_FILE), state.options(SecondSource)
     if file is None:
-        name = source.test_file[:120] or "a second file"
+        name = shortened(source.test_file, 120) or "a second file"
         raise ExplorerError(
             f'The test rows are in {name}. Upload it under "Test rows" in the sidebar, or choose '
             "them there in another way."
@@ -162,7 +163,7 @@ def _needed_file(dataset: str) -> Upload | SharedFile | None:
     file = file_of(dataset)
     if file or dataset not in (UPLOAD, PASTED):
         return file
-    name = state.options(Source).file[:120]
+    name = shortened(state.options(Source).file, 120)
     needed, action = f"the file {name}" if name else "a file", "upload the file"
     if dataset == PASTED:
         needed, action = "a table that was pasted", "paste the table"

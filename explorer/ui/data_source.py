@@ -13,6 +13,7 @@ from explorer.tables.folder import shared_names
 from explorer.tables.limits import check_size
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
+from explorer.text import shortened
 from explorer.ui import current, state
 from explorer.ui.controls import bind, stops
 from explorer.ui.current import PASTED, UPLOAD, Source
@@ -30,7 +31,7 @@ PASTED_NAME = "pasted.tsv"
 def source_controls() -> None:
     titles = _titles()
     if (dataset := state.settings().dataset) not in titles:
-        problem = f'There is no sample or shared file called "{dataset[:80]}".'
+        problem = f'There is no sample or shared file called "{shortened(dataset, 80)}".'
         state.correct(problem, dataset=DEFAULTS.dataset)
     settings = state.settings()
     if settings.dataset == UPLOAD:
@@ -75,7 +76,7 @@ def checked_table() -> Table:
     ]
     named += [name for name, _ in (*settings.kinds, *settings.orders)]
     if unknown := next((name for name in named if name and not choices.has(table, name)), None):
-        problem = f'{table.name} has no column "{unknown[:60]}".'
+        problem = f'{table.name} has no column "{shortened(unknown, 60)}".'
         state.correct(problem, **choices.still_applying(settings, table))
     return current.table()
 
