@@ -134,8 +134,9 @@ def in_order(
 
 def _case_matters(uses: Counter[str]) -> bool:
     """Letters such as a and A, or genotypes such as Aa and AA, with both spellings common."""
-    letters = {letter for text in uses for letter in text.lower()}
-    if letters <= _ANSWERS or any(len(text) > 2 or len(set(text.lower())) > 1 for text in uses):
+    if any(len(text) > 2 or len(set(text.lower())) > 1 for text in uses):
+        return False
+    if set("".join(uses).lower()) <= _ANSWERS:
         return False
     commonest = {text.lower(): count for text, count in reversed(uses.most_common())}
     return sum(commonest.values()) < 0.8 * uses.total()

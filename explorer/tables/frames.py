@@ -74,7 +74,7 @@ def _as_pandas_saved(table: pa.Table) -> list[_Named]:
         for level in stored
         if isinstance(level, dict) and level.get("name") not in (None, *table.column_names)
     ]
-    others = []
+    others: list[_Named] = []
     for key, cells in zip(table.column_names, table.columns, strict=True):
         note = described.get(key, {})
         cells = _restored(cells, note)
@@ -96,7 +96,7 @@ def _restored(cells: pa.ChunkedArray, note: dict[str, Any]) -> pa.ChunkedArray:
     """Parquet holds periods and categories of numbers as plain numbers."""
     if (dtype := note.get("numpy_type") or "").startswith("period["):
         ordinals = cells.cast(pa.int64()).fill_null(np.iinfo(np.int64).min).to_numpy()
-        periods = pd.arrays.PeriodArray(ordinals, dtype=pd.api.types.pandas_dtype(dtype))
+        periods = pd.arrays.PeriodArray(ordinals, dtype=pd.PeriodDtype(dtype))
         return _from_pandas(pd.Series(periods))
     is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
     if note.get("pandas_type") == "categorical" and is_number:

@@ -31,6 +31,7 @@ def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
         file = _opened(data)
         facts = file.metadata
         check_shape(name, facts.num_rows, facts.num_columns)
+        _check_chunks(data, facts)
         size = sum(chunk.total_uncompressed_size for _, chunk in _chunks(facts))
         check_unpacked(name, size, MAX_UNPACKED_BYTES)
         check_packing(name, len(data), size)
@@ -66,9 +67,23 @@ def _opened(data: bytes, **options: Any) -> parquet.ParquetFile:
     )
 
 
+def _check_chunks(data: bytes, facts: parquet.FileMetaData) -> None:
+    """Raise if a column chunk's description is damaged: asking pyarrow for it would abort Python.
+
+    Planning a read checks them all, and the closed source stops the read from going further.
+    """
+    with pa.BufferReader(data) as source:
+        file = parquet.ParquetFile(source, metadata=facts, pre_buffer=True)
+    try:
+        file.read(use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        if "closed BufferReader" not in str(error):
+            raise
+
+
 def _chunks(facts: parquet.FileMetaData) -> Iterator[tuple[int, parquet.ColumnChunkMetaData]]:
     for group in map(facts.row_group, range(facts.num_row_groups)):
-        yield from ((j, group.column(j)) for j in range(group.num_columns))
+        yield from ((j, group.column(j)) for j in range(facts.num_columns))
 
 
 def _width(facts: parquet.FileMetaData, place: int) -> int:

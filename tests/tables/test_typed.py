@@ -99,6 +99,13 @@ def test_text_that_is_not_utf8_gets_a_plain_message(encoded):
         read_table(saved({"town": towns}, use_dictionary=encoded), "t")
 
 
+def test_a_damaged_description_of_a_column_gets_a_plain_message():
+    data = saved({"first": [1.0] * 4, "v": [1, 2, 3, 4]}, store_schema=False, row_group_size=2)
+    optional, required = b"\x25\x02\x18\x01v", b"\x25\x00\x18\x01v"
+    with pytest.raises(ExplorerError, match="cannot be opened as Parquet"):
+        read_table(data.replace(optional, required), "t")
+
+
 def test_bytes_need_not_be_text_unless_they_name_categories():
     blobs = pa.array([b"\xff", b"\xfe"] * 2)
     assert len(read_table(saved({"v": blobs}), "t").columns[0].levels) == 2
