@@ -53,7 +53,7 @@ def source_controls() -> None:
         st.button("Draw", key="draw", type="tertiary", icon=":material/brush:", on_click=draw)
         if settings.dataset in (UPLOAD, PASTED) and current.upload(settings.dataset):
             st.button(
-                "Remove", key="remove", type="tertiary", icon=":material/close:", on_click=_remove
+                "Remove", key="remove", type="tertiary", icon=":material/delete:", on_click=_remove
             )
     with suppress(ExplorerError):
         if len((reading := current.table().reading).sheets) > 1:

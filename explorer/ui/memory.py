@@ -57,6 +57,11 @@ def admit(upload: object, name: str, size: int) -> None:
         _admitted[upload] = time.monotonic(), needed
 
 
+def share_one_allocator() -> None:
+    """Have Arrow use the system's allocator, all of whose threads' pages `release` can return."""
+    pa.set_memory_pool(pa.system_memory_pool())
+
+
 def release() -> None:
     """Free what only reference cycles hold, and return the allocators' spare pages."""
     gc.collect()

@@ -77,7 +77,9 @@ def _file_controls() -> None:
     if (file := current.upload(TEST_FILE)) is None:
         return
     st.caption(literal(f"Testing on {file.name}. Every row of the first table trains the tree."))
-    st.button("Remove the test file", type="tertiary", icon=":material/close:", on_click=_drop_file)
+    st.button(
+        "Remove the test file", type="tertiary", icon=":material/delete:", on_click=_drop_file
+    )
     if len(sheets := outline_of(file).sheets) > 1:
         sheet = state.options(SecondSource).test_sheet
         with suppress(ExplorerError):
