@@ -46,7 +46,7 @@ def predictions(
         columns["line in file"] = lines if len(lines) else np.arange(len(leaves)) + 1
 
     taken = {name.casefold() for name in rows.text.columns}
-    names = {name: _free_name(name, taken) for name in columns}
+    names = {name: free_name(name, taken) for name in columns}
     notices = [*rows.notices]
     if names["prediction"] != "prediction":
         text = f'The file has its own "prediction", so the new one is "{names["prediction"]}".'
@@ -78,7 +78,7 @@ def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:
     return columns | {"rule": pd.Categorical.from_codes(positions, pd.Index(texts))}
 
 
-def _free_name(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: set[str]) -> str:
     if name.casefold() not in taken:
         return name
     return next(new for n in count(2) if (new := f"{name}_{n}").casefold() not in taken)

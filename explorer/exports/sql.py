@@ -10,11 +10,12 @@ from explorer.cart.model import Model
 from explorer.explain.rules import Constraint, Interval, Levels, asked_features, narrowed, rule_of
 from explorer.exports.branches import branches, check_sql_names, last_moment, nesting
 from explorer.exports.formats import DIALECTS, PORTABLE
+from explorer.exports.predictions import free_name
 from explorer.exports.sql_dialects import Dialect, among, literal
 from explorer.exports.sql_inputs import (
-    LARGEST,
     Case,
     Input,
+    number,
     read_category,
     read_date,
     read_number,
@@ -75,9 +76,14 @@ class _Query:
         regression = self.model.task == "regression"
         yield f"SELECT data.*, {'CAST(' if regression else ''}CASE"
         yield from self._tree()
-        yield f"END{f' AS {self._double})' if regression else ''} AS prediction"
+        yield f"END{f' AS {self._double})' if regression else ''} AS {self._title()}"
         yield f"FROM {table}"
         yield from self._checks()
+
+    def _title(self) -> str:
+        """As in a scored file, the answer never takes the name of a column that is there."""
+        taken = {column.name.casefold() for column in (*self.model.features, self.model.target)}
+        return free_name("prediction", taken)
 
     @property
     def _double(self) -> str:
@@ -105,7 +111,10 @@ class _Query:
         yield f"WHERE {before}CASE"
         for source in checked:
             message = literal(f"Cannot read {source.column.name}: ") + f" || {source.text}"
-            yield "  WHEN " + "\n    OR ".join(map(self.spell, source.unreadable))
+            tests = "\n    OR ".join(map(self.spell, source.unreadable))
+            if source.excused:
+                tests = f"{self.spell(f'NOT {source.excused}')} AND (\n    {tests})"
+            yield f"  WHEN {tests}"
             yield f"    THEN {self.spell(message)}"
         yield f"END{after} IS NULL"
 
@@ -180,17 +189,20 @@ def _interval_test(source: Input, interval: Interval) -> str:
     if not interval.present:
         return missing if interval.missing else "1 = 0"
     ends = ((">", interval.above), ("<=", interval.up_to))
-    tests = [f"{value} {sign} {_edge(source, split.threshold)}" for sign, split in ends if split]
+    tests = [_comparison(source, sign, split.threshold) for sign, split in ends if split]
     inside = " AND ".join(tests)
     if not interval.missing:
         return inside or missing.removesuffix("NULL") + "NOT NULL"
     return f"{inside} OR {missing}" if inside else "1 = 1"
 
 
-def _edge(source: Input, threshold: float) -> str:
+def _comparison(source: Input, sign: str, threshold: float) -> str:
     if source.column.kind == "date" and not source.in_seconds:
         # With every digit spelt out, a shorter spelling of the same moment sorts before it.
-        return literal(last_moment(threshold).isoformat(" ", "microseconds") + "000")
-    if math.isinf(threshold):
-        threshold = math.copysign(LARGEST, threshold)
-    return source.dialect.number(threshold)
+        moment = last_moment(threshold).isoformat(" ", "microseconds")
+        return f"{source.value} {sign} '{moment}000'"
+    if threshold == math.inf:
+        return "1 = 0" if sign == ">" else f"{source.value} IS NOT NULL"
+    if threshold == -math.inf and "-inf" not in dict(source.column.writing.cells).values():
+        sign = {"<=": "<", ">": ">="}[sign]  # Only minus infinity is below the lowest number.
+    return f"{source.value} {sign} {number(source.dialect, threshold)}"

@@ -28,9 +28,19 @@ class Dialect:
 
     def spell(self, expression: str) -> str:
         tree = parse_one(expression).transform(self._mended, copy=False)
-        return tree.sql(self.name or "sqlite", copy=False)
+        return self._text(tree.transform(self._not_in, copy=False))
 
-    def _mended(self, node: exp.Expression) -> exp.Expression:
+    def _text(self, tree: exp.Expr) -> str:
+        return tree.sql(self.name or "sqlite")
+
+    def _not_in(self, node: exp.Expr) -> exp.Expr:
+        """sqlglot writes `NOT x IN (…)`, which people misread."""
+        if isinstance(node, exp.Not) and isinstance(test := node.this, exp.In):
+            test.set("this", exp.Var(this=f"{self._text(test.this)} NOT"))
+            return test
+        return node
+
+    def _mended(self, node: exp.Expr) -> exp.Expr:
         if isinstance(node, exp.DataType):
             if self.name is None and node.is_type("double", "bigint"):
                 # SQLite's own REAL and INTEGER have only 32 bits elsewhere.

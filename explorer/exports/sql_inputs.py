@@ -15,9 +15,11 @@ from explorer.tables.date_layouts import FIELDS
 from explorer.tables.dates import MONTHS
 from explorer.tables.writing import COUNTS
 
-LARGEST = sys.float_info.max
-"""Stands in for infinity, which the dialects spell differently or not at all."""
-
+_AS_STORED = {
+    "nan": ("NaN", "nan"),
+    "inf": ("inf", "Inf", "Infinity"),
+    "-inf": ("-inf", "-Inf", "-Infinity"),
+}
 _DIGITS = "0123456789"
 _DAYS_SINCE_MARCH = "306337000031061092122153184214245275"
 """Three digits for each month. A year that starts in March has its leap day last."""
@@ -45,6 +47,8 @@ class Input:
     """What the tree compares."""
     unreadable: list[str] = field(default_factory=list)
     """Tests for a cell that must stop the query."""
+    excused: str = ""
+    """A test for a cell to which those do not apply."""
     in_seconds: bool = False
     """Whether a date's value is seconds since 1970, rather than ISO text."""
     forms: dict[str, list[str]] = field(default_factory=dict)
@@ -60,7 +64,7 @@ class Input:
         return f"TRIM(CAST({self.cell} AS TEXT))"
 
     def add(self, suffix: str, expression: str, branches: Iterable[tuple[str, str]] = ()) -> str:
-        name = identifier(f"{self.stem} ({suffix})")
+        name = identifier(f"{self.stem} as {suffix}")
         self.steps.append((name, Case(list(branches), expression)))
         return name
 
@@ -68,28 +72,26 @@ class Input:
         """A branch for each meaning that the training file spelt in its own way."""
         texts = defaultdict[str | None, list[str]](list)
         for text, meaning in self.column.writing.cells:
-            if (text := text.strip(" ")) != meaning or self.column.kind == "number":
-                texts[meaning] += [text, *_AS_STORED.get(text.lower(), ())]
-        return [
-            (
-                among(self.text, spelt),
-                "NULL" if meaning is None else literal(_finite(meaning, self)),
-            )
-            for meaning, spelt in texts.items()
-        ]
+            if text.strip(" ") != meaning or self.column.kind == "number":
+                texts[meaning] += _stored_forms(text)
+        return [(among(self.text, spelt), self._constant(key)) for key, spelt in texts.items()]
+
+    def _constant(self, meaning: str | None) -> str:
+        if meaning is None:
+            return "NULL"
+        if self.column.kind in ("number", "date"):
+            return number(self.dialect, float(meaning))
+        return literal(meaning)
 
 
-_AS_STORED = {
-    "nan": ("NaN", "nan"),
-    "inf": ("inf", "Inf", "Infinity"),
-    "-inf": ("-inf", "-Inf", "-Infinity"),
-}
+def number(dialect: Dialect, value: float) -> str:
+    """The largest number stands in for infinity, which not every dialect has."""
+    return dialect.number(math.copysign(sys.float_info.max, value) if math.isinf(value) else value)
 
 
-def _finite(meaning: str, source: Input) -> str:
-    if source.column.kind != "number" or math.isfinite(float(meaning)):
-        return meaning
-    return repr(math.copysign(LARGEST, float(meaning)))
+def _stored_forms(text: str) -> tuple[str, ...]:
+    text = text.strip(" ")
+    return text, *_AS_STORED.get(text.lower(), ())
 
 
 def read_number(source: Input, as_text: bool = False) -> None:
@@ -102,24 +104,23 @@ def read_number(source: Input, as_text: bool = False) -> None:
         if dialect.name not in ("sqlite", "mysql", "tsql"):
             source.unreadable.append(among(f"CAST({cell} AS TEXT)", _AS_STORED["nan"]))
         return
-    digits = source.text
+    text = source.text
     for old, new in writing.replacements:
-        digits = f"REPLACE({digits}, {literal(old)}, {literal(new)})"
-    text = source.add("text", digits, source.odd_cells())
-    # Through text, SQLite would keep only 15 digits of a cell that is a number already.
-    kept = [] if writing.replacements else [(f"{text} = {source.text}", f"CAST({cell} AS DOUBLE)")]
-    source.value = source.add("value", f"CAST({text} AS DOUBLE)", kept)
+        text = f"REPLACE({text}, {literal(old)}, {literal(new)})"
+    if writing.replacements:
+        cell = text = source.add("text", text)
+    # The cell itself where possible: through text, SQLite keeps only 15 digits of a number.
+    source.value = source.add("number", f"CAST({cell} AS DOUBLE)", source.odd_cells())
+    tests = [f"LOWER({text}) = 'nan'"]
     if dialect.lenient:
         rest = dialect.stripped("L", dialect.stripped("L", text, "+-"), _DIGITS + ".")
-        source.unreadable += [
+        tests = [
             f"LOWER({dialect.stripped('R', rest, _DIGITS)}) NOT IN ('', 'e', 'e+', 'e-')",
             f"{dialect.stripped('R', text, _DIGITS)} = {text} OR {text} LIKE '%.%.%'",
         ]
-    if dialect.name in ("duckdb", "postgres", "bigquery", "snowflake"):
-        source.unreadable.append(f"LOWER({text}) = 'nan'")
-    if doubt := _doubtful_mark(source):
-        odd = [text.strip(" ") for text, _ in writing.cells]
-        source.unreadable.append(f"{doubt} AND {among(source.text, odd, True)}" if odd else doubt)
+    source.unreadable += filter(None, [*tests, _doubtful_mark(source)])
+    if odd := [form for text, _ in writing.cells for form in _stored_forms(text)]:
+        source.excused = among(source.text, odd)
 
 
 def _doubtful_mark(source: Input) -> str:
@@ -235,7 +236,7 @@ def read_category(source: Input, asked: Collection[str], missing_matters: bool) 
             source.forms.setdefault(level, []).append(text)
     source.value = f"CAST({source.cell} AS TEXT)"
     if column.writing.cells:
-        source.value = source.add("value", source.text, source.odd_cells())
+        source.value = source.add("level", source.text, source.odd_cells())
     # The app would take these for a level or a blank, and the tree below for a new category.
     alike = [key for level in sorted(asked) for key in (level_key(level), level.lower())]
     alike += [text for text, level in forms.items() if level is None]

@@ -162,6 +162,11 @@ def test_a_file_that_needed_no_conversion_gets_a_plain_case(run_of):
     ]
 
 
+def test_the_answer_never_shadows_a_column_called_prediction(trained):
+    model, *_ = trained(["a", "b"], "prediction")
+    assert sqlglot.parse_one(to_sql(model)).named_selects[-1] == "prediction_2"
+
+
 def test_marks_in_a_file_so_large_that_it_is_parsed_as_numbers(run_of, tmp_path):
     path = tmp_path / "large.csv"
     path.write_text("x,y\n" + "1.5,low\n2.5,high\n?,none\n" * 30_000)
