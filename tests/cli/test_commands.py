@@ -200,6 +200,11 @@ def test_the_report_plots_rows_only_with_the_flag(cli, shop):
     assert "is for the report" in cli("fit", shop, "--include-rows").err
 
 
+def test_sql_comes_in_the_dialect_asked_for(cli, shop):
+    assert "data.`income`" in cli("fit", shop, "--format", "sql", "--dialect", "MySQL").out
+    assert "is for SQL" in cli("fit", shop, "--dialect", "mysql").err
+
+
 def test_predict_writes_excel_with_text_untouched_and_counts_what_csv_changes(cli, shop):
     cli("fit", shop, *ALL_ROWS, "-o", "model.json")
     Path("new.csv").write_text("Leads\n\nphone,income,age\n+44 20 7946,50000,30\n,,\n007,80000,\n")
