@@ -95,6 +95,8 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
         "impurity": _number(tree.impurity[node]),
         "value": tree.value[node, 0].tolist(),
     }
+    if tree.class_counts is not None:
+        entry["counts"] = tree.class_counts[node].tolist()
     if tree.is_leaf[node]:
         return entry | {"stop": STOP_NAMES[Stop(tree.stop[node])]}
     children = {"left": int(tree.children_left[node]), "right": int(tree.children_right[node])}

@@ -18,6 +18,7 @@ from msgspec import Meta, Struct
 from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints, Observed
+from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
 from explorer.schema import Column, Criterion, ExplorerError, Percent, Writing
 from explorer.tables.date_layouts import is_layout
@@ -119,6 +120,7 @@ class _Node(Struct, gc=False):
     weight: _Amount
     impurity: _Amount
     value: tuple[_Value, ...]
+    counts: tuple[_Count, ...] = ()
     split: _Threshold | _Subset | _IsMissing | None = None
     left: _Count = NO_CHILD
     right: _Count = NO_CHILD
@@ -215,6 +217,8 @@ def _model(file: _File) -> Model:
     arrays = _shape(nodes) | _statistics(nodes, criterion, len(classes))
     tree = Tree(features, criterion, **arrays, **_questions(nodes, features))
     _check_totals(tree)
+    if classes:
+        tree = replace(tree, class_counts=_class_counts(nodes, tree))
     return Model(tree, target, None if positive is None else classes.index(positive), cutoff)
 
 
@@ -290,6 +294,21 @@ def _check_totals(tree: Tree) -> None:
         below = amounts[tree.children_left] + amounts[tree.children_right]
         adds_up = tree.is_leaf | (abs(below - amounts) <= _ROUNDING * amounts)
         _need_each(adds_up, f'needs "{key}" to be the sum of its children\'s')
+
+
+def _class_counts(nodes: list[_Node], tree: Tree) -> Ints | None:
+    """As stored, or for a weighted tree without them, as its weights imply."""
+    if not any(node.counts for node in nodes):
+        weighted = not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples)
+        return counts_behind_weights(tree) if weighted else None
+    wanted = 'needs "counts" to be its rows of each class'
+    _need_each(np.array([len(node.counts) for node in nodes]) == tree.value.shape[2], wanted)
+    counts = np.array([node.counts for node in nodes])
+    rows = tree.n_node_samples
+    _need_each((rows > 0) & (counts.sum(axis=1) == rows), wanted)
+    below = counts[tree.children_left] + counts[tree.children_right]
+    _need_each(tree.is_leaf | (below == counts).all(axis=1), wanted)
+    return counts
 
 
 class _Allowed(NamedTuple):
