@@ -7,8 +7,10 @@ them and stops at the first wrong value, so foreign JSON costs little however la
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -27,12 +29,12 @@ from explorer.tables.writing import DECIMAL_COMMA
 
 DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
 """The years 1 to 9999 in any time zone, in seconds since 1970."""
-MAX_VALUES = 16_000_000
+MAX_VALUES = 12_000_000
 """In the whole file. A tree of a million nodes and two classes has about this many."""
 MAX_COLUMN_VALUES = 1_000_000
 """In the target or the features, whose text takes more memory than numbers do."""
 
-_STOPS = {name: int(stop) for stop, name in STOP_NAMES.items()}
+_STOPS = {name: int(stop) for stop, name in STOP_NAMES.items()} | {None: int(Stop.SPLIT)}
 _SAVE_AGAIN = 'Save it again from the Predict page, or with "tree-explorer fit --format json".'
 _NUMERAL = re.compile(r"-?(inf|[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
 _ROUNDING = 1e-6
@@ -124,7 +126,7 @@ class _Node(Struct, gc=False):
     split: _Threshold | _Subset | _IsMissing | None = None
     left: _Count = NO_CHILD
     right: _Count = NO_CHILD
-    stop: str = ""
+    stop: Literal[tuple(_STOPS)] = None  # type: ignore[valid-type]
 
 
 def from_json(data: bytes | str, name: str = "the model") -> Model:
@@ -214,8 +216,10 @@ def _model(file: _File) -> Model:
     cutoff = _part(file, "cutoff", Annotated[float, Meta(ge=0, le=1)] | None)
 
     nodes: list[_Node] = _part(file, "nodes", Annotated[list[_Node], Meta(min_length=1)])
-    arrays = _shape(nodes) | _statistics(nodes, criterion, len(classes))
-    tree = Tree(features, criterion, **arrays, **_questions(nodes, features))
+    splits = _each(nodes, "split", object)
+    asks = splits.astype(bool)
+    arrays = _shape(nodes, asks) | _statistics(nodes, criterion, len(classes))
+    tree = Tree(features, criterion, **arrays, **_questions(splits, asks, features))
     _check_totals(tree)
     if classes:
         tree = replace(tree, class_counts=_class_counts(nodes, tree))
@@ -246,10 +250,13 @@ def _writing(stored: _Column) -> Writing:
     return writing
 
 
-def _shape(nodes: list[_Node]) -> dict[str, Any]:
+def _each(structs: Sequence[Any] | np.ndarray, member: str, kind: type) -> np.ndarray:
+    return np.fromiter(map(attrgetter(member), structs), kind, len(structs))
+
+
+def _shape(nodes: list[_Node], splits: Bools) -> dict[str, Any]:
     """Walking depth first must meet the nodes in their order, which rules out every cycle."""
-    splits = np.array([node.split is not None for node in nodes])
-    left, right = np.array([n.left for n in nodes]), np.array([n.right for n in nodes])
+    left, right = _each(nodes, "left", np.int64), _each(nodes, "right", np.int64)
     waiting = np.r_[0, np.cumsum(np.where(splits, 1, -1))]
     _need_each(waiting[:-1] >= 0, "cannot be reached from the root")
     # A right child is the next node that has as many branches waiting as its parent had.
@@ -263,25 +270,26 @@ def _shape(nodes: list[_Node]) -> dict[str, Any]:
         np.where(splits, in_order, childless), "leads out of order, so the nodes are not a tree"
     )
     _need(waiting[-1] == -1, "nodes", "complete: they are not a tree")
-    stop = np.where(splits, int(Stop.SPLIT), [_STOPS.get(node.stop, -1) for node in nodes])
-    _need_each(stop >= 0, f'needs "stop" to be one of: {", ".join(_STOPS)}')
+    stop = np.fromiter(map(_STOPS.__getitem__, map(attrgetter("stop"), nodes)), np.int64)
+    _need_each(splits | (stop != Stop.SPLIT), 'needs a "split" or a "stop"')
+    stop[splits] = Stop.SPLIT
     return {"children_left": left, "children_right": right, "stop": stop}
 
 
 def _statistics(nodes: list[_Node], criterion: Criterion, classes: int) -> dict[str, Any]:
     values, width = [node.value for node in nodes], classes or 1
     wanted = "a share for each class, summing to 1" if classes else "one number"
-    _need_each(np.array(list(map(len, values))) == width, f'needs "value" to be {wanted}')
+    _need_each(np.fromiter(map(len, values), np.int64) == width, f'needs "value" to be {wanted}')
     value = np.fromiter(chain.from_iterable(values), np.float64).reshape(-1, width)
-    impurity = np.array([node.impurity for node in nodes])
+    impurity = _each(nodes, "impurity", np.float64)
     if classes:
         shares = (value.min(axis=1) >= 0) & (abs(value.sum(axis=1) - 1) < _ROUNDING)
         _need_each(shares, f'needs "value" to be {wanted}')
         most = 1.0 if criterion == "gini" else max(math.log2(classes), 1.0)
         _need_each(impurity <= most + _ROUNDING, f'needs "impurity" to be from 0 to {most:.3g}')
     return {
-        "n_node_samples": np.array([node.rows for node in nodes]),
-        "weighted_n_node_samples": np.array([node.weight for node in nodes]),
+        "n_node_samples": _each(nodes, "rows", np.int64),
+        "weighted_n_node_samples": _each(nodes, "weight", np.float64),
         "impurity": impurity,
         "value": value[:, None, :],
     }
@@ -329,32 +337,32 @@ def _allowed(column: Column) -> _Allowed:
     return _Allowed(0, highest, len(column.levels))
 
 
-def _questions(nodes: list[_Node], features: tuple[Column, ...]) -> dict[str, Any]:
+def _questions(splits: np.ndarray, asks: Bools, features: tuple[Column, ...]) -> dict[str, Any]:
     """The arrays of a `Tree` that say what each node asks."""
-    splits = [node.split for node in nodes]
+    kinds = np.fromiter(map(type, splits), object)
 
-    def of_kind(kind: type) -> tuple[Ints, list[Any]]:
-        at = [node for node, split in enumerate(splits) if isinstance(split, kind)]
-        return np.array(at, dtype=np.int64), [splits[node] for node in at]
+    def of_kind(*wanted: Any) -> tuple[Ints, list[Any]]:
+        at = np.flatnonzero(np.any([kinds == kind for kind in wanted], axis=0))
+        return at, splits[at].tolist()
 
-    feature = np.array([split.feature if split else UNDEFINED for split in splits])
+    feature = np.full(len(splits), UNDEFINED)
+    feature[asks] = _each(splits[asks], "feature", np.int64)
     _need_each(feature < len(features), 'needs "feature" to be a position in the features')
-    asks = feature != UNDEFINED
     allowed: Floats = np.array(list(map(_allowed, features)))
 
-    threshold, gap = np.where(asks, np.nan, UNDEFINED), np.zeros(len(nodes))
+    threshold, gap = np.where(asks, np.nan, UNDEFINED), np.zeros(len(splits))
     at, found = of_kind(_Threshold)
-    threshold[at], gap[at] = [float(s.threshold) for s in found], [float(s.gap) for s in found]
+    threshold[at], gap[at] = _each(found, "threshold", float), _each(found, "gap", float)
     lowest, highest, _ = allowed[feature[at]].T
     within = (lowest <= threshold[at]) & (threshold[at] <= highest)
     _need_each(within, 'has a "threshold" that its feature cannot have', at)
 
     missing_left, saw_missing = asks.copy(), asks.copy()
-    at, found = of_kind(_Test)
-    missing_left[at] = [split.missing == "left" for split in found]
-    saw_missing[at] = [split.saw_missing for split in found]
+    at, found = of_kind(_Threshold, _Subset)
+    missing_left[at] = _each(found, "missing", object) == "left"
+    saw_missing[at] = _each(found, "saw_missing", bool)
 
-    sizes = np.zeros(len(nodes), dtype=np.int64)
+    sizes = np.zeros(len(splits), dtype=np.int64)
     at, found = of_kind(_Subset)
     levels, sizes[at] = _packed(at, found, allowed[feature[at], 2])
     return {
