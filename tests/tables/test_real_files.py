@@ -51,7 +51,7 @@ def test_awkward_cells(shared_data):
     assert air["CO(GT)"][0] == 2.6 and str(air["Date"][0].date()) == "2004-03-10"
     votes = read(shared_data / "wild/special-elections.csv").frame
     assert str(votes["Date"][0].date()) == "2018-03-27"
-    assert list(votes.iloc[1, 3:]) == [62_283, 35.1, -3, 22]
+    assert list(votes.iloc[1, 3:]) == [62_283, 0.351, -0.03, 0.22]
     assert read(shared_data / "wild/UNSD-en.csv").frame["M49 Code"][0] == "012"
 
 
