@@ -227,11 +227,12 @@ def _model(file: _File) -> Model:
 
 
 def _column(stored: _Column) -> Column:
-    members = {
+    members: dict[str, Any] = {
         key: value for key, value in msgspec.to_builtins(stored).items() if value is not None
     }
     observed = Observed(np.array(members.pop("observed", ()), dtype=np.float64))
-    column = Column(**members | {"writing": _writing(stored), "observed": observed})
+    members |= {"writing": _writing(stored), "observed": observed}
+    column = Column(**members)
     _need(len(set(column.levels)) == len(column.levels), "levels", "free of repeats")
     return column
 
