@@ -1,10 +1,14 @@
 """Model files that a release has written. Never edit them: every later release must open them."""
 
+import sqlite3
 from pathlib import Path
+
+import pytest
 
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.settings import Settings
+from tests.exports.test_code import in_python, in_sqlite
 
 MODELS = Path(__file__).parent / "models"
 
@@ -20,6 +24,16 @@ bill,plan,size,joined,score,answer
 54 €,basic,high,01/02/2024,3,left
 10 €,brand new,high,01/02/2024,3,left
 """
+VERSION_2_ROWS = """\
+bill,share,plan,joined,seen,answer
+n/a,5%,basic,1/15/2024,2024-03-01T10:00:00Z,paused
+$40,60%,family,1/15/2024,2024-03-01T10:00:00Z,stayed
+"$2,000",55%,Basic,1/15/2024,2024-03-01T10:00:00Z,left
+"$2,000",9%,family,12/1/2024,2024-03-01T11:00:00Z,left
+"$2,000",9%,family,12/1/2024,2024-03-01T11:00:00+01:00,stayed
+"$2,000",9%,family,1/12/2024,2024-03-01T11:00:00Z,stayed
+"$2,000",9%,Basic,12/1/2024,2024-03-01T11:00:00Z,stayed
+"""
 
 
 def test_a_version_1_file_opens_and_gives_the_same_answers():
@@ -29,3 +43,21 @@ def test_a_version_1_file_opens_and_gives_the_same_answers():
     frame = predictions(model, rows, details=True).frame
     assert frame["prediction"].tolist() == frame["answer"].tolist()
     assert (frame["training rows"][2], frame["probability left"][2]) == (13, round(7 / 13, 6))
+
+
+def test_a_version_2_file_gives_the_same_answers_here_and_in_its_exports():
+    model = from_json((MODELS / "version-2.json").read_bytes())
+    rows = read_new_rows(model, VERSION_2_ROWS.encode(), "new.csv", Settings())
+    cells = rows.text.to_dict("list")
+    assert predictions(model, rows, details=False).frame["prediction"].tolist() == cells["answer"]
+    assert in_sqlite(model, cells) == in_python(model, cells) == cells["answer"]
+    assert model.rates[0].tolist() == [18 / 192, 48 / 192, 126 / 192]
+
+
+def test_the_exports_of_a_version_1_file_read_its_decimal_commas_and_refuse_its_money():
+    model = from_json((MODELS / "version-1.json").read_bytes())
+    row = {"plan": ["basic"] * 2, "size": ["high"] * 2, "joined": ["2024-02-01"] * 2}
+    row |= {"score": [3, 3], "bill": ["53,0", "54,0"]}
+    assert in_sqlite(model, row) == in_python(model, row) == ["stayed", "left"]
+    with pytest.raises(sqlite3.OperationalError):
+        in_sqlite(model, row | {"bill": ["53 €", "54 €"]})
