@@ -20,7 +20,8 @@ def tell(message: str) -> None:
 
 def tell_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        tell(f"{'Warning' if notice.warning else 'Note'}: {notice.text}")
+        remedy = " To put lines back, use --keep-lines." if notice.topic == "skipped" else ""
+        tell(f"{'Warning' if notice.warning else 'Note'}: {notice.text}{remedy}")
 
 
 def read_file(path: Path) -> bytes:

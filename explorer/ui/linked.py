@@ -115,7 +115,7 @@ def rows_view(run: Run, rows: Ints, where: str) -> None:
     first = f" The first {details.MOST_ROWS} are listed." if len(rows) > details.MOST_ROWS else ""
     title = f"{counted(len(rows), 'row')} {where}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{title}.{first}")
+        st.caption(f"{title}.{first}", width="content")
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
         with st.popover("Download", key=f"rows {where}", on_change="rerun", **look) as box:
             if box.open:

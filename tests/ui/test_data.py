@@ -220,7 +220,8 @@ def test_a_wide_table_is_sent_a_page_at_a_time_and_can_be_searched():
     cells = np.random.default_rng(0).integers(0, 9, (40, 2000))
     frame = pd.DataFrame(cells).add_prefix("gene ")
     app = on(upload(visit(), "wide.csv", csv(frame)), "data")
-    assert len(listed(app)) == app.dataframe[0].value.shape[1] == 25
+    assert len(listed(app)) == 25
+    assert list(app.dataframe[0].value) == ["Line in file", *listed(app)]
     app = again(app.text_input(key="find_column").set_value("GENE 123"))
     assert list(listed(app)) == ["gene 123", *(f"gene 123{n}" for n in range(10))]
     link = url(press(app, "Leave out these 11"))
