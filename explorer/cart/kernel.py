@@ -11,10 +11,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
-import numba.extending
 import numpy as np
+from numba.extending import is_jitted
 
-from explorer.cart.numba_compat import NO_ALLOCATION, NO_PYTHON_CALLER, cache_on_disk
+from explorer.cart.numba_compat import NO_ALLOCATION, NO_PYTHON_CALLER, cache_on_disk, compile_once
 from explorer.columns import Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +26,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", **NO_ALLOCATION}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    if not numba.extending.is_jitted(compiled := numba.njit(nogil=True, **_OPTIONS)(function)):
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if not is_jitted(compiled):
         # Compiled integers wrap round without a word, and the hashes rely on it.
         return np.errstate(all="ignore")(function)
     cache_on_disk(compiled)
@@ -35,7 +36,10 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call. A test calls it through `exposed`."""
-    return cast(Function, numba.njit(forceinline=True, **NO_PYTHON_CALLER, **_OPTIONS)(function))
+    compiled = numba.njit(forceinline=True, **NO_PYTHON_CALLER, **_OPTIONS)(function)
+    if is_jitted(compiled):
+        compile_once(compiled)
+    return cast(Function, compiled)
 
 
 def pasted(function: Function) -> Function:

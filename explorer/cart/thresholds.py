@@ -83,11 +83,17 @@ def _tally_distances(
     space: Workspace, rules: Rules, node: Node, block: Ints, tally: Floats
 ) -> None:
     weight = offset = absolute = 0.0
-    if rules.weighted or rules.criterion == SQUARED_ERROR:
+    if rules.weighted:
         for entry in block:
-            w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
+            w = space.weights[at(row_of(entry))]
             distance = w * space.centred[at(row_of(entry))]
             weight += w
+            offset += distance
+            absolute += abs(distance)
+    elif rules.criterion == SQUARED_ERROR:
+        weight = float(len(block))
+        for entry in block:
+            distance = space.centred[at(row_of(entry))]
             offset += distance
             absolute += abs(distance)
     else:
@@ -131,19 +137,30 @@ def accumulate(space: Workspace, node: Node, groups: Ints, missing_left: bool) -
     count = len(groups) - missing_left
     for k in range(node.width):
         space.running[0, at(k)] = space.tallies[at(groups[-1]), at(k)] if missing_left else 0.0
+    # The four sums that every tally has stay in registers, and one loop runs both ways at once.
+    left = space.running[0]
+    rows, weight, first, second = left[ROWS], left[WEIGHT], left[FIRST], left[FIRST + 1]
+    right_weight = right_lead = 0.0
+    boundary = space.boundaries[at(count)]
+    boundary["right_weight"] = boundary["right_lead"] = 0.0
     for i in range(count):
-        group = at(groups[at(i)])
-        for k in range(node.width):
-            space.running[at(i + 1), at(k)] = (
-                space.running[at(i), at(k)] + space.tallies[group, at(k)]
-            )
-    weight = lead = 0.0
-    for i in range(count, -1, -1):
-        if i < count:
-            weight += space.tallies[at(groups[at(i)]), WEIGHT]
-            lead += space.tallies[at(groups[at(i)]), at(node.lead)]
-        boundary = space.boundaries[at(i)]
-        boundary["right_weight"], boundary["right_lead"] = weight, lead
+        tally, left = space.tallies[at(groups[at(i)])], space.running[at(i + 1)]
+        left[ROWS] = rows = rows + tally[ROWS]
+        left[WEIGHT] = weight = weight + tally[WEIGHT]
+        left[FIRST] = first = first + tally[FIRST]
+        left[FIRST + 1] = second = second + tally[FIRST + 1]
+        for k in range(FIRST + 2, node.width):
+            left[at(k)] = space.running[at(i), at(k)] + tally[at(k)]
+        back = at(count - 1 - i)
+        tally, boundary = space.tallies[at(groups[back])], space.boundaries[back]
+        boundary["right_weight"] = right_weight = right_weight + tally[WEIGHT]
+        boundary["right_lead"] = right_lead = right_lead + tally[at(node.lead)]
+
+
+@inner
+def _past_lead(place: int, node: Node) -> int:
+    """Counts through a tally's places without the lead's, and without a branch."""
+    return at(place + (place >= node.lead))
 
 
 @inner
@@ -157,13 +174,13 @@ def boundary_gain(space: Workspace, rules: Rules, node: Node, tally: int, place:
         return scalar_gain(offset, left[WEIGHT], right_weight)
     criterion, n_log_n = rules.criterion, space.n_log_n
     left_others = right_others = left_terms = right_terms = 0.0
-    for k in range(FIRST, node.width):
-        if k != node.lead:
-            rest = max(space.class_weights[at(k)] - left[at(k)], 0.0)
-            left_others += left[at(k)]
-            right_others += rest
-            left_terms += class_term(left[at(k)], criterion, n_log_n)
-            right_terms += class_term(rest, criterion, n_log_n)
+    for i in range(FIRST, node.width - 1):
+        k = _past_lead(i, node)
+        own, rest = left[k], max(space.class_weights[k] - left[k], 0.0)
+        left_others += own
+        right_others += rest
+        left_terms += class_term(own, criterion, n_log_n)
+        right_terms += class_term(rest, criterion, n_log_n)
     left_loss = side_loss(left[at(node.lead)], left_others, left_terms, criterion, n_log_n)
     right_loss = side_loss(boundary["right_lead"], right_others, right_terms, criterion, n_log_n)
     boundary["left_loss"], boundary["right_loss"] = left_loss, right_loss
@@ -224,20 +241,21 @@ def _may_reach(space: Workspace, rules: Rules, node: Node, block: int, floor: fl
     if node.scalar:
         # The offset is furthest from zero if the rows above the mean, or those below, come first.
         reach = (abs(before[FIRST] + after[FIRST]) + after[ABSOLUTE] - before[ABSOLUTE]) / 2
-        squares = reach / node.weight * reach
+        squares = reach * reach
     else:
         # Gini is the scalar case summed over classes. Entropy's gain is at most chi-squared.
-        weight, squares = after[WEIGHT] - before[WEIGHT], 0.0
+        weight, squares, per_weight = after[WEIGHT] - before[WEIGHT], 0.0, 1 / node.weight
         for k in range(FIRST, node.width):
-            share = space.class_weights[at(k)] / node.weight
+            share = space.class_weights[at(k)] * per_weight
             own = after[at(k)] - before[at(k)]
             offset = before[at(k)] - share * before[WEIGHT]
             reach = max(offset + own * (1 - share), (weight - own) * share - offset)
-            if share > 0:
-                squares += reach * reach / (1.0 if rules.criterion == GINI else share * LN_2)
-        squares /= node.weight
+            if rules.criterion == GINI:
+                squares += reach * reach
+            elif share > 0:
+                squares += reach * reach / (share * LN_2)
     balance = min(before[WEIGHT] * start["right_weight"], after[WEIGHT] * end["right_weight"])
-    return squares >= floor * (balance / (node.weight * node.weight))
+    return squares * node.weight >= floor * balance  # An overflow here only costs a sweep.
 
 
 @inner
@@ -245,8 +263,9 @@ def _sweep(
     space: Workspace, rules: Rules, node: Node, group: int, block: Ints, gains: Floats
 ) -> float:
     """Write to `gains[i]` the gain of a threshold before the block's row `i`; return the best."""
-    # If no row is light, the right side is the node less the left, and one pass is enough.
-    one_pass = node.scalar and rules.lightest >= LIGHT * node.weight
+    # If the right side is never light, it is the node less the left, and one pass is enough.
+    least_right = max(rules.lightest, space.boundaries[at(group + 1)]["right_weight"])
+    one_pass = node.scalar and least_right >= LIGHT * node.weight
     if not node.scalar:
         _score_classes(space, rules, node, group, block, gains)
     elif not one_pass:
@@ -295,22 +314,23 @@ def _score_classes(
         left = space.running[at(group + right)]
         lead = space.boundaries[at(group + 1)]["right_lead"] if right else left[at(node.lead)]
         terms = others = 0.0
-        for k in range(FIRST, node.width):
-            count = max(space.class_weights[at(k)] - left[at(k)], 0.0) if right else left[at(k)]
-            counts[at(k)] = count = 0.0 if k == node.lead else count
+        counts[at(node.lead)] = 0.0
+        for i in range(FIRST, node.width - 1):
+            k = _past_lead(i, node)
+            counts[k] = count = max(space.class_weights[k] - left[k], 0.0) if right else left[k]
             terms += class_term(count, criterion, n_log_n)
             others += count
         for step in range(1, len(block)):
             i = len(block) - step if right else step
             entry = block[at(i - 1 + right)]
             w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
-            k = FIRST + label_of(entry)
+            k = at(FIRST + label_of(entry))
             # Multiplying, since a branch on the label would often be mispredicted.
-            other = w * (k != node.lead)
+            other = w * (k != at(node.lead))
             lead += w - other
             others += other
-            count = counts[at(k)]
-            counts[at(k)] = more = count + other
+            count = counts[k]
+            counts[k] = more = count + other
             terms += class_term(more, criterion, n_log_n) - class_term(count, criterion, n_log_n)
             loss = side_loss(lead, others, terms, criterion, n_log_n)
             gains[at(i)] = (gains[at(i)] if right else node.loss) - loss

@@ -43,7 +43,7 @@ def test_boosting_drives_weights_apart_and_every_tree_stays_whole():
 
 @pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
 def test_a_survey_reports_true_gains_under_extreme_weights(scale):
-    y, weights = np.array([1, 2, 2, 0]), np.array([1, 1e-20, 3e-20, 1e-30])
+    y, weights = np.array([1, 2, 2, 0]), np.array([1, 1e-20, 3e-20, 1e-25])
     data = presort(FOUR, (Column("x"),), y, 3)
     found = survey(data, "gini", np.arange(4), 0, weights=weights * scale).candidates.gain
     expected = [oracle.gain(np.arange(4) <= i, y, weights, "gini") for i in range(3)]

@@ -1,0 +1,164 @@
+"""How kernels are compiled and cached. Numba reads its settings once, so most start a process."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numba.core.errors import NumbaError
+
+from explorer.cart.kernel import inner, kernel
+from explorer.cart.numba_compat import prefetch
+from tests import support
+
+HELPER = """
+from typing import NamedTuple
+from explorer.cart.kernel import inner
+from constant import STEP
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+
+@inner
+def stepped(pair: Pair):
+    return pair.first + STEP
+"""
+MAIN = """
+from explorer.cart.kernel import kernel
+from helper import Pair, stepped
+
+@kernel
+def answer(pair):
+    return stepped(pair)
+
+print(answer(Pair(first=40, second=0)), "loaded" if answer.stats.cache_hits else "compiled")
+"""
+
+
+def python(*arguments, **settings):
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=support.CHECKOUT,
+        env=plain | {"PYTHONPATH": str(support.CHECKOUT)} | settings,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout[-100:]
+    return done.stdout.strip()
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a small program whose kernel is cached under `tmp_path`."""
+    for name, source in {"constant": "STEP = 2", "helper": HELPER, "main": MAIN}.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    folder = str(tmp_path / "cache")
+    return lambda **more: python("-B", tmp_path / "main.py", NUMBA_CACHE_DIR=folder, **more)
+
+
+def test_no_kernel_indexes_out_of_bounds(cache):
+    # The folder outlives the run, so the engine compiles with checks only after it changes.
+    checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(cache.mkdir("bounds-checked"))}
+    assert python("-m", "tests.cart.extremes", 400, **checked).endswith("seed 399")
+
+
+def test_the_bounds_check_reaches_inner_kernels(tmp_path):
+    (tmp_path / "overrun.py").write_text(
+        "import numpy as np\n"
+        "from explorer.cart.kernel import exposed\n"
+        "from explorer.cart.split import partition\n"
+        "rows = np.arange(3)\n"
+        "try: exposed(partition)(rows, 0, 7, np.zeros(2, np.uint8), rows.copy())\n"
+        "except IndexError: print('caught')\n"
+    )
+    settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert python(tmp_path / "overrun.py", **settings) == "caught"
+
+
+def test_plain_python_grows_the_same_trees():
+    program = """
+from explorer.cart.cut import Limits, trim
+from explorer.cart.grow import Draw, grow
+from explorer.cart.presort import presort
+from tests.cart.oracle import random_problem
+for seed in range(30):
+    X, columns, y, classes, weights, criterion = random_problem(seed, 600 if seed < 3 else None)
+    data, limits = presort(X, columns, y, classes), Limits(4, ccp_alpha=1e-3)
+    tree = trim(grow(data, criterion, limits, weights, draw=Draw(2, seed)), limits)
+    print(tree.feature.tolist(), tree.apply(X).tolist())
+"""
+    assert python("-c", program, NUMBA_DISABLE_JIT="1") == python("-c", program)
+
+
+def test_the_cache_sees_a_change_in_anything_that_a_kernel_reaches(run, tmp_path):
+    assert [run(), run()] == ["42 compiled", "42 loaded"]
+    (tmp_path / "constant.py").write_text("STEP = 3")
+    assert run() == "43 compiled"
+    helper = HELPER.replace("+ STEP", "- STEP")
+    (tmp_path / "helper.py").write_text(helper)
+    assert run() == "37 compiled"
+    helper = helper.replace("first: int\n    second: int", "second: int\n    first: int")
+    (tmp_path / "helper.py").write_text(helper)
+    assert run() == "37 compiled"
+    (tmp_path / "helper.py").write_text(helper + "# A comment changes nothing.")
+    assert run() == "37 loaded"
+    assert run(NUMBA_BOUNDSCHECK="1") == "37 compiled"
+
+
+def cut_short(path: Path):
+    path.write_bytes(path.read_bytes()[:40])
+
+
+def scramble(path: Path):
+    stored = bytearray(path.read_bytes())
+    stored[400:420] = bytes(byte ^ 0xFF for byte in stored[400:420])
+    path.write_bytes(stored)
+
+
+def block(path: Path):
+    path.unlink()
+    path.mkdir()
+
+
+def test_a_damaged_cache_mends_itself_and_an_unwritable_one_is_passed_by(run, tmp_path):
+    run()
+    (index,), (code,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")
+    for damage, path in (cut_short, index), (cut_short, code), (scramble, code):
+        damage(path)
+        assert run() == "42 compiled"
+    assert run() == "42 loaded"
+    for path in code, index:
+        block(path)
+        assert run() == "42 compiled"
+
+
+def test_a_kernel_runs_with_no_folder_to_cache_in():
+    scope = {}
+    exec("def doubled(x): return 2 * x", scope)  # Code with no file has nowhere to be cached.
+    assert kernel(scope["doubled"])(4) == 8
+
+
+def test_numba_still_honours_the_private_options():
+    with pytest.raises(NumbaError, match="NRT"):
+        kernel(lambda: np.zeros(3).sum())()
+    helper = inner(lambda x: x + 1)
+    helper.compile("(int64,)")
+    (code,) = helper.inspect_llvm().values()
+    assert "cpython" not in code
+    assert "cfunc" not in code
+
+
+def test_the_prefetch_hint_reaches_llvm():
+    hinted = inner(lambda values: prefetch(values))
+    hinted.compile("(int64[::1],)")
+    assert "call void @llvm.prefetch" in next(iter(hinted.inspect_llvm().values()))
+
+
+def test_an_inner_kernel_compiles_once_whatever_constants_it_is_given():
+    helper = inner(lambda x: x + 1)
+    assert inner(lambda: helper(1) + helper(2)).compile("()")
+    assert len(helper.signatures) == 1
