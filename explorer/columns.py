@@ -8,16 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
+from explorer.arrays import Floats
 from explorer.schema import UNSEEN, Column, ExplorerError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
 
 SECONDS_A_DAY = 86_400
 

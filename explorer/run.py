@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
 from explorer.cart.edit import Edited, grow_edited, released
 from explorer.cart.group import Group
@@ -12,7 +13,7 @@ from explorer.cart.model import Model
 from explorer.cart.presort import Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
-from explorer.columns import Floats, Ints, Observed
+from explorer.columns import Observed
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
 from explorer.evaluation.prepare import Problem, prepare_problem
 from explorer.explain.edits import edit_notices

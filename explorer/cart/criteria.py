@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.constants import SAME_WEIGHT, TIE
 from explorer.cart.kernel import at, inner
 from explorer.cart.workspace import (
@@ -21,7 +22,6 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
-from explorer.columns import Floats, Ints
 
 NO_SPLIT = -np.inf
 LN_2 = math.log(2)

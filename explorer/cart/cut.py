@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.kernel import kernel
 from explorer.cart.tree import TIE, Stop, Tree
-from explorer.columns import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

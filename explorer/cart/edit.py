@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import QUESTIONS, force, join
 from explorer.cart.group import Group
 from explorer.cart.tree import Stop, Tree
-from explorer.columns import Bools, Floats, Ints
 from explorer.schema import ExplorerError
 from explorer.settings import Edit
 from explorer.text import shortened

@@ -5,12 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.base import Classifier, Estimator, Regressor
 from explorer.cart.cut import trim
 from explorer.cart.grow import Draw, grow
 from explorer.cart.model import Model
 from explorer.cart.prune import PruningPath, pruning_path
-from explorer.columns import Floats, Ints
 
 NOTEBOOK_LEAVES = 12
 """A notebook shrinks a wide picture, so the rest of a larger tree is folded."""

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats
 from explorer.cart.group import Group
 from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, Stop, Tree
-from explorer.columns import Bools, Floats
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit
 from explorer.text import shortened

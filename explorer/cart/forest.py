@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, trim
 from explorer.cart.grow import Draw, grow
 from explorer.cart.presort import Presorted
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
-from explorer.columns import Floats, Ints
 from explorer.schema import Criterion
 
 ROWS_A_WORKER = 5000

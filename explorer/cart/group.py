@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.cut import Limits
 from explorer.cart.grow import grow, grow_stumps
 from explorer.cart.presort import Presorted, presort
 from explorer.cart.tree import Tree
-from explorer.columns import Bools, Floats, Ints
 from explorer.schema import Column, Criterion
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED
 from explorer.cart.cut import Limits
 from explorer.cart.grow_kernel import NODE, PENDING, USED, Growth, grow_nodes, keep_entries
@@ -25,7 +26,6 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
-from explorer.columns import Floats, Ints
 from explorer.schema import Column, Criterion
 
 CRITERION_CODES = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.constants import NO_CHILD, UNDEFINED, Stop
 from explorer.cart.criteria import summarise
 from explorer.cart.kernel import Records, at, kernel
@@ -18,7 +19,6 @@ from explorer.cart.split import (
     partition,
 )
 from explorer.cart.workspace import Rules, Workspace
-from explorer.columns import Floats, Ints
 
 NODE = np.dtype(
     [

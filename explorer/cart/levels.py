@@ -2,6 +2,7 @@
 
 import math
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.criteria import NO_SPLIT, allowed
 from explorer.cart.kernel import at, inner, shell_sort
 from explorer.cart.numba_compat import prefetch
@@ -16,7 +17,6 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
-from explorer.columns import Floats, Ints
 
 ORDERS_TRIED = 8
 """With many classes and many levels, levels are ordered by each of this many heaviest classes."""

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.tree import SAME_WEIGHT, Stop, Tree
-from explorer.columns import Floats
 from explorer.schema import Column, Task
 
 Share = TypeVar("Share", float, Floats)

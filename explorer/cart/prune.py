@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.kernel import kernel
 from explorer.cart.tree import NO_CHILD, TIE, Tree
-from explorer.columns import Floats, Ints
 
 SAME_ALPHA = 1 + 10 * TIE
 """Branches whose alphas are within this ratio fall together."""

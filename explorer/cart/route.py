@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.kernel import Cells, at, cells_of, inner, kernel
-from explorer.columns import Bools, Floats, Ints
 from explorer.schema import UNSEEN
 
 BATCH = 128

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Ints
 from explorer.cart.criteria import NO_SPLIT
 from explorer.cart.kernel import at, inner, pasted, shell_sort
 from explorer.cart.levels import best_subset, list_levels, tally_levels
 from explorer.cart.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
 from explorer.cart.thresholds import best_threshold, tally_blocks
 from explorer.cart.workspace import MISSING_LEFT, MISSING_RIGHT, ROWS, Node, Rules, Workspace
-from explorer.columns import Ints
 
 NONE = -1
 

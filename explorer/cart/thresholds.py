@@ -7,6 +7,7 @@ on the gains inside it reaches the best gain so far, which few do.
 
 import math
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.criteria import LN_2, NO_SPLIT, allowed, class_term, scalar_gain, side_loss
 from explorer.cart.kernel import at, inner
 from explorer.cart.presort import MISSING_RANK, label_of, rank_of, row_of
@@ -25,7 +26,6 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
-from explorer.columns import Floats, Ints
 
 PACKED_CLASSES = 8
 BOUND_SLACK = 1 + 1e-9

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from explorer.arrays import Floats
 from explorer.cart.constants import TIE
-from explorer.columns import Floats
 
 
 def ties(gain: float | Floats, best: float | Floats, impurity: float) -> Any:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, TIE, UNDEFINED, Stop
 from explorer.cart.route import Routes, route
-from explorer.columns import Bools, Floats, Ints
 from explorer.schema import Column, Condition, Criterion, IsMissing, Subset, Threshold
 
 

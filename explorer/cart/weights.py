@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.schema import ExplorerError
 
 MAX_WEIGHT = 1e308

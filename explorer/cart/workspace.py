@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.kernel import Records
-from explorer.columns import Floats, Ints
 
 ROWS, WEIGHT, FIRST, ABSOLUTE = range(4)
 GINI, ENTROPY, SQUARED_ERROR = range(3)

@@ -24,7 +24,7 @@ def _inspect(arguments: Namespace) -> None:
 
     from explorer.cli.study import table_at
     from explorer.explain.wording import cell, level_list
-    from explorer.tables.words import counted
+    from explorer.text import counted
 
     table = table_at(arguments.file, settings_of(arguments))
     tell_notices(table.notices)

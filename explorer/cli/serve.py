@@ -31,7 +31,7 @@ def _serve(arguments: Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise ExplorerError(f"--port cannot be {arguments.port}. Use a number from 1 to 65535.")
     from explorer.tables.folder import share
-    from explorer.tables.words import counted, listed
+    from explorer.text import counted, listed
     from explorer.ui import memory
     from explorer.ui.serve import serve
 

@@ -14,7 +14,7 @@ from explorer.settings import Settings
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample
 from explorer.tables.table import Table
-from explorer.tables.words import listed
+from explorer.text import listed
 
 
 def table_at(path: Path, settings: Settings) -> Table:

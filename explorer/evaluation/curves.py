@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
-from explorer.columns import Floats, Ints
 from explorer.schema import ExplorerError
 
 

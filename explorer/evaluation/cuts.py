@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits
 from explorer.cart.kernel import at, kernel
 from explorer.cart.tree import TIE, Tree
-from explorer.columns import Floats, Ints
 from explorer.evaluation.scoring import Totals
 
 CUT_BY = ("max_depth", "min_samples_split", "max_leaf_nodes", "min_impurity_decrease", "ccp_alpha")

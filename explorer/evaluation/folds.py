@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.kernel import kernel
-from explorer.columns import Floats, Ints
 from explorer.schema import ExplorerError
 
 USUAL_FOLDS = 5

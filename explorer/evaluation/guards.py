@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.schema import Notice
 from explorer.tables.dataset import Dataset
-from explorer.tables.words import counted, listed, quoted
+from explorer.text import counted, listed, quoted
 
 MANY_LEVELS = 12
 """A category with more levels must show that it predicts before it is used."""

@@ -6,13 +6,14 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Bools, Floats, Ints, natural_key
+from explorer.arrays import Bools, Floats, Ints
+from explorer.columns import natural_key
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.dataset import Dataset
 from explorer.tables.read import read_again
 from explorer.tables.table import Table, match_names, no_lines
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 
 FEWEST_ROWS = 20
 """A smaller table cannot spare a random share: the tree and its score would both be chance."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.forest import vote
 from explorer.cart.tree import Tree
-from explorer.columns import Floats, Ints
 from explorer.evaluation.workers import Progress, quietly, run_all
 
 MOST_TASKS = 40

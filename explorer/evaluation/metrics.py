@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.tables.dataset import Dataset
 
 Z_95 = 1.959963984540054

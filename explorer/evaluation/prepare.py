@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.evaluation import guards
 from explorer.evaluation.holdout import hold_out, holdout_column, with_test_file
 from explorer.schema import Column, ExplorerError, Notice
@@ -12,7 +12,7 @@ from explorer.settings import Settings
 from explorer.tables import roles
 from explorer.tables.dataset import Dataset, as_feature, choose_target, with_features, with_target
 from explorer.tables.table import Table
-from explorer.tables.words import joined, listed, quoted
+from explorer.text import joined, listed, quoted
 
 GROUPING = "picks the test rows"
 _OTHERS_BESIDE_COPY = 3

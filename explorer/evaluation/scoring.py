@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.columns import Floats
+from explorer.arrays import Floats
 from explorer.evaluation.choices import Metric
 from explorer.schema import ExplorerError
 

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.forest import Recipe, grow_member, mean_importances, out_of_bag, vote
 from explorer.cart.model import Model
 from explorer.cart.tree import NODE_ARRAYS, Tree
-from explorer.columns import Floats, Ints
 from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
 from explorer.evaluation.scoring import Scorer

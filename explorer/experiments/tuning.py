@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Ints
 from explorer.cart.prune import PruningPath, pruning_path
 from explorer.cart.tree import Tree
-from explorer.columns import Ints
 from explorer.evaluation.choices import MOST_CELLS, Checking, SizeLimit
 from explorer.evaluation.crossval import Validated
 from explorer.evaluation.folds import Folds

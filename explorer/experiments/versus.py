@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from explorer.columns import Bools, Floats
+from explorer.arrays import Bools, Floats
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
 from explorer.explain.difference import Partings, agree_down_to, partings

@@ -6,8 +6,8 @@ from typing import Any
 
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scoring import Scorer
-from explorer.explain.wording import fixed, number, rounded
-from explorer.tables.words import counted
+from explorer.number_format import fixed, number, rounded
+from explorer.text import counted
 
 SETTING_NAMES = {
     "criterion": "criterion",

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats
 from explorer.cart.group import Group
 from explorer.cart.ties import ties
-from explorer.columns import Bools, Floats
-from explorer.explain.wording import digits_for, rounded
+from explorer.number_format import digits_for, rounded
 from explorer.schema import Criterion
 
 Unit = Literal["bits", "nats"]

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.group import Group
 from explorer.cart.grow import midpoint
 from explorer.cart.survey import Survey, Thresholds, survey
 from explorer.cart.ties import ties
-from explorer.columns import Bools, Floats, Ints
 from explorer.schema import Column, Condition, IsMissing, Subset, Threshold
 
 MOST_STOPS = 240

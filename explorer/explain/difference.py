@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Bools, Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.columns import Bools, Ints
 from explorer.explain.edits import edit_for
 
 

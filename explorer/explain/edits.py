@@ -5,7 +5,7 @@ from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
 from explorer.explain.wording import shown_threshold
 from explorer.schema import Condition, IsMissing, Notice, Threshold
 from explorer.settings import Edit
-from explorer.tables.words import counted
+from explorer.text import counted
 
 TOPIC = "edits"
 MOST_PROBLEMS = 3

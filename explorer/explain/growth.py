@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
-from explorer.columns import Floats, Ints
 
 
 def growth_order(tree: Tree, most: int | None = None) -> Ints:

@@ -7,7 +7,8 @@ import numpy as np
 from explorer.cart.group import Group
 from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
-from explorer.explain.wording import percent, question
+from explorer.explain.wording import question
+from explorer.number_format import percent
 from explorer.schema import Condition
 
 NEAR_TIE = 0.05

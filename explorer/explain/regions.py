@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.tree import Tree
-from explorer.columns import Floats, Ints
 from explorer.explain.rules import Rule, narrowed
 from explorer.schema import Column
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.tree import Tree
-from explorer.columns import Bools, Floats, Ints
 from explorer.explain.wording import cell, level_list, shown_threshold, shown_value
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Subset, Threshold
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import force
 from explorer.cart.group import Group
-from explorer.columns import Bools, Floats, Ints
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import Sweep, sweep
 from explorer.explain.edits import edit_for

@@ -4,8 +4,8 @@ import numpy as np
 
 from explorer.cart.model import Model, Share
 from explorer.cart.tree import SAME_WEIGHT
-from explorer.explain.wording import rounded
-from explorer.tables.words import quoted
+from explorer.number_format import rounded
+from explorer.text import quoted
 
 
 def answer_rule(model: Model) -> list[str]:

@@ -14,9 +14,10 @@ from decimal import Decimal
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.columns import SECONDS_A_DAY, Floats
+from explorer.columns import SECONDS_A_DAY
 from explorer.explain.rules import (
     Constraint,
     Interval,

@@ -9,9 +9,9 @@ import numpy as np
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
 from explorer.columns import SECONDS_A_DAY
+from explorer.number_format import digits_for, number, rounded
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Threshold
-from explorer.tables.words import joined
-from explorer.text import shortened
+from explorer.text import joined, shortened
 
 WHY_A_LEAF = {
     Stop.PURE: "all its rows have the same answer",
@@ -29,45 +29,6 @@ WHY_A_LEAF = {
 
 NAME_LETTERS = 60
 """The room for one category in a list that is cut short."""
-
-
-def percent(share: float, decimals: int = 0) -> str:
-    """Never rounds to 0% or 100% a share that is neither."""
-    if math.isnan(share):
-        return "n/a"
-    step = 10.0 ** -(decimals + 2)
-    if 0 < share <= step / 2:
-        return f"<{step:.{decimals}%}"
-    if 1 - step / 2 <= share < 1:
-        return f">{1 - step:.{decimals}%}"
-    return f"{share:.{decimals}%}"
-
-
-def fixed(score: float, decimals: int) -> str:
-    """A score such as R², which may be undefined, or far below zero after one wild guess."""
-    if math.isnan(score):
-        return "n/a"
-    return f"{score:z.{decimals}{'f' if abs(score) < 1e6 else 'e'}}"
-
-
-def number(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
-    if value == 0 or 1e-5 <= abs(value) < 1e16:
-        return np.format_float_positional(value + 0.0, trim="-")
-    return repr(float(value)).replace("inf", "∞")
-
-
-def rounded(value: float, digits: int = 4) -> str:
-    """A statistic to a few significant digits, keeping all of its whole part."""
-    if 10 ** (digits - 1) <= abs(value) < 1e16:
-        return f"{value:.0f}"
-    return number(float(f"{value:.{digits}g}"))
-
-
-def digits_for(mean: float, spread: float) -> int:
-    """Enough significant digits to tell values apart when they vary little for their size."""
-    extra = math.floor(math.log10(abs(mean) / spread)) if abs(mean) > spread > 0 else 0
-    return min(4 + extra, 15)
 
 
 def cell(column: Column, value: float) -> str:

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from explorer.arrays import Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.columns import Ints
 from explorer.explain.rules import Constraint, asked_features, narrowed
 from explorer.schema import ExplorerError
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from explorer.arrays import Ints
 from explorer.cart.tree import Tree
-from explorer.columns import Ints
 
 MOST_SOLVED_CLASSES = 100
 """Solving for more would take too long on a large tree."""

@@ -17,9 +17,10 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
-from explorer.columns import SECONDS_A_DAY, Bools, Floats, Ints, Observed
+from explorer.columns import SECONDS_A_DAY, Observed
 from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
 from explorer.schema import Column, Criterion, ExplorerError, Percent, Writing

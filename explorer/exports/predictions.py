@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explorer.arrays import Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.columns import Ints
 from explorer.explain.rules import asked_features, row_rules
 from explorer.schema import Notice
 from explorer.settings import Settings

@@ -12,7 +12,7 @@ from explorer.figures import markup, plots, scores
 from explorer.figures.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.figures.regions import bare_regions_figure, regions_figure
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 MOST_RULES = 500
 FITTING_LEAVES = 10

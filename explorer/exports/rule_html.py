@@ -3,12 +3,13 @@
 from html import escape
 from pathlib import Path
 
-from explorer.explain.wording import fixed, like_answer, percent, rounded
+from explorer.explain.wording import like_answer
 from explorer.exports.rule_table import Record, interval_text, records, rule_table
 from explorer.figures import markup
 from explorer.figures.palette import MUTED
+from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 STYLE = Path(__file__).with_name("rules.css").read_text(encoding="utf-8")
 

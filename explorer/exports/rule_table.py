@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.evaluation.metrics import wilson_interval
 from explorer.explain.rules import leaf_rules, rule_text
-from explorer.explain.wording import answer, like_answer, percent, rounded
+from explorer.explain.wording import answer, like_answer
 from explorer.exports.summary import description
 from explorer.exports.text import paragraphs
+from explorer.number_format import percent, rounded
 from explorer.run import Run
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 
 Record = dict[Hashable, Any]
 """A row of `rule_table`."""

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explorer.arrays import Floats
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from explorer.columns import Floats
 from explorer.evaluation.prepare import prepare_problem
 from explorer.run import Run
 from explorer.schema import Column

@@ -11,7 +11,7 @@ import pyarrow.csv
 
 from explorer.schema import Notice
 from explorer.tables.cells import as_text
-from explorer.tables.words import counted
+from explorer.text import counted
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed amount such as -5, +1.5e3 or -$1,200.50, or a sign alone, is not run.

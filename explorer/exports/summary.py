@@ -8,10 +8,11 @@ import numpy as np
 from explorer.cart.tree import Stop
 from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.weighting import answer_rule
-from explorer.explain.wording import WHY_A_LEAF, fixed, percent, rounded
+from explorer.explain.wording import WHY_A_LEAF
+from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
 from explorer.settings import to_query
-from explorer.tables.words import counted
+from explorer.text import counted
 
 
 def description(run: Run) -> list[str]:

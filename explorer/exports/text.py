@@ -3,11 +3,12 @@
 from explorer.cart.tree import Tree
 from explorer.evaluation.metrics import ClassScores
 from explorer.explain.rules import drawn_condition
-from explorer.explain.wording import answer, branch_label, question, rounded
+from explorer.explain.wording import answer, branch_label, question
 from explorer.exports.summary import class_table, description, score_sentences, why_it_stopped
 from explorer.exports.terminal import aligned, one_line
+from explorer.number_format import rounded
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 DEEPEST_INDENT = 40
 """Below this, lines give their depth as a number, so the text grows only with the nodes."""

@@ -11,7 +11,7 @@ from explorer.experiments.wording import choices_text, folds_text, score_text, v
 from explorer.exports.summary import score_sentences
 from explorer.exports.terminal import aligned, one_line
 from explorer.run import Run, fit
-from explorer.tables.words import counted
+from explorer.text import counted
 
 MOST_TABLES = 12
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import Floats
+from explorer.arrays import Floats
 from explorer.explain.rules import Constraint, Interval
 from explorer.explain.wording import cell
 from explorer.figures import plots

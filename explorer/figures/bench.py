@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.model import Model
 from explorer.cart.ties import ties
-from explorer.columns import Floats
 from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.trial import Sides, Trial, sides_along, sides_of
-from explorer.explain.wording import digits_for, percent, predicate, rounded
+from explorer.explain.wording import predicate
 from explorer.figures import markup, palette
 from explorer.figures.cards import LISTED_LEVELS, impurity_name
 from explorer.figures.gains import axis_for, gain_figure, on_axis
 from explorer.figures.plots import Figure
-from explorer.tables.words import counted
-from explorer.text import shortened
+from explorer.number_format import digits_for, percent, rounded
+from explorer.text import counted, shortened
 
 LEVEL_LETTERS = 20
 LISTED_CLASSES = 6

@@ -8,11 +8,11 @@ import numpy as np
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_at, drawn_condition
 from explorer.explain.weighting import answer_rule, outweighs, weighting_key
-from explorer.explain.wording import answer, percent, predicate, question, rounded
+from explorer.explain.wording import answer, predicate, question
 from explorer.figures.lettering import REGULAR, fitted, text_width, wrap
 from explorer.figures.palette import MUTED, Scale, class_colour, node_colour
-from explorer.tables.words import counted
-from explorer.text import shortened
+from explorer.number_format import percent, rounded
+from explorer.text import counted, shortened
 
 Detail = Literal["question", "answer", "rows", "impurity", "mix"]
 """The parts of a node that an exercise can hide."""

@@ -6,12 +6,12 @@ from html import escape
 from itertools import pairwise
 from typing import get_args
 
-from explorer.explain.wording import cell, percent, rounded
+from explorer.explain.wording import cell
 from explorer.figures import markup
+from explorer.number_format import percent, rounded
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile
-from explorer.tables.words import counted
-from explorer.text import shortened
+from explorer.text import counted, shortened
 
 HEAD = ("Use", "Column", "Kind", "Missing", "Distribution", "Values")
 LISTED_VALUES = 3

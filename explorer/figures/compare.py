@@ -9,12 +9,13 @@ from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.versus import Cause, Comparison, Difference
 from explorer.experiments.wording import SETTING_NAMES
 from explorer.explain.rules import asked_at
-from explorer.explain.wording import answer, fixed, number, percent, question, rounded
+from explorer.explain.wording import answer, question
 from explorer.figures import markup
 from explorer.figures.cards import LISTED_LEVELS
 from explorer.figures.reasons import why_a_leaf
+from explorer.number_format import fixed, number, percent, rounded
 from explorer.run import Run
-from explorer.tables.words import counted, joined
+from explorer.text import counted, joined
 
 
 def names_of(pair: Comparison) -> tuple[str, str]:

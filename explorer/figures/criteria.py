@@ -12,12 +12,13 @@ from explorer.explain.candidates import Sweep
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import rank
 from explorer.explain.trial import Trial, trial_of
-from explorer.explain.wording import percent, question
+from explorer.explain.wording import question
 from explorer.figures import palette, plots
 from explorer.figures.gains import axis_for, curve, line_layout, missing_label, on_axis
+from explorer.number_format import percent
 from explorer.run import Run
 from explorer.schema import Criterion
-from explorer.tables.words import counted
+from explorer.text import counted
 
 LOOKS = ({"color": palette.INK, "width": 2}, {"color": palette.ACCENT, "width": 2, "dash": "dash"})
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import Floats
+from explorer.arrays import Floats
 from explorer.evaluation.curves import Curves, Outcome, curves
 from explorer.evaluation.metrics import ClassScores
 from explorer.explain.weighting import cutoff_unit, shown_cutoff
-from explorer.explain.wording import percent
 from explorer.figures import palette, plots
+from explorer.number_format import percent
 from explorer.run import Run, fit
-from explorer.tables.words import counted
+from explorer.text import counted
 
 CURVES_KEY = "Each dot is a cut-off, the ring is the one in use, and the dashed line is guessing."
 MOST_POINTS = 400

@@ -5,18 +5,19 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from explorer.arrays import Ints
 from explorer.cart.tree import Stop
-from explorer.columns import Ints
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
 from explorer.explain.weighting import answer_rule, outweighs
-from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, percent, question
+from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, question
 from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
 from explorer.figures.scores import scored_rows
+from explorer.number_format import percent
 from explorer.run import Run
 from explorer.tables.roles import FREE_TEXT, IDENTIFIER, unusable
 from explorer.tables.table import Table
-from explorer.tables.words import counted
+from explorer.text import counted
 
 LISTED_LEVELS = 8
 LISTED_CLASSES = 4

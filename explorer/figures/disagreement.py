@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.experiments.versus import Comparison
 from explorer.explain.regions import held_values, regions
 from explorer.figures import palette, plots, points

@@ -6,15 +6,16 @@ from html import escape
 
 import numpy as np
 
-from explorer.columns import Floats
+from explorer.arrays import Floats
 from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Ballot, Forest, root_shares
 from explorer.experiments.wording import is_percent, score_text
-from explorer.explain.wording import like_answer, number, percent
+from explorer.explain.wording import like_answer
 from explorer.figures import markup, palette, plots, points
 from explorer.figures.tuning import CHECKED, line_key, score_axis
-from explorer.tables.words import counted
+from explorer.number_format import number, percent
+from explorer.text import counted
 
 LISTED_FEATURES = 15
 LISTED_CLASSES = 6

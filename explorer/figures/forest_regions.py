@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.experiments.forest import Forest, answers_of
 from explorer.explain.regions import other_features, typical
 from explorer.explain.wording import like_answer
@@ -12,7 +12,7 @@ from explorer.figures import markup, palette, plots, points
 from explorer.figures.axes import Axis
 from explorer.figures.regions import Plane, regions_figure
 from explorer.figures.slices import TYPICAL_OF, usual_slice
-from explorer.tables.words import counted
+from explorer.text import counted
 
 MOST_CUTS = 110
 """With more thresholds than this along an axis, the axis is sampled at even steps."""

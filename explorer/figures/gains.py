@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
 from explorer.cart.ties import ties
-from explorer.columns import Floats, Ints
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep
-from explorer.explain.wording import cell, question, rounded
+from explorer.explain.wording import cell, question
 from explorer.figures import palette, plots
 from explorer.figures.axes import MARGIN, Axis, axis_of
 from explorer.figures.points import thinned
+from explorer.number_format import rounded
 from explorer.schema import Column
-from explorer.tables.words import counted
+from explorer.text import counted
 
 MOST_BARS = 60
 MOST_DOTS = 400

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.edit import place
-from explorer.columns import Floats, Ints
 from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
 from explorer.explain.rules import asked_at, rule_of
-from explorer.explain.wording import answer, percent, question, rounded
+from explorer.explain.wording import answer, question
 from explorer.figures import palette, plots, points
 from explorer.figures.cards import LISTED_LEVELS
 from explorer.figures.regions import Plane, region_traces, regions_figure
 from explorer.figures.scene import Frame, tree_scene
 from explorer.figures.slices import usual_slice
+from explorer.number_format import percent, rounded
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 MOST_STEPS = 40
 """A larger tree takes all its other splits in one last step."""

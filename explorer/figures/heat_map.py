@@ -14,7 +14,7 @@ from explorer.experiments.wording import (
 )
 from explorer.figures import markup, palette
 from explorer.figures.tuning import BEST, CHECKED, CHOICES_KEY, SIMPLEST
-from explorer.tables.words import counted
+from explorer.text import counted
 
 PALEST, DEEPEST = 0.04, 0.6
 PALE_SHARE = 0.15

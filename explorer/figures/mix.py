@@ -6,11 +6,11 @@ import numpy as np
 
 from explorer.cart.group import Group
 from explorer.cart.presort import presort
-from explorer.explain.wording import rounded
 from explorer.figures.palette import class_colour, class_glyph
+from explorer.number_format import rounded
 from explorer.schema import Column, Criterion
 from explorer.tables.shapes import CLASS_NAMES
-from explorer.tables.words import joined
+from explorer.text import joined
 
 MEASURES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy, in bits"}
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.explain.wording import rounded
+from explorer.number_format import rounded
 
 INK = "#1f2933"
 PAPER = "#ffffff"

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import Bools, Ints
+from explorer.arrays import Bools, Ints
 from explorer.explain.regions import short_paths
-from explorer.explain.wording import answer, number
+from explorer.explain.wording import answer
 from explorer.figures import palette, plots
+from explorer.number_format import number
 from explorer.run import Run
 
 MOST_POINTS = 1000

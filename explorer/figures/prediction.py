@@ -6,16 +6,17 @@ from html import escape
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.model import Model
-from explorer.columns import Floats
 from explorer.explain.rules import reason, rule_of
 from explorer.explain.weighting import answer_rule
 from explorer.explain.whatif import Alternative
-from explorer.explain.wording import answer, percent, rounded
+from explorer.explain.wording import answer
 from explorer.figures import markup
 from explorer.figures.details import LISTED_CLASSES, LISTED_LEVELS
 from explorer.figures.palette import MUTED, class_colour
-from explorer.tables.words import counted, listed
+from explorer.number_format import percent, rounded
+from explorer.text import counted, listed
 
 FEW_ROWS = 10
 

@@ -13,14 +13,14 @@ from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
 from explorer.explain.candidates import Sweep, sweep
 from explorer.explain.ranking import Entrant, Ranking, contest
 from explorer.explain.rules import rule_of, rule_text
-from explorer.explain.wording import WHY_A_LEAF, number, predicate, question, rounded
+from explorer.explain.wording import WHY_A_LEAF, predicate, question
 from explorer.figures import markup
 from explorer.figures.cards import LISTED_LEVELS
 from explorer.figures.gains import axis_for, on_axis
+from explorer.number_format import number, rounded
 from explorer.run import Run
 from explorer.schema import Condition
-from explorer.tables.words import counted
-from explorer.text import shortened
+from explorer.text import counted, shortened
 
 CURVE_CELLS = 600_000
 """A ranking draws as many features as make this many cells, within the two limits below."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.explain.regions import Region, regions
 from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
@@ -17,7 +17,7 @@ from explorer.figures.details import node_rows
 from explorer.figures.slices import slice_through
 from explorer.run import Run, Study, study_of
 from explorer.tables.dataset import Dataset
-from explorer.tables.words import counted, joined
+from explorer.text import counted, joined
 
 LISTED_VALUES = 3
 

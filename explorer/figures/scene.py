@@ -19,7 +19,7 @@ from explorer.figures.palette import scale_of, translucent
 from explorer.figures.sketches import Block, split_sketch, subtree_sketch
 from explorer.figures.tree import MOST_LEAVES
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 SMALLEST_ZOOM = 12 / 13
 """The 13 px text may shrink to 12 px to make a tree fit, and no further."""

@@ -5,13 +5,13 @@ from html import escape
 
 import numpy as np
 
-from explorer.columns import Ints
+from explorer.arrays import Ints
 from explorer.evaluation.metrics import ClassScores, RegressionScores
-from explorer.explain.wording import fixed, percent, rounded
 from explorer.figures import markup, palette, plots, points
 from explorer.figures.axes import axis_of
+from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 
 ROOMY_CLASSES = 8
 """Past this many, the confusion matrix has small cells and upright labels."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
-from explorer.columns import Floats, Ints
 from explorer.figures.palette import Scale, class_colour, node_colour, scale_of
 from explorer.run import Run
 from explorer.schema import Condition, IsMissing, Subset

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 from explorer.explain.regions import held_values
 from explorer.explain.rules import rule_of
 from explorer.figures import points

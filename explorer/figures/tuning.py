@@ -7,9 +7,9 @@ import numpy as np
 from explorer.evaluation.scoring import Scorer
 from explorer.experiments.tuning import Pruning, Search
 from explorer.experiments.wording import choices_text, is_percent, score_text
-from explorer.explain.wording import rounded
 from explorer.figures import palette, plots
-from explorer.tables.words import counted
+from explorer.number_format import rounded
+from explorer.text import counted
 
 CHECKED = "#22a7a0"
 """Scores on rows that a tree has not seen."""

@@ -14,7 +14,7 @@ from explorer.columns import natural_key
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.tables import writing
 from explorer.tables.cells import MISSING, PADDING, Spellings, among, as_text, level_key, tidy
-from explorer.tables.words import counted, listed, quoted
+from explorer.text import counted, listed, quoted
 
 MAX_LEVELS = 20_000
 """A column with more distinct values is text."""

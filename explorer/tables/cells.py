@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 
 MISSING = frozenset(
     {"", "?", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "<NA>", "\\N"}

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats, Ints, describe, level_name
+from explorer.arrays import Floats, Ints
+from explorer.columns import describe, level_name
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
 from explorer.tables.categories import MAX_LEVELS
 from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.roles import guess_target, guess_task
 from explorer.tables.table import Table
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 
 _LARGEST_TARGET = 1e150
 """The square of a larger number overflows."""

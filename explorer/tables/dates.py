@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import SECONDS_A_DAY, Bools, Floats
+from explorer.arrays import Bools, Floats
+from explorer.columns import SECONDS_A_DAY
 from explorer.tables.cells import Spellings, as_floats, matching
 
 _MONTH_NAMES = (

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.dates import is_date
 from explorer.tables.numbers import is_number
-from explorer.tables.words import quoted
+from explorer.text import quoted
 
 SEPARATORS = ",;\t|"
 SPACES = " "

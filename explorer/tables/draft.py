@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from explorer.columns import SECONDS_A_DAY, Bools, Floats
+from explorer.arrays import Bools, Floats
+from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Notice, Writing
 from explorer.tables import writing
 from explorer.tables.cells import Spellings
@@ -16,7 +17,7 @@ from explorer.tables.dates import (
     may_start_with_year,
 )
 from explorer.tables.numbers import Numbers
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 """Of the years 1 to 9999, past which a date can be neither printed nor saved in a model."""

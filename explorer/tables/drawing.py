@@ -9,7 +9,7 @@ import string
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Ints
+from explorer.arrays import Ints
 from explorer.schema import Column, ExplorerError
 from explorer.tables.table import Table
 

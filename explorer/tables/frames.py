@@ -13,7 +13,7 @@ from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells import SHARED_TEXT, as_floats, as_text
 from explorer.tables.grid import Grid, named
 from explorer.tables.table import Reading
-from explorer.tables.words import listed
+from explorer.text import listed
 
 _UNNAMED_INDEX = "__index_level_"
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import Bools, Ints
+from explorer.arrays import Bools, Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells import PADDING, as_text, tidy
 from explorer.tables.layout import TAIL_ROWS, Layout, Row, count_footer, filled, stripped
@@ -16,7 +16,7 @@ from explorer.tables.limits import check_shape
 from explorer.tables.skipping import Keep, Skip, fitted
 from explorer.tables.subtotals import count_sum_rows, subtotal_rows
 from explorer.tables.table import Reading, no_lines
-from explorer.tables.words import listed
+from explorer.text import listed
 
 _ENDS = slice(TAIL_ROWS), slice(-TAIL_ROWS, None)
 

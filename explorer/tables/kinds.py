@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from explorer.columns import Bools
+from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
 from explorer.tables import categories, writing
 from explorer.tables.cells import SHARED_TEXT, Spellings, as_floats, matching
@@ -20,7 +20,7 @@ from explorer.tables.dates import (
 )
 from explorer.tables.draft import Draft
 from explorer.tables.numbers import Numbers, are_codes, is_number, read_numbers
-from explorer.tables.words import quoted
+from explorer.text import quoted
 
 _DATE_NAME = re.compile(
     r"(?i:(?<![a-z])(date|datum|fecha|dob)(?![a-z])|^(day|when|born|\w+ed[ _](at|on|up))$)"

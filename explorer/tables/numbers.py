@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import Bools, Floats
+from explorer.arrays import Bools, Floats
 from explorer.schema import Percent
 from explorer.tables.cells import Spellings, as_floats, matching
 

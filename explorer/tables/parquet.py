@@ -18,7 +18,7 @@ from explorer.tables.limits import (
     check_unpacked,
     most_growth,
 )
-from explorer.tables.words import quoted
+from explorer.text import quoted
 
 _VALUE_BYTES = 8
 _NESTED_VALUE_BYTES = 200

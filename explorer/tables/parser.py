@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from explorer.columns import Ints
+from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells import NO_VALUE
 from explorer.tables.layout import COMMENT, TAIL_ROWS, Row
 from explorer.tables.skipping import Skip, fitted
 from explorer.tables.table import no_lines
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 
 _BLOCK_BYTES = 2**22
 _COUNTED_BYTES = 2**18

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import pyarrow as pa
 
-from explorer.columns import Floats, level_name
+from explorer.arrays import Floats
+from explorer.columns import level_name
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.categories import in_order
@@ -22,7 +23,7 @@ from explorer.tables.kinds import dates_in_disguise, draft, draft_by_schema
 from explorer.tables.limits import check_size
 from explorer.tables.skipping import BLANK, with_lines
 from explorer.tables.table import Table, find_name, match_names
-from explorer.tables.words import counted, listed
+from explorer.text import counted, listed
 
 DEFAULTS = Settings()
 

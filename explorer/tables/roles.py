@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats
+from explorer.arrays import Floats
 from explorer.schema import Column, Task
 from explorer.tables.layout import UNNAMED
 from explorer.tables.limits import MAX_CLASSES

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats, Ints
+from explorer.arrays import Floats, Ints
 
 Points = tuple[Floats, Floats]
 CLASS_NAMES = ("A", "B", "C")

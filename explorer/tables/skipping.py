@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.columns import Bools, Ints
+from explorer.arrays import Bools, Ints
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.words import counted, joined, quoted
+from explorer.text import counted, joined, quoted
 
 ALL = "all"
 BLANK = "blank"

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.tables.cells import NO_VALUE, PADDING, Spellings, as_floats, as_text, matching
 from explorer.tables.layout import TOTAL_WORDS
 from explorer.tables.numbers import is_number, read_numbers

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from explorer.columns import Floats, Ints, encode
+from explorer.arrays import Floats, Ints
+from explorer.columns import encode
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.cells import level_key
-from explorer.tables.words import listed, quoted
+from explorer.text import listed, quoted
 
 SEPARATOR_NAMES = {
     ",": "commas",

@@ -24,7 +24,7 @@ from explorer.tables.layout import HEAD_ROWS, find_layout
 from explorer.tables.limits import check_growth
 from explorer.tables.sheet_sizes import DamageError, check_workbook
 from explorer.tables.table import Reading
-from explorer.tables.words import listed, quoted
+from explorer.text import listed, quoted
 
 _NOTES = re.compile(r"(?i)notes?|read ?me|about|info|cover|contents|legend|instructions|metadata")
 _BATCH_ROWS = 5_000

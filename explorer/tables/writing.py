@@ -13,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.columns import SECONDS_A_DAY, Bools, Floats
+from explorer.arrays import Bools, Floats
+from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Counts, Writing
 from explorer.tables.cells import NO_VALUE, Spellings, as_floats, as_text, matching
 from explorer.tables.date_layouts import is_layout, iso_text

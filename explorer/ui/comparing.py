@@ -17,7 +17,7 @@ from explorer.run import Run
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings, option
 from explorer.tables.samples import SAMPLES
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, exercise, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, plot_view

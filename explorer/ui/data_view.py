@@ -10,7 +10,7 @@ from explorer.schema import ExplorerError
 from explorer.tables.drawing import DRAWN
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, state
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.columns import columns_view, rows_view

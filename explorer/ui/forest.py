@@ -25,7 +25,7 @@ from explorer.figures.plots import to_json
 from explorer.figures.regions import plane_of, study_on
 from explorer.run import Run
 from explorer.settings import option
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, exercise, linked, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, plot_view, tree_view

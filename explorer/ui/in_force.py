@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import streamlit as st
 
 from explorer.explain.weighting import cutoff_text
-from explorer.explain.wording import rounded
+from explorer.number_format import rounded
 from explorer.settings import Settings
 from explorer.tables.dataset import Dataset
 from explorer.ui import current, state

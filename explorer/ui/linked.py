@@ -7,14 +7,14 @@ from typing import Any, Literal
 import numpy as np
 import streamlit as st
 
-from explorer.columns import Ints
+from explorer.arrays import Ints
 from explorer.explain.regions import other_features
 from explorer.figures import details, scores
 from explorer.figures.plots import to_json
 from explorer.figures.regions import plane_of, regions_figure, study_on, useful_features
 from explorer.run import Run
 from explorer.settings import option
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, plot_view

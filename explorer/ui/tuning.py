@@ -11,12 +11,12 @@ from explorer.evaluation.folds import USUAL_FOLDS
 from explorer.experiments import tuning
 from explorer.experiments.tuning import NO_LIMITS, Pruning, Search
 from explorer.experiments.wording import SETTING_NAMES, choices_text, folds_text, score_text
-from explorer.explain.wording import rounded
 from explorer.figures.heat_map import heat_map
 from explorer.figures.tuning import BEST, SIMPLEST, depth_figure, path_csv, pruning_figure
+from explorer.number_format import rounded
 from explorer.run import Run
 from explorer.settings import Settings, option
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, linked, state
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.controls import bind, stops

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from explorer.explain.rules import leaf_rules, reason, rule_of, rule_text
-from explorer.explain.wording import percent
+from explorer.number_format import percent
 from tests.random_runs import chain_run, probing_rows, random_run, run_on
 
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 import streamlit as st
 
+from explorer.arrays import Ints
 from explorer.cart.model import Model
-from explorer.columns import Ints
 from explorer.figures.cards import Detail
 from explorer.figures.plots import to_json
 from explorer.figures.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene

@@ -10,7 +10,7 @@ from explorer.figures.details import MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 from explorer.ui import state
 from explorer.ui.cache import remember
 from explorer.ui.components.echo import mount_echoing

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from explorer.evaluation.holdout import holdout_column
-from explorer.explain.wording import percent
+from explorer.number_format import percent
 from explorer.schema import ExplorerError
 from explorer.tables.table import Table
 from explorer.ui import current, state

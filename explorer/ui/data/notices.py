@@ -9,7 +9,7 @@ from explorer.evaluation import guards
 from explorer.schema import Notice
 from explorer.tables import roles
 from explorer.tables.skipping import SkipNotice, with_lines
-from explorer.tables.words import counted, quoted
+from explorer.text import counted, quoted
 from explorer.ui import current, state
 from explorer.ui.cache import remember
 from explorer.ui.data import DATA_PAGE, choices

@@ -9,8 +9,8 @@ from itertools import count
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.tree import TIE
-from explorer.columns import Floats
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments import tuning, versus
 from explorer.experiments.forest import RESAMPLES, Forest, resampled_roots
@@ -19,12 +19,13 @@ from explorer.explain.candidates import sweep
 from explorer.explain.ranking import Ranking, rank
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features, reason, rule_of
-from explorer.explain.wording import answer, percent, question, rounded, shown_threshold
+from explorer.explain.wording import answer, question, shown_threshold
 from explorer.figures.mix import mixed_node
+from explorer.number_format import percent, rounded
 from explorer.run import Run, fit
 from explorer.schema import Threshold
 from explorer.tables.shapes import CLASS_NAMES
-from explorer.tables.words import counted, joined
+from explorer.text import counted, joined
 from explorer.ui.cache import remember
 from explorer.ui.lessons.catalogue import Step
 

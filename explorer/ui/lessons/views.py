@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui.glossary import GLOSSARY, defined
 from explorer.ui.lessons.catalogue import LESSONS, filled
 from explorer.ui.lessons.facts import Facts

@@ -18,7 +18,7 @@ from explorer.schema import Notice
 from explorer.settings import Settings, option
 from explorer.tables.read import NewRows
 from explorer.tables.skipping import SkipNotice, with_lines
-from explorer.tables.words import counted, listed
+from explorer.text import counted, listed
 from explorer.ui import state
 from explorer.ui.controls import bind
 from explorer.ui.current import Upload, upload

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from explorer.arrays import Floats
 from explorer.cart.model import Model
-from explorer.columns import Floats
 from explorer.explain import whatif
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features
@@ -15,7 +15,7 @@ from explorer.explain.wording import cell
 from explorer.figures.points import thinned
 from explorer.figures.prediction import alternatives_panel, prediction_panel
 from explorer.run import Run
-from explorer.tables.words import counted
+from explorer.text import counted
 from explorer.ui import current, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view
