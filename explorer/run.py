@@ -7,10 +7,10 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
-from explorer.cart.edit import Edited, grow_edited, released
-from explorer.cart.group import Group
+from explorer.cart.edits import Edited, grow_edited, released
+from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.model import Model
-from explorer.cart.presort import Presorted, presort
+from explorer.cart.node_rows import Group
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed

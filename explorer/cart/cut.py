@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.kernel import kernel
+from explorer.cart.kernels.jit import kernel
 from explorer.cart.tree import TIE, Stop, Tree
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, Stop, Tree
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, trim
 from explorer.cart.grow import Draw, grow
-from explorer.cart.presort import Presorted
+from explorer.cart.kernels.presort import Presorted
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion

@@ -8,13 +8,11 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED
 from explorer.cart.cut import Limits
-from explorer.cart.grow_kernel import NODE, PENDING, USED, Growth, grow_nodes, keep_entries
-from explorer.cart.presort import Presorted, presort
-from explorer.cart.split import NONE
-from explorer.cart.thresholds import most_blocks
-from explorer.cart.tree import Tree
-from explorer.cart.weights import total_weight
-from explorer.cart.workspace import (
+from explorer.cart.kernels.grow import NODE, PENDING, USED, Growth, grow_nodes, keep_entries
+from explorer.cart.kernels.presort import Presorted, presort
+from explorer.cart.kernels.split import NONE
+from explorer.cart.kernels.thresholds import most_blocks
+from explorer.cart.kernels.workspace import (
     ALL_SUBSETS_UP_TO,
     BOUNDARY,
     ENTROPY,
@@ -26,6 +24,8 @@ from explorer.cart.workspace import (
     Rules,
     Workspace,
 )
+from explorer.cart.tree import Tree
+from explorer.cart.weights import total_weight
 from explorer.schema import Column, Criterion
 
 CRITERION_CODES = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}

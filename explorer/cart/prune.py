@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.kernel import kernel
+from explorer.cart.kernels.jit import kernel
 from explorer.cart.tree import NO_CHILD, TIE, Tree
 
 SAME_ALPHA = 1 + 10 * TIE

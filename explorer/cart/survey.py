@@ -7,10 +7,10 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow_in, set_up
-from explorer.cart.presort import CATEGORY, Presorted, presort
+from explorer.cart.kernels.presort import CATEGORY, Presorted, presort
+from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO, MISSING_LEFT, MISSING_RIGHT
 from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
-from explorer.cart.workspace import ALL_SUBSETS_UP_TO, MISSING_LEFT, MISSING_RIGHT
 from explorer.schema import Criterion
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, TIE, UNDEFINED, Stop
-from explorer.cart.route import Routes, route
+from explorer.cart.kernels.route import Routes, route
 from explorer.schema import Column, Condition, Criterion, IsMissing, Subset, Threshold
 
 

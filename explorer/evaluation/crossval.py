@@ -10,8 +10,8 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import cut
 from explorer.cart.grow import Draw, grow
+from explorer.cart.kernels.presort import Presorted
 from explorer.cart.model import Model
-from explorer.cart.presort import Presorted
 from explorer.evaluation.cuts import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
 from explorer.evaluation.folds import Fold
 from explorer.evaluation.scoring import Scorer

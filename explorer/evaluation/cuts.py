@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits
-from explorer.cart.kernel import at, kernel
+from explorer.cart.kernels.jit import at, kernel
 from explorer.cart.tree import TIE, Tree
 from explorer.evaluation.scoring import Totals
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.kernel import kernel
+from explorer.cart.kernels.jit import kernel
 from explorer.schema import ExplorerError
 
 USUAL_FOLDS = 5

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart import inputs
-from explorer.cart.base import Classifier, Estimator
-from explorer.cart.estimators import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
+from explorer.cart.estimators import inputs
+from explorer.cart.estimators.base import Classifier, Estimator
+from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
 from explorer.cart.grow import Draw
-from explorer.cart.presort import Presorted
+from explorer.cart.kernels.presort import Presorted
 from explorer.evaluation.choices import Metric
 from explorer.evaluation.crossval import Family, score_family
 from explorer.evaluation.cuts import CUT_BY, cut_row

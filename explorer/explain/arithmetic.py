@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.cart.ties import ties
 from explorer.number_format import digits_for, rounded
 from explorer.schema import Criterion

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.group import Group
 from explorer.cart.grow import midpoint
+from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO
+from explorer.cart.node_rows import Group
 from explorer.cart.survey import Subsets
-from explorer.cart.workspace import ALL_SUBSETS_UP_TO
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep, surveyed, sweep
 from explorer.explain.wording import cell

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.group import Group
 from explorer.cart.grow import midpoint
+from explorer.cart.node_rows import Group
 from explorer.cart.survey import Survey, Thresholds, survey
 from explorer.cart.ties import ties
 from explorer.schema import Column, Condition, IsMissing, Subset, Threshold

@@ -1,6 +1,6 @@
 """Between questions, the edits that ask them, and words about an edited tree."""
 
-from explorer.cart.edit import CART, EMPTY_ROOT, LEAF, Edited, place
+from explorer.cart.edits import CART, EMPTY_ROOT, LEAF, Edited, place
 from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
 from explorer.explain.wording import shown_threshold
 from explorer.schema import Condition, IsMissing, Notice, Threshold

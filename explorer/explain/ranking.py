@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
 from explorer.explain.wording import question

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import force
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import Sweep, sweep
 from explorer.explain.edits import edit_for

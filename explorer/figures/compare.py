@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from html import escape
 
-from explorer.cart.edit import place
+from explorer.cart.edits import place
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.versus import Cause, Comparison, Difference
 from explorer.experiments.wording import SETTING_NAMES

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.cart.ties import ties
 from explorer.experiments.versus import Comparison
 from explorer.explain.arithmetic import impurity_of

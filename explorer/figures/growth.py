@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.edit import place
+from explorer.cart.edits import place
 from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
 from explorer.explain.rules import asked_at, rule_of

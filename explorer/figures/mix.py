@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.cart.group import Group
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
+from explorer.cart.node_rows import Group
 from explorer.figures.palette import class_colour, class_glyph
 from explorer.number_format import rounded
 from explorer.schema import Column, Criterion

@@ -5,8 +5,8 @@ from html import escape
 
 import numpy as np
 
-from explorer.cart.edit import place
-from explorer.cart.group import Group
+from explorer.cart.edits import place
+from explorer.cart.node_rows import Group
 from explorer.cart.ties import ties
 from explorer.cart.tree import Stop
 from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit

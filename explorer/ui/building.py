@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from explorer.cart.edit import CART, EMPTY_ROOT, LEAF
+from explorer.cart.edits import CART, EMPTY_ROOT, LEAF
 from explorer.cart.tree import Stop
 from explorer.figures.compare import side_by_side
 from explorer.run import Run

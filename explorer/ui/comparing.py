@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from explorer.cart.edit import place
+from explorer.cart.edits import place
 from explorer.experiments import versus
 from explorer.experiments.versus import Comparison
 from explorer.experiments.wording import SETTING_NAMES

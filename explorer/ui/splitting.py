@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.explain.arithmetic import Unit, arithmetic, in_unit
 from explorer.explain.candidate_table import candidate_table, download_limit
 from explorer.explain.edits import edit_for

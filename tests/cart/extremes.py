@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.prune import pruning_path
 from explorer.cart.survey import survey
 from tests.cart import oracle

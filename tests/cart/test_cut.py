@@ -5,7 +5,7 @@ from sklearn import tree as yardstick
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from explorer.cart.cut import Limits, cut, trim
 from explorer.cart.grow import Draw, grow
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.tree import Stop
 from tests.cart import oracle
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.cart.edit import EMPTY_ROOT, MOST_EDITS
+from explorer.cart.edits import EMPTY_ROOT, MOST_EDITS
 from explorer.cart.tree import Stop, Tree
 from explorer.explain.edits import edit_for
 from explorer.explain.rules import leaf_rules

@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets, ensemble
 
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor, RandomForestClassifier
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.survey import survey
 from explorer.schema import Column, ExplorerError
 from tests.cart import extremes, oracle

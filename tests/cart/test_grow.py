@@ -6,7 +6,7 @@ from sklearn import tree as yardstick
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from explorer.cart.cut import Limits
 from explorer.cart.grow import grow, midpoint
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.tree import NODE_ARRAYS
 from explorer.schema import Column, IsMissing, Subset
 from tests.cart import oracle

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from numba.core.errors import NumbaError
 
-from explorer.cart.kernel import inner, kernel
-from explorer.cart.numba_compat import prefetch
+from explorer.cart.kernels.jit import inner, kernel
+from explorer.cart.kernels.numba_compat import prefetch
 from tests import support
 
 HELPER = """

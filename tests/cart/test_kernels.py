@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from explorer.cart import criteria, levels, split, thresholds
-from explorer.cart.kernel import exposed, shell_sort
-from explorer.cart.presort import RANK_SHIFT
-from explorer.cart.workspace import ENTROPY, GINI, LIGHTEST, MAX_BLOCK, MIN_BLOCK
+from explorer.cart.kernels import criteria, levels, split, thresholds
+from explorer.cart.kernels.jit import exposed, shell_sort
+from explorer.cart.kernels.presort import RANK_SHIFT
+from explorer.cart.kernels.workspace import ENTROPY, GINI, LIGHTEST, MAX_BLOCK, MIN_BLOCK
 from tests.cart import oracle
 
 side_loss, class_term = exposed(criteria.side_loss), exposed(criteria.class_term)

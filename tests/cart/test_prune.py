@@ -7,7 +7,7 @@ from sklearn import tree as sklearn_trees
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from explorer.cart.cut import Limits, cut
 from explorer.cart.grow import grow
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.prune import pruning_path
 from tests.cart.oracle import random_problem
 

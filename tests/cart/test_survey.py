@@ -3,7 +3,7 @@ import pytest
 
 from explorer.cart.cut import Limits
 from explorer.cart.grow import grow
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from explorer.cart.survey import Subsets, survey
 from explorer.schema import Column
 from tests.cart import oracle

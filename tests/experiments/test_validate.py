@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from explorer.cart.edit import LEAF
+from explorer.cart.edits import LEAF
 from explorer.evaluation.choices import Checking
 from explorer.experiments.validate import folds_of, validate
 from explorer.run import fit, study_of

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.cart.edit import EMPTY_ROOT
+from explorer.cart.edits import EMPTY_ROOT
 from explorer.experiments import versus
 from explorer.experiments.versus import changed, compare, cross_validated
 from explorer.explain.edits import edit_for

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from explorer.cart.edit import EMPTY_ROOT
+from explorer.cart.edits import EMPTY_ROOT
 from explorer.explain.arithmetic import arithmetic
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import rank

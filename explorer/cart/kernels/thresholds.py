@@ -8,10 +8,17 @@ on the gains inside it reaches the best gain so far, which few do.
 import math
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.criteria import LN_2, NO_SPLIT, allowed, class_term, scalar_gain, side_loss
-from explorer.cart.kernel import at, inner
-from explorer.cart.presort import MISSING_RANK, label_of, rank_of, row_of
-from explorer.cart.workspace import (
+from explorer.cart.kernels.criteria import (
+    LN_2,
+    NO_SPLIT,
+    allowed,
+    class_term,
+    scalar_gain,
+    side_loss,
+)
+from explorer.cart.kernels.jit import at, inner
+from explorer.cart.kernels.presort import MISSING_RANK, label_of, rank_of, row_of
+from explorer.cart.kernels.workspace import (
     ABSOLUTE,
     FIRST,
     GINI,

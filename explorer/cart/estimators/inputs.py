@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.presort import MAX_CLASSES
+from explorer.cart.kernels.presort import MAX_CLASSES
 from explorer.cart.weights import total_weight
 from explorer.columns import describe, encode
 from explorer.schema import Column, ExplorerError

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.kernel import Cells, at, cells_of, inner, kernel
+from explorer.cart.kernels.jit import Cells, at, cells_of, inner, kernel
 from explorer.schema import UNSEEN
 
 BATCH = 128

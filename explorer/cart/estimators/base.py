@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart import inputs
 from explorer.cart.cut import Limits
-from explorer.cart.presort import Presorted, presort
+from explorer.cart.estimators import inputs
+from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.weights import balanced_weights
 from explorer.columns import level_name
 from explorer.schema import Column, Criterion, ExplorerError

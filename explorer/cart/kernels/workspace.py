@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.kernel import Records
+from explorer.cart.kernels.jit import Records
 
 ROWS, WEIGHT, FIRST, ABSOLUTE = range(4)
 GINI, ENTROPY, SQUARED_ERROR = range(3)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.kernel import Cells, Records, at, cells_of, inner, kernel, shell_sort
+from explorer.cart.kernels.jit import Cells, Records, at, cells_of, inner, kernel, shell_sort
 from explorer.schema import Column, ExplorerError
 
 LABEL_BITS, ROW_BITS = 12, 25

@@ -9,8 +9,8 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import SAME_WEIGHT, TIE
-from explorer.cart.kernel import at, inner
-from explorer.cart.workspace import (
+from explorer.cart.kernels.jit import at, inner
+from explorer.cart.kernels.workspace import (
     ABSOLUTE,
     ENTROPY,
     FIRST,

@@ -6,11 +6,11 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import NO_CHILD, UNDEFINED, Stop
-from explorer.cart.criteria import summarise
-from explorer.cart.kernel import Records, at, kernel
-from explorer.cart.levels import list_levels
-from explorer.cart.presort import CATEGORY, LABEL_BITS, MAX_ROWS, SORTED, row_of
-from explorer.cart.split import (
+from explorer.cart.kernels.criteria import summarise
+from explorer.cart.kernels.jit import Records, at, kernel
+from explorer.cart.kernels.levels import list_levels
+from explorer.cart.kernels.presort import CATEGORY, LABEL_BITS, MAX_ROWS, SORTED, row_of
+from explorer.cart.kernels.split import (
     NONE,
     best_feature,
     divide_counted,
@@ -18,7 +18,7 @@ from explorer.cart.split import (
     next_seed,
     partition,
 )
-from explorer.cart.workspace import Rules, Workspace
+from explorer.cart.kernels.workspace import Rules, Workspace
 
 NODE = np.dtype(
     [

@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import QUESTIONS, force, join
-from explorer.cart.group import Group
+from explorer.cart.node_rows import Group
 from explorer.cart.tree import Stop, Tree
 from explorer.schema import ExplorerError
 from explorer.settings import Edit

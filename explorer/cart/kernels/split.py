@@ -5,12 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Ints
-from explorer.cart.criteria import NO_SPLIT
-from explorer.cart.kernel import at, inner, pasted, shell_sort
-from explorer.cart.levels import best_subset, list_levels, tally_levels
-from explorer.cart.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
-from explorer.cart.thresholds import best_threshold, tally_blocks
-from explorer.cart.workspace import MISSING_LEFT, MISSING_RIGHT, ROWS, Node, Rules, Workspace
+from explorer.cart.kernels.criteria import NO_SPLIT
+from explorer.cart.kernels.jit import at, inner, pasted, shell_sort
+from explorer.cart.kernels.levels import best_subset, list_levels, tally_levels
+from explorer.cart.kernels.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
+from explorer.cart.kernels.thresholds import best_threshold, tally_blocks
+from explorer.cart.kernels.workspace import (
+    MISSING_LEFT,
+    MISSING_RIGHT,
+    ROWS,
+    Node,
+    Rules,
+    Workspace,
+)
 
 NONE = -1
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.base import Classifier, Estimator, Regressor
 from explorer.cart.cut import trim
+from explorer.cart.estimators.base import Classifier, Estimator, Regressor
 from explorer.cart.grow import Draw, grow
 from explorer.cart.model import Model
 from explorer.cart.prune import PruningPath, pruning_path

@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart import inputs
-from explorer.cart.base import Classifier, Estimator, Regressor, explained
-from explorer.cart.estimators import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
+from explorer.cart.estimators import inputs
+from explorer.cart.estimators.base import Classifier, Estimator, Regressor, explained
+from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
 from explorer.cart.forest import Recipe, grow_members, mean_importances, out_of_bag, vote
-from explorer.cart.presort import Presorted
+from explorer.cart.kernels.presort import Presorted
 from explorer.cart.tree import Tree
 from explorer.schema import ExplorerError
 

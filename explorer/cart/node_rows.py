@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.cut import Limits
 from explorer.cart.grow import grow, grow_stumps
-from explorer.cart.presort import Presorted, presort
+from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.schema import Column, Criterion
 

@@ -15,7 +15,12 @@ import numpy as np
 from numba.extending import is_jitted
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.numba_compat import NO_ALLOCATION, NO_PYTHON_CALLER, cache_on_disk, compile_once
+from explorer.cart.kernels.numba_compat import (
+    NO_ALLOCATION,
+    NO_PYTHON_CALLER,
+    cache_on_disk,
+    compile_once,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Records = np.ndarray

@@ -1,0 +1,1 @@
+"""Trees and forests with scikit-learn's interface."""

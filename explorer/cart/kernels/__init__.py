@@ -1,0 +1,1 @@
+"""The compiled split search and routing. Only `explorer.cart` calls into it."""
