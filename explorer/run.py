@@ -15,11 +15,11 @@ from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
-from explorer.evaluation.prepare import Problem, prepare_problem
 from explorer.explain.edits import edit_notices
+from explorer.problem.dataset import Dataset
+from explorer.problem.prepare import Problem, prepare_problem
 from explorer.schema import Column, Criterion, Notice
 from explorer.settings import Settings
-from explorer.tables.dataset import Dataset
 from explorer.tables.table import Table
 
 SMALL_CELLS = 200_000

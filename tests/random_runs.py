@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from explorer.columns import describe, encode
-from explorer.evaluation.prepare import Problem
+from explorer.problem.dataset import Dataset
+from explorer.problem.prepare import Problem
 from explorer.run import fit, study_of
 from explorer.schema import UNSEEN
 from explorer.settings import Settings
-from explorer.tables.dataset import Dataset
 from explorer.tables.table import Table
 
 NAMES = [

@@ -7,7 +7,7 @@ from pathlib import Path
 from explorer.cli.flags import comma_list, settings_of
 from explorer.cli.streams import read_file, tell_notices
 from explorer.evaluation.curves import cutoff_for_cost
-from explorer.evaluation.prepare import prepare_problem
+from explorer.problem.prepare import prepare_problem
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError
 from explorer.settings import Settings

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from explorer.evaluation.grid import grid_search
+    from explorer.evaluation.search import grid_search
 
 __all__ = ["grid_search"]
 
@@ -11,7 +11,7 @@ __all__ = ["grid_search"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that reading a table does not wait for the engine.
     if name == "grid_search":
-        from explorer.evaluation.grid import grid_search
+        from explorer.evaluation.search import grid_search
 
         return grid_search
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

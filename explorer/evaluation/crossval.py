@@ -12,7 +12,7 @@ from explorer.cart.cut import cut
 from explorer.cart.grow import Draw, grow
 from explorer.cart.kernels.presort import Presorted
 from explorer.cart.model import Model
-from explorer.evaluation.cuts import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
+from explorer.evaluation.cut_scores import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
 from explorer.evaluation.folds import Fold
 from explorer.evaluation.scoring import Scorer
 from explorer.schema import Column, Criterion

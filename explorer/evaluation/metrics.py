@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.tables.dataset import Dataset
+from explorer.problem.dataset import Dataset
 
 Z_95 = 1.959963984540054
 

@@ -11,7 +11,7 @@ import numpy as np
 from explorer.cart.weights import balanced_weights
 from explorer.evaluation.choices import METRIC_NAMES, METRICS, Checking
 from explorer.evaluation.crossval import Family, FoldScores, Validated, score_family
-from explorer.evaluation.cuts import CUT_BY, cut_row
+from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
 from explorer.evaluation.scoring import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all

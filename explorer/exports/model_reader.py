@@ -24,9 +24,9 @@ from explorer.columns import SECONDS_A_DAY, Observed
 from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
 from explorer.schema import Column, Criterion, ExplorerError, Percent, Writing
-from explorer.tables.date_layouts import is_layout
+from explorer.tables.cells.date_layouts import is_layout
+from explorer.tables.cells.notation import DECIMAL_COMMA
 from explorer.tables.limits import check_size
-from explorer.tables.writing import DECIMAL_COMMA
 
 DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
 """The years 1 to 9999 in any time zone, in seconds since 1970."""

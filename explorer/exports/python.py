@@ -12,10 +12,10 @@ from explorer.explain.rules import Interval, Levels, asked_features
 from explorer.exports.branches import branches, last_moment, nesting
 from explorer.exports.loaded_forms import loaded_forms
 from explorer.schema import Column
-from explorer.tables import cells
-from explorer.tables.date_layouts import iso_text
-from explorer.tables.dates import MONTHS
-from explorer.tables.writing import COUNTS
+from explorer.tables.cells import distinct
+from explorer.tables.cells.date_layouts import iso_text
+from explorer.tables.cells.dates import MONTHS
+from explorer.tables.cells.notation import COUNTS
 
 _HEADING = '''\
 """A decision tree from Tree Explorer. It needs only Python 3.11 or later."""
@@ -118,7 +118,11 @@ def to_python(model: Model) -> str:
     parts += [source for source, needed in readers.items() if needed]
     if categories:
         # The reader's own functions, so that the two cannot come to differ.
-        parts += [_CATEGORY, inspect.getsource(cells.tidy), inspect.getsource(cells.level_key)]
+        parts += [
+            _CATEGORY,
+            inspect.getsource(distinct.tidy),
+            inspect.getsource(distinct.level_key),
+        ]
         parts.append(_constants(categories))
     if columns:
         parts.append(_conversions(columns))
@@ -223,12 +227,10 @@ def _variables(columns: list[Column]) -> dict[str, str]:
 
 
 def _constants(categories: list[Column]) -> str:
-    markers = sorted(cells.MISSING)
+    markers = sorted(distinct.MISSING)
     missing = "".join(f"    {_listed(markers[i : i + 9])},\n" for i in range(0, len(markers), 9))
     levels = "".join(f"    {c.name!r}: [{_listed(c.levels)}],\n" for c in categories)
-    return (
-        f"PADDING = {cells.PADDING!a}\nMISSING = {{\n{missing}}}\nLEVELS = {{\n{levels}}}\n{_KEYS}"
-    )
+    return f"PADDING = {distinct.PADDING!a}\nMISSING = {{\n{missing}}}\nLEVELS = {{\n{levels}}}\n{_KEYS}"
 
 
 def _listed(texts: Iterable[str]) -> str:

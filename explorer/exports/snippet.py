@@ -8,7 +8,7 @@ import pandas as pd
 
 from explorer.arrays import Floats
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
-from explorer.evaluation.prepare import prepare_problem
+from explorer.problem.prepare import prepare_problem
 from explorer.run import Run
 from explorer.schema import Column
 from explorer.settings import Settings

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from explorer.schema import Notice
-from explorer.tables.cells import as_text
+from explorer.tables.cells.distinct import as_text
 from explorer.text import counted
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from explorer.exports.loaded_forms import loaded_forms
 from explorer.exports.sql_dialects import Dialect, among, identifier, literal
 from explorer.schema import Column
-from explorer.tables.cells import MISSING, level_key
-from explorer.tables.date_layouts import FIELDS
-from explorer.tables.dates import MONTHS
-from explorer.tables.writing import COUNTS
+from explorer.tables.cells.date_layouts import FIELDS
+from explorer.tables.cells.dates import MONTHS
+from explorer.tables.cells.distinct import MISSING, level_key
+from explorer.tables.cells.notation import COUNTS
 
 _AS_STORED = {
     "nan": ("NaN", "nan"),

@@ -14,8 +14,8 @@ from explorer.figures import markup, points
 from explorer.figures.palette import class_colour
 from explorer.figures.scores import scored_rows
 from explorer.number_format import percent
+from explorer.problem.roles import FREE_TEXT, IDENTIFIER, unusable
 from explorer.run import Run
-from explorer.tables.roles import FREE_TEXT, IDENTIFIER, unusable
 from explorer.tables.table import Table
 from explorer.text import counted
 

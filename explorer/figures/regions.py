@@ -15,8 +15,8 @@ from explorer.figures import palette, plots, points
 from explorer.figures.axes import Axis, axis_of
 from explorer.figures.details import node_rows
 from explorer.figures.slices import slice_through
+from explorer.problem.dataset import Dataset
 from explorer.run import Run, Study, study_of
-from explorer.tables.dataset import Dataset
 from explorer.text import counted, joined
 
 LISTED_VALUES = 3

@@ -13,15 +13,15 @@ from explorer.arrays import Floats
 from explorer.columns import level_name
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.categories import in_order
-from explorer.tables.cells import as_text
-from explorer.tables.delimited import read_delimited
-from explorer.tables.draft import Draft, Habit
-from explorer.tables.frames import read_frame, read_parquet
-from explorer.tables.grid import Grid
-from explorer.tables.kinds import dates_in_disguise, draft, draft_by_schema
+from explorer.tables.cells.categories import in_order
+from explorer.tables.cells.distinct import as_text
+from explorer.tables.cells.draft import Draft, Habit
+from explorer.tables.cells.kinds import dates_in_disguise, draft, draft_by_schema
+from explorer.tables.formats.delimited import read_delimited
+from explorer.tables.formats.frames import read_frame, read_parquet
+from explorer.tables.formats.raw import Grid
+from explorer.tables.formats.skipping import BLANK, with_lines
 from explorer.tables.limits import check_size
-from explorer.tables.skipping import BLANK, with_lines
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
 
@@ -113,7 +113,7 @@ def _read_grid(
     if format_of(data) == "parquet":
         return read_parquet(data, name, as_written)
     if format_of(data) == "workbook":
-        from explorer.tables.workbook import read_workbook
+        from explorer.tables.formats.workbook import read_workbook
 
         return read_workbook(data, name, settings, known)
     for signature, what in _NOT_TABLES:

@@ -11,7 +11,7 @@ from explorer.arrays import Floats, Ints
 from explorer.columns import encode
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.cells import level_key
+from explorer.tables.cells.distinct import level_key
 from explorer.text import listed, quoted
 
 SEPARATOR_NAMES = {

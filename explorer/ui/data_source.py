@@ -6,8 +6,8 @@ from typing import get_args
 
 import streamlit as st
 
+from explorer.problem.dataset import Dataset
 from explorer.schema import ExplorerError, Task
-from explorer.tables.dataset import Dataset
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import shared_names
 from explorer.tables.limits import check_size

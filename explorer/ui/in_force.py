@@ -6,8 +6,8 @@ import streamlit as st
 
 from explorer.explain.weighting import cutoff_text
 from explorer.number_format import rounded
+from explorer.problem.dataset import Dataset
 from explorer.settings import Settings
-from explorer.tables.dataset import Dataset
 from explorer.ui import current, state
 from explorer.ui.data.choices import DEFAULTS
 from explorer.ui.messages import literal

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from explorer.evaluation.prepare import prepare_problem
 from explorer.explain.wording import question
+from explorer.problem.prepare import prepare_problem
 from explorer.settings import Settings
 from explorer.tables.read import read_table
 

@@ -8,7 +8,7 @@ import random
 import pandas as pd
 import pytest
 
-from explorer.tables import delimited
+from explorer.tables.formats import delimited
 from explorer.tables.read import read_by_schema, read_table
 
 WORDS = ["red", "dark blue", "a, b", 'say "hi"', "R&D", "<=50K", "é;è", "None", "x|y", "it's"]

@@ -12,7 +12,8 @@ import xlwt
 from pyarrow import parquet
 
 from explorer.schema import ExplorerError
-from explorer.tables import limits, sheet_sizes
+from explorer.tables import limits
+from explorer.tables.formats import sheet_sizes
 from explorer.tables.read import read_by_schema, read_table
 
 LONG = "x" * 30_000
@@ -165,7 +166,7 @@ def test_repeated_text_in_parquet_is_stored_once():
 
 
 def test_parquet_read_a_few_rows_at_a_time_is_whole(monkeypatch):
-    monkeypatch.setattr("explorer.tables.parquet.most_growth", lambda size: 2000)
+    monkeypatch.setattr("explorer.tables.formats.parquet.most_growth", lambda size: 2000)
     words = [f"word {n}" for n in range(500)]
     data = saved(
         {"a": words}, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY", row_group_size=200

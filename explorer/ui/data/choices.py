@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.evaluation.prepare import chosen_names
+from explorer.problem.dataset import Dataset
+from explorer.problem.prepare import chosen_names
+from explorer.problem.roles import guess_target, unusable
 from explorer.schema import ExplorerError, Kind, Task
 from explorer.settings import Settings
-from explorer.tables.dataset import Dataset
 from explorer.tables.drawing import DRAWN
-from explorer.tables.roles import guess_target, unusable
 from explorer.tables.table import Table
 from explorer.ui import current, state
 from explorer.ui.cache import remember

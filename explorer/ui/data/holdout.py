@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import streamlit as st
 
-from explorer.evaluation.holdout import holdout_column
 from explorer.number_format import percent
+from explorer.problem.holdout import holdout_column
 from explorer.schema import ExplorerError
 from explorer.tables.table import Table
 from explorer.ui import current, state

@@ -5,10 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from explorer.evaluation import guards
+from explorer.problem import guards, roles
 from explorer.schema import Notice
-from explorer.tables import roles
-from explorer.tables.skipping import SkipNotice, with_lines
+from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.text import counted, quoted
 from explorer.ui import current, state
 from explorer.ui.cache import remember

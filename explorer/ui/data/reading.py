@@ -9,8 +9,8 @@ import streamlit as st
 
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
-from explorer.tables import peek
 from explorer.tables.folder import SharedFile
+from explorer.tables.formats import peek
 from explorer.tables.read import format_of
 from explorer.tables.table import Reading, Table
 from explorer.ui import current, state

@@ -16,8 +16,8 @@ from explorer.exports.predictions import predictions, read_new_rows
 from explorer.figures.details import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Notice
 from explorer.settings import Settings, option
+from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.tables.read import NewRows
-from explorer.tables.skipping import SkipNotice, with_lines
 from explorer.text import counted, listed
 from explorer.ui import state
 from explorer.ui.controls import bind

@@ -10,8 +10,9 @@ import numpy as np
 
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
-from explorer.tables.cells import NO_VALUE, tidy
-from explorer.tables.dialect import (
+from explorer.tables.cells.distinct import NO_VALUE, tidy
+from explorer.tables.formats.arrow_csv import Parser, count_lines
+from explorer.tables.formats.dialect import (
     GAPS,
     SPACES,
     as_utf8,
@@ -21,10 +22,9 @@ from explorer.tables.dialect import (
     split,
     unwrapped,
 )
-from explorer.tables.grid import Body, Grid, cut_out
-from explorer.tables.layout import HEAD_ROWS, Layout, Row, find_layout
+from explorer.tables.formats.header import HEAD_ROWS, Layout, Row, find_layout
+from explorer.tables.formats.raw import Body, Grid, cut_out
 from explorer.tables.limits import MAX_COLUMNS, check_growth, check_shape
-from explorer.tables.parser import Parser, count_lines
 from explorer.tables.table import Reading, name_key
 
 LARGE_BYTES = 500_000

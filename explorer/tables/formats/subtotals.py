@@ -8,9 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.tables.cells import NO_VALUE, PADDING, Spellings, as_floats, as_text, matching
-from explorer.tables.layout import TOTAL_WORDS
-from explorer.tables.numbers import is_number, read_numbers
+from explorer.tables.cells.distinct import (
+    NO_VALUE,
+    PADDING,
+    Spellings,
+    as_floats,
+    as_text,
+    matching,
+)
+from explorer.tables.cells.numbers import is_number, read_numbers
+from explorer.tables.formats.header import TOTAL_WORDS
 
 Cells = list[pa.ChunkedArray]
 

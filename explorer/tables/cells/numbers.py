@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
 from explorer.schema import Percent
-from explorer.tables.cells import Spellings, as_floats, matching
+from explorer.tables.cells.distinct import Spellings, as_floats, matching
 
 # Every pattern here is valid both for Python's `re` and for Arrow's RE2.
 _CURRENCY = (

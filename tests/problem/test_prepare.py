@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.evaluation import guards
-from explorer.evaluation.prepare import prepare_problem
+from explorer.problem import guards
+from explorer.problem.prepare import prepare_problem
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.read import table_from_frame

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.dates import is_date
-from explorer.tables.numbers import is_number
+from explorer.tables.cells.dates import is_date
+from explorer.tables.cells.numbers import is_number
 from explorer.text import quoted
 
 SEPARATORS = ",;\t|"

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Ints
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.cells import PADDING, as_text, tidy
-from explorer.tables.layout import TAIL_ROWS, Layout, Row, count_footer, filled, stripped
+from explorer.tables.cells.distinct import PADDING, as_text, tidy
+from explorer.tables.formats.header import TAIL_ROWS, Layout, Row, count_footer, filled, stripped
+from explorer.tables.formats.skipping import Keep, Skip, fitted
+from explorer.tables.formats.subtotals import count_sum_rows, subtotal_rows
 from explorer.tables.limits import check_shape
-from explorer.tables.skipping import Keep, Skip, fitted
-from explorer.tables.subtotals import count_sum_rows, subtotal_rows
 from explorer.tables.table import Reading, no_lines
 from explorer.text import listed
 

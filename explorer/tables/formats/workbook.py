@@ -19,10 +19,10 @@ from python_calamine import (
 
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.grid import Body, Grid, cut_out
-from explorer.tables.layout import HEAD_ROWS, find_layout
+from explorer.tables.formats.header import HEAD_ROWS, find_layout
+from explorer.tables.formats.raw import Body, Grid, cut_out
+from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
 from explorer.tables.limits import check_growth
-from explorer.tables.sheet_sizes import DamageError, check_workbook
 from explorer.tables.table import Reading
 from explorer.text import listed, quoted
 

@@ -12,9 +12,9 @@ from pyarrow import csv as arrow_csv
 
 from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.cells import NO_VALUE
-from explorer.tables.layout import COMMENT, TAIL_ROWS, Row
-from explorer.tables.skipping import Skip, fitted
+from explorer.tables.cells.distinct import NO_VALUE
+from explorer.tables.formats.header import COMMENT, TAIL_ROWS, Row
+from explorer.tables.formats.skipping import Skip, fitted
 from explorer.tables.table import no_lines
 from explorer.text import counted, quoted
 

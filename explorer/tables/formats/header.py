@@ -8,9 +8,9 @@ from itertools import pairwise
 from statistics import median
 
 from explorer.schema import ExplorerError
-from explorer.tables.cells import NO_VALUE, PADDING, level_key
-from explorer.tables.dates import is_date
-from explorer.tables.numbers import is_number
+from explorer.tables.cells.dates import is_date
+from explorer.tables.cells.distinct import NO_VALUE, PADDING, level_key
+from explorer.tables.cells.numbers import is_number
 from explorer.tables.table import name_key
 
 Row = Sequence[str]

@@ -10,16 +10,11 @@ import pyarrow as pa
 
 from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
-from explorer.tables import categories, writing
-from explorer.tables.cells import SHARED_TEXT, Spellings, as_floats, matching
-from explorer.tables.dates import (
-    Dates,
-    dates_from_numbers,
-    is_date,
-    read_dates,
-)
-from explorer.tables.draft import Draft
-from explorer.tables.numbers import Numbers, are_codes, is_number, read_numbers
+from explorer.tables.cells import categories, notation
+from explorer.tables.cells.dates import Dates, dates_from_numbers, is_date, read_dates
+from explorer.tables.cells.distinct import SHARED_TEXT, Spellings, as_floats, matching
+from explorer.tables.cells.draft import Draft
+from explorer.tables.cells.numbers import Numbers, are_codes, is_number, read_numbers
 from explorer.text import quoted
 
 _DATE_NAME = re.compile(
@@ -81,7 +76,7 @@ def dates_in_disguise(found: Draft) -> None:
             number = found.values[row]
             numbers, before = found.values, found.column.writing
             found.make_dates(seconds)
-            found.record(writing.of_counted_dates(numbers, found.values, before))
+            found.record(notation.of_counted_dates(numbers, found.values, before))
             day = pd.Timestamp(found.values[row]).date()
             found.say(f"is read as dates: {number:.10g} is {day}.", "kind", warning=False)
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.columns import natural_key
+from explorer.problem.dataset import Dataset
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.dataset import Dataset
 from explorer.tables.read import read_again
 from explorer.tables.table import Table, match_names, no_lines
 from explorer.text import counted, quoted

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.evaluation import guards
-from explorer.evaluation.holdout import hold_out, holdout_column, with_test_file
+from explorer.problem import guards, roles
+from explorer.problem.dataset import Dataset, as_feature, choose_target, with_features, with_target
+from explorer.problem.holdout import hold_out, holdout_column, with_test_file
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables import roles
-from explorer.tables.dataset import Dataset, as_feature, choose_target, with_features, with_target
 from explorer.tables.table import Table
 from explorer.text import joined, listed, quoted
 

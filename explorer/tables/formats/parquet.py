@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from pyarrow import parquet
 
 from explorer.schema import ExplorerError
-from explorer.tables.categories import MAX_LEVELS
-from explorer.tables.cells import SHARED_TEXT
+from explorer.tables.cells.categories import MAX_LEVELS
+from explorer.tables.cells.distinct import SHARED_TEXT
 from explorer.tables.limits import (
     MAX_UNPACKED_BYTES,
     check_growth,

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.evaluation.prepare import prepare_problem
+from explorer.problem.prepare import prepare_problem
 from explorer.schema import UNSEEN, ExplorerError
 from explorer.settings import Settings
 from explorer.tables.read import read_table, table_from_frame

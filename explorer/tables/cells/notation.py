@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Counts, Writing
-from explorer.tables.cells import NO_VALUE, Spellings, as_floats, as_text, matching
-from explorer.tables.date_layouts import is_layout, iso_text
-from explorer.tables.dates import MONTHS
+from explorer.tables.cells.date_layouts import is_layout, iso_text
+from explorer.tables.cells.dates import MONTHS
+from explorer.tables.cells.distinct import NO_VALUE, Spellings, as_floats, as_text, matching
 
 MAX_ODD_CELLS = 200
 """Spellings of a number or date that no recipe covers. An export refuses any beyond these."""

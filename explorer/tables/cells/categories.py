@@ -12,8 +12,16 @@ import pyarrow.compute as pc
 
 from explorer.columns import natural_key
 from explorer.schema import Column, ExplorerError, Notice
-from explorer.tables import writing
-from explorer.tables.cells import MISSING, PADDING, Spellings, among, as_text, level_key, tidy
+from explorer.tables.cells import notation
+from explorer.tables.cells.distinct import (
+    MISSING,
+    PADDING,
+    Spellings,
+    among,
+    as_text,
+    level_key,
+    tidy,
+)
 from explorer.text import counted, listed, quoted
 
 MAX_LEVELS = 20_000
@@ -90,7 +98,7 @@ def read_categories(name: str, cells: Spellings) -> tuple[Column, pd.Categorical
         text = f'In column {quoted(name)}, "NA" is read as a code like the others, not as missing.'
         notices.append(Notice(text, topic="spelling"))
     codes = [code_of.get(text, -1) for text in spellings]
-    column = Column(name, "category", levels, writing=writing.of_levels(levels, cells, codes))
+    column = Column(name, "category", levels, writing=notation.of_levels(levels, cells, codes))
     return column, _categorical(cells, codes, levels), notices
 
 

@@ -9,14 +9,10 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Notice, Writing
-from explorer.tables import writing
-from explorer.tables.cells import Spellings
-from explorer.tables.dates import (
-    Dates,
-    century_is_doubtful,
-    may_start_with_year,
-)
-from explorer.tables.numbers import Numbers
+from explorer.tables.cells import notation
+from explorer.tables.cells.dates import Dates, century_is_doubtful, may_start_with_year
+from explorer.tables.cells.distinct import Spellings
+from explorer.tables.cells.numbers import Numbers
 from explorer.text import counted, quoted
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
@@ -63,9 +59,9 @@ class Draft:
             self.column = replace(self.column, decimal=mark)
         if self.column.kind in ("number", "date") and not self.by_schema:
             if self.spellings:
-                self.record(writing.of_values(self.column, self.spellings, self.values))
+                self.record(notation.of_values(self.column, self.spellings, self.values))
             else:
-                self.record(writing.of_typed(self.column, self.values, format))
+                self.record(notation.of_typed(self.column, self.values, format))
         self.spellings = self.numbers = self.dates = None
 
     def record(self, found: Writing) -> None:

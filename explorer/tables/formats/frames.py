@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from explorer.columns import level_name
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.cells import SHARED_TEXT, as_floats, as_text
-from explorer.tables.grid import Grid, named
+from explorer.tables.cells.distinct import SHARED_TEXT, as_floats, as_text
+from explorer.tables.formats.raw import Grid, named
 from explorer.tables.table import Reading
 from explorer.text import listed
 
@@ -22,7 +22,7 @@ _Named = tuple[str, pa.ChunkedArray]
 
 
 def read_parquet(data: bytes, name: str, as_written: bool) -> Grid:
-    from explorer.tables.parquet import load_parquet
+    from explorer.tables.formats.parquet import load_parquet
 
     table = load_parquet(data, name, as_written)
     try:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from explorer.schema import ExplorerError
-from explorer.tables.dialect import as_utf8
+from explorer.tables.formats.dialect import as_utf8
 
 LINES = 12
 _BYTES = 2**16
@@ -23,7 +23,7 @@ def first_lines(data: bytes, encoding: str | None) -> list[str]:
 
 def sheet_names(data: bytes) -> tuple[str, ...]:
     """Nothing for a workbook that cannot be opened."""
-    from explorer.tables.workbook import list_sheets
+    from explorer.tables.formats.workbook import list_sheets
 
     with suppress(ExplorerError):
         return list_sheets(data, "")

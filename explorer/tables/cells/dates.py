@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
-from explorer.tables.cells import Spellings, as_floats, matching
+from explorer.tables.cells.distinct import Spellings, as_floats, matching
 
 _MONTH_NAMES = (
     "jan january januar janvier ene enero",

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.arrays import Floats, Ints
+from explorer.problem.dataset import Dataset
 from explorer.schema import Notice
-from explorer.tables.dataset import Dataset
 from explorer.text import counted, listed, quoted
 
 MANY_LEVELS = 12

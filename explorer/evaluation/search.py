@@ -19,7 +19,7 @@ from explorer.cart.grow import Draw
 from explorer.cart.kernels.presort import Presorted
 from explorer.evaluation.choices import Metric
 from explorer.evaluation.crossval import Family, score_family
-from explorer.evaluation.cuts import CUT_BY, cut_row
+from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds
 from explorer.evaluation.scoring import Scorer
 from explorer.evaluation.workers import WORTH_THREADS, run_all

@@ -7,11 +7,11 @@ import pandas as pd
 
 from explorer.arrays import Floats, Ints
 from explorer.columns import describe, level_name
+from explorer.problem.roles import guess_target, guess_task
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
-from explorer.tables.categories import MAX_LEVELS
+from explorer.tables.cells.categories import MAX_LEVELS
 from explorer.tables.limits import MAX_CLASSES
-from explorer.tables.roles import guess_target, guess_task
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
 

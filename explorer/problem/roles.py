@@ -8,7 +8,7 @@ import pandas as pd
 
 from explorer.arrays import Floats
 from explorer.schema import Column, Task
-from explorer.tables.layout import UNNAMED
+from explorer.tables.formats.header import UNNAMED
 from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.table import Table
 

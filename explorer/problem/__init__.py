@@ -1,0 +1,1 @@
+"""What a tree is asked to learn: the target, the features and the test rows."""
