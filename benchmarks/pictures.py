@@ -11,7 +11,7 @@ from sklearn.tree import plot_tree
 from benchmarks import data
 from benchmarks.harness import Result, agree, race
 from explorer.cart import DecisionTreeClassifier
-from explorer.figures.tree import render, tree_dot
+from explorer.figures.tree.dot import render, tree_dot
 
 
 def table_to_picture() -> Iterator[Result]:

@@ -10,9 +10,10 @@ import pytest
 from explorer.explain.wording import answer, question
 from explorer.exports.pictures import to_png, to_svg
 from explorer.exports.rule_table import to_rules
-from explorer.figures import cards, markup
-from explorer.figures.axes import axis_of
-from explorer.figures.gains import line_layout
+from explorer.figures.common import markup
+from explorer.figures.common.axes import axis_of
+from explorer.figures.splits.gains import line_layout
+from explorer.figures.tree import cards
 from explorer.problem.guards import leak_notice
 from explorer.text import shortened
 from tests.random_runs import run_on

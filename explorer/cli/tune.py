@@ -53,8 +53,8 @@ def _tune(arguments: Namespace) -> None:
     check_output(arguments.output, arguments.file, getattr(arguments, "test_file", None))
 
     from explorer.cli.study import run_of
-    from explorer.experiments.tuning import search, usual_axes, without_idle_depths
-    from explorer.exports.tuning import search_json, search_text
+    from explorer.experiments.tune import search, usual_axes, without_idle_depths
+    from explorer.exports.tune import search_json, search_text
 
     run = run_of(arguments)
     given = {name: values for name in GRID if (values := getattr(arguments, f"tried_{name}"))}

@@ -52,7 +52,9 @@ FORMATS = {
     "dot": Format("DOT", "The tree for Graphviz", ".dot", "text/vnd.graphviz", "pictures:to_dot"),
     "svg": Format("SVG", "The tree, sharp at any size", ".svg", "image/svg+xml", "pictures:to_svg"),
     "png": Format("PNG", "The tree, sized for a slide", ".png", "image/png", "pictures:to_png"),
-    "sql": Format("SQL", "A query for your database", ".sql", "application/sql", "sql:to_sql"),
+    "sql": Format(
+        "SQL", "A query for your database", ".sql", "application/sql", "sql.query:to_sql"
+    ),
     "python": Format(
         "Python", "A predict(row) function", ".py", "text/x-python", "python:to_python"
     ),

@@ -3,7 +3,7 @@
 import re
 
 from explorer.cart.model import Model
-from explorer.figures.tree import render, tree_dot
+from explorer.figures.tree.dot import render, tree_dot
 
 SLIDE = (2560, 1440)
 """In pixels. A PNG fills this, or is larger where its text needs the room."""

@@ -8,9 +8,10 @@ from plotly.offline import get_plotlyjs
 from explorer.exports import rule_html
 from explorer.exports.pictures import to_svg
 from explorer.exports.summary import applied_settings, description, why_it_stopped
-from explorer.figures import markup, plots, scores
-from explorer.figures.curves import CURVES_KEY, curve_figures, outcome_sentence
-from explorer.figures.regions import bare_regions_figure, regions_figure
+from explorer.figures.common import markup, plots
+from explorer.figures.explore import scores
+from explorer.figures.explore.regions import bare_regions_figure, regions_figure
+from explorer.figures.predict.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
 from explorer.text import counted
 

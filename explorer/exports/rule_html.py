@@ -5,8 +5,8 @@ from pathlib import Path
 
 from explorer.explain.wording import like_answer
 from explorer.exports.rule_table import Record, interval_text, records, rule_table
-from explorer.figures import markup
-from explorer.figures.palette import MUTED
+from explorer.figures.common import markup
+from explorer.figures.common.palette import MUTED
 from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
 from explorer.text import counted

@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.cart.edits import CART, EMPTY_ROOT, LEAF
 from explorer.cart.tree import Stop
-from explorer.figures.compare import side_by_side
+from explorer.figures.compare.summary import side_by_side
 from explorer.run import Run
 from explorer.settings import Edit
 from explorer.ui import current, state

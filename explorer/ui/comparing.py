@@ -8,11 +8,11 @@ import numpy as np
 import streamlit as st
 
 from explorer.cart.edits import place
-from explorer.experiments import versus
-from explorer.experiments.versus import Comparison
+from explorer.experiments import compare
+from explorer.experiments.compare import Comparison
 from explorer.experiments.wording import SETTING_NAMES
-from explorer.figures import compare, criteria
-from explorer.figures.plots import to_json
+from explorer.figures.common.plots import to_json
+from explorer.figures.compare import gain_curves, summary
 from explorer.run import Run
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings, option
@@ -35,27 +35,27 @@ CHECKED_AT_ONCE = 3_000_000
 
 @dataclass(frozen=True)
 class CompareView:
-    versus: tuple[tuple[str, str], ...] = option(
+    compare: tuple[tuple[str, str], ...] = option(
         (), "the settings in which the second tree differs, as names and values"
     )
 
 
 def chosen_pair(run: Run) -> Comparison:
     """Draw the controls for tree B. Tree A is the sidebar's."""
-    usable = [name for name in versus.COMPARABLE if _applies(run, name)]
+    usable = [name for name in compare.COMPARABLE if _applies(run, name)]
     linked = dict(state.options(CompareView).versus)
-    problems = versus.changed(run.settings, linked.items())[1]
+    problems = compare.changed(run.settings, linked.items())[1]
     changes = {name: value for name, value in linked.items() if name in usable}
-    changes = changes or dict(versus.usual_changes(run))
-    changes |= dict(versus.suggestion(run, name) for name in EITHER_OR if name in changes)
-    other = versus.changed(state.settings(), changes.items())[0]
+    changes = changes or dict(compare.usual_changes(run))
+    changes |= dict(compare.suggestion(run, name) for name in EITHER_OR if name in changes)
+    other = compare.changed(state.settings(), changes.items())[0]
 
     def keep(names: tuple[str, ...]) -> None:
-        kept = [(n, changes[n]) if n in changes else versus.suggestion(run, n) for n in names]
+        kept = [(n, changes[n]) if n in changes else compare.suggestion(run, n) for n in names]
         state.change(CompareView, versus=tuple(kept))
 
     def put(name: str, value: object) -> None:
-        changed = changes | dict([versus.change(name, value)])
+        changed = changes | dict([compare.change(name, value)])
         state.change(CompareView, versus=tuple(changed.items()))
 
     bind(
@@ -91,9 +91,9 @@ def chosen_pair(run: Run) -> Comparison:
 def offer_a_difference(pair: Comparison) -> None:
     """Buttons that lead from two identical trees to two that differ."""
     depth = remember(
-        pair.a, ("differs at", pair.b.settings), lambda: versus.depth_that_differs(pair)
+        pair.a, ("differs at", pair.b.settings), lambda: compare.depth_that_differs(pair)
     )
-    offer = versus.WHERE_CRITERIA_DIFFER
+    offer = compare.WHERE_CRITERIA_DIFFER
     if depth is not None and not exercise.hides("max_depth"):
         label = f"Set max depth to {depth}, where they differ"
         st.button(label, type="primary", on_click=state.change, kwargs={"max_depth": depth})
@@ -141,12 +141,14 @@ def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
                 width=320,
             )
     key = "cause", pair.b.settings, which
-    cause = remember(pair.a, key, lambda: versus.cause_of(pair, which))
-    html_view(compare.parting_story(pair, which, cause), "parting")
+    cause = remember(pair.a, key, lambda: compare.cause_of(pair, which))
+    html_view(summary.parting_story(pair, which, cause), "parting")
     gains = remember(
         pair.a,
         ("rival gains", pair.b.settings, which),
-        lambda: to_json(figure) if (figure := criteria.rival_gains(pair, which, names)) else None,
+        lambda: (
+            to_json(figure) if (figure := gain_curves.rival_gains(pair, which, names)) else None
+        ),
     )
     by_criterion = "criterion" in cause.settings
     left, right = st.columns([3, 2]) if by_criterion else (st.container(), st.container())
@@ -155,7 +157,7 @@ def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
             plot_view(gains, "rival_gains", height=290)
     with right:
         if by_criterion:
-            curves = criteria.node_impurity_curves(pair.a, int(pair.partings.a[which]))
+            curves = gain_curves.node_impurity_curves(pair.a, int(pair.partings.a[which]))
             plot_view(curves, "impurity_curves", height=290)
 
 
@@ -168,12 +170,12 @@ def difference_view(pair: Comparison) -> None:
             pair.a,
             ("difference", pair.b.settings),
             "Cross-validating",
-            lambda report: versus.cross_validated(pair, report),
+            lambda report: compare.cross_validated(pair, report),
         )
     except ExplorerError as error:
         st.caption(literal(str(error)))
     else:
-        html_view(compare.difference_panel(pair, difference), "difference")
+        html_view(summary.difference_panel(pair, difference), "difference")
 
 
 def _nearest(run: Run, path: str) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from explorer.figures.cards import Detail
+from explorer.figures.tree.cards import Detail
 from explorer.settings import option
 from explorer.ui import state
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer.figures import details, scores
+from explorer.figures.explore import details, scores
 from explorer.run import Run
 from explorer.ui import current, linked, state
 from explorer.ui.components import html_view, tree_view

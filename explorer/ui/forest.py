@@ -17,12 +17,12 @@ from explorer.experiments.forest import (
     resampled,
     resampled_roots,
 )
-from explorer.experiments.tuning import NO_LIMITS, limits_in_force
+from explorer.experiments.tune import NO_LIMITS, limits_in_force
 from explorer.experiments.wording import choices_text
-from explorer.figures import forest as figures
-from explorer.figures.forest_regions import regions_pair
-from explorer.figures.plots import to_json
-from explorer.figures.regions import plane_of, study_on
+from explorer.figures.common.plots import to_json
+from explorer.figures.explore.regions import plane_of, study_on
+from explorer.figures.forest import panels as figures
+from explorer.figures.forest.regions import regions_pair
 from explorer.run import Run
 from explorer.settings import option
 from explorer.text import counted

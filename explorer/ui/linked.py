@@ -9,9 +9,9 @@ import streamlit as st
 
 from explorer.arrays import Ints
 from explorer.explain.regions import other_features
-from explorer.figures import details, scores
-from explorer.figures.plots import to_json
-from explorer.figures.regions import plane_of, regions_figure, study_on, useful_features
+from explorer.figures.common.plots import to_json
+from explorer.figures.explore import details, scores
+from explorer.figures.explore.regions import plane_of, regions_figure, study_on, useful_features
 from explorer.run import Run
 from explorer.settings import option
 from explorer.text import counted

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 import streamlit as st
 
-from explorer.figures.cards import Detail
+from explorer.figures.tree.cards import Detail
 from explorer.settings import to_query
 from explorer.ui import current, state
 from explorer.ui.components.mount import mount

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.figures.markup import STYLE
+from explorer.figures.common.markup import STYLE
 from explorer.ui import state
 from explorer.ui.data_view import repairable
 from explorer.ui.edited import edited_banner

@@ -16,8 +16,8 @@ from explorer.explain.ranking import Ranking, rank
 from explorer.explain.trial import Trial, plain_edit, trial_of
 from explorer.explain.wording import cell
 from explorer.exports.spreadsheet import to_csv
-from explorer.figures import reasons
-from explorer.figures.bench import bench
+from explorer.figures.splits import reasons
+from explorer.figures.splits.handle import bench
 from explorer.run import Run
 from explorer.schema import ExplorerError
 from explorer.settings import Edit, option

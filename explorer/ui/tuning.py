@@ -8,11 +8,11 @@ import streamlit as st
 
 from explorer.evaluation.choices import METRIC_NAMES, METRICS, Checking, SizeLimit
 from explorer.evaluation.folds import USUAL_FOLDS
-from explorer.experiments import tuning
-from explorer.experiments.tuning import NO_LIMITS, Pruning, Search
+from explorer.experiments import tune as tuning
+from explorer.experiments.tune import NO_LIMITS, Pruning, Search
 from explorer.experiments.wording import SETTING_NAMES, choices_text, folds_text, score_text
-from explorer.figures.heat_map import heat_map
-from explorer.figures.tuning import BEST, SIMPLEST, depth_figure, path_csv, pruning_figure
+from explorer.figures.tune.curves import BEST, SIMPLEST, depth_figure, path_csv, pruning_figure
+from explorer.figures.tune.heat_map import heat_map
 from explorer.number_format import rounded
 from explorer.run import Run
 from explorer.settings import Settings, option

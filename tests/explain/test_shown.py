@@ -15,7 +15,7 @@ from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.text import to_text
-from explorer.figures import cards
+from explorer.figures.tree import cards
 from explorer.settings import Settings
 from tests.random_runs import run_on
 

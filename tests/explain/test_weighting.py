@@ -14,8 +14,10 @@ from explorer.explain.trial import plain_edit, sides_of, trial_of
 from explorer.explain.weighting import answer_rule, cutoff_text, weighting_key
 from explorer.exports.formats import FORMATS
 from explorer.exports.predictions import predictions, read_new_rows
-from explorer.figures import cards, details, palette
-from explorer.figures.prediction import prediction_panel
+from explorer.figures.common import palette
+from explorer.figures.explore import details
+from explorer.figures.predict.prediction import prediction_panel
+from explorer.figures.tree import cards
 from explorer.run import fit
 from explorer.settings import Settings
 from tests.random_runs import random_run, run_on

@@ -19,8 +19,8 @@ from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.python import to_python
-from explorer.exports.sql import DEEPEST_CASE, to_sql
-from explorer.exports.sql_dialects import Dialect
+from explorer.exports.sql.dialects import Dialect
+from explorer.exports.sql.query import DEEPEST_CASE, to_sql
 from explorer.schema import UNSEEN, ExplorerError
 from explorer.settings import Settings
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite

@@ -14,7 +14,7 @@ from explorer.exports.model_file import STOP_NAMES, to_json
 from explorer.exports.model_reader import MAX_COLUMN_VALUES, from_json
 from explorer.exports.pictures import to_dot
 from explorer.exports.python import to_python
-from explorer.exports.sql import to_sql
+from explorer.exports.sql.query import to_sql
 from explorer.schema import Column, ExplorerError
 from tests.random_runs import chain_run, probing_rows, random_run, run_on
 from tests.support import CHECKOUT

@@ -12,7 +12,7 @@ import sqlglot
 from explorer.exports.formats import DIALECTS
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
-from explorer.exports.sql import to_sql
+from explorer.exports.sql.query import to_sql
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
 from tests.exports.test_code import expected, in_python
 

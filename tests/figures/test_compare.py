@@ -7,21 +7,21 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from explorer.experiments import versus
-from explorer.figures import compare
-from explorer.figures.criteria import impurity_curves, rival_gains
-from explorer.figures.disagreement import compared_regions, disagreement, telling_features
-from explorer.figures.plots import to_json
-from explorer.figures.regions import plane_of
+from explorer.experiments import compare
+from explorer.figures.common.plots import to_json
+from explorer.figures.compare import summary
+from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
+from explorer.figures.compare.regions import compared_regions, disagreement, telling_features
+from explorer.figures.explore.regions import plane_of
 from tests.random_runs import random_run, run_on
 
 
 def beside(run, **choices):
-    return versus.compare(run, replace(run.settings, **choices))
+    return compare.compare(run, replace(run.settings, **choices))
 
 
 def story_of(pair, which):
-    return compare.parting_story(pair, which, versus.cause_of(pair, which))
+    return summary.parting_story(pair, which, compare.cause_of(pair, which))
 
 
 def test_the_hatched_area_is_exactly_where_predictions_differ(run_of):
@@ -50,7 +50,7 @@ def test_both_plots_share_axes_and_a_slice_that_shows_the_disagreement(run_of, s
 
 def test_each_criterions_curve_peaks_at_its_own_choice(run_of):
     pair = beside(run_of("wine"), criterion="entropy")
-    figure = go.Figure(rival_gains(pair, 0, compare.names_of(pair)))
+    figure = go.Figure(rival_gains(pair, 0, summary.names_of(pair)))
     for name, run, panel in (("A: Gini", pair.a, "x"), ("B: entropy", pair.b, "x2")):
         curves = {t.xaxis: t for t in figure.data if t.name == name}
         peak = int(np.argmax(curves[panel].y))
@@ -69,9 +69,11 @@ def test_the_impurity_curves_peak_at_an_even_mix():
 def test_any_setting_can_be_compared_on_any_kind_of_column(seed):
     run = random_run(seed, max_depth=3)
     for name in ("criterion", "max_depth", "min_samples_leaf", "class_weight", "ccp_alpha"):
-        pair = versus.compare(run, versus.changed(run.settings, [versus.suggestion(run, name)])[0])
-        assert ("identical" in compare.summary(pair)) == (len(pair.partings) == 0)
-        plane, names = plane_of(run.dataset, telling_features(pair)), compare.names_of(pair)
+        pair = compare.compare(
+            run, compare.changed(run.settings, [compare.suggestion(run, name)])[0]
+        )
+        assert ("identical" in summary.summary(pair)) == (len(pair.partings) == 0)
+        plane, names = plane_of(run.dataset, telling_features(pair)), summary.names_of(pair)
         assert to_json(compared_regions(pair, plane))
         for which in range(min(len(pair.partings), 2)):
             story, figure = story_of(pair, which), rival_gains(pair, which, names)
@@ -94,7 +96,7 @@ def test_class_weights_and_not_the_depth_limit_are_blamed_for_another_answer():
 def test_a_forbidden_question_is_not_rated():
     y = ["a"] * 3 + ["b"] * 17
     pair = beside(run_on(pd.DataFrame({"x": np.arange(20.0), "y": y})), min_samples_leaf=5)
-    caption = unescape(rival_gains(pair, 0, compare.names_of(pair))["layout"]["meta"]["caption"])
+    caption = unescape(rival_gains(pair, 0, summary.names_of(pair))["layout"]["meta"]["caption"])
     assert "B may not ask A's question: it leaves 3 rows on one side" in caption
     assert "By A's measure, B's question gains 52.9% of the best" in caption
     assert "By B's measure" not in caption
@@ -102,8 +104,8 @@ def test_a_forbidden_question_is_not_rated():
 
 def test_identical_trees_with_other_fold_scores_are_explained(run_of):
     pair = beside(run_of("iris"), criterion="entropy")
-    assert "identical" in compare.summary(pair)
+    assert "identical" in summary.summary(pair)
     scores = np.array([0.9, 0.9, 0.8])
     for other, explained in ((scores, False), (np.array([0.9, 1, 0.8]), True)):
-        panel = compare.difference_panel(pair, versus.Difference("Accuracy", scores, other, 0.1))
+        panel = summary.difference_panel(pair, compare.Difference("Accuracy", scores, other, 0.1))
         assert ("its own pair on fewer rows, and in 1 fold those differ" in panel) == explained

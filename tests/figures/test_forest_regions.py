@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from explorer.experiments.forest import Grove, answers_of
-from explorer.figures import palette
-from explorer.figures.forest_regions import MOST_CUTS, regions_pair
-from explorer.figures.regions import plane_of
+from explorer.figures.common import palette
+from explorer.figures.explore.regions import plane_of
+from explorer.figures.forest.regions import MOST_CUTS, regions_pair
 
 
 def class_under(shading, x, y):

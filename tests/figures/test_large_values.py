@@ -6,10 +6,10 @@ import pytest
 from bs4 import BeautifulSoup
 
 from explorer.evaluation.choices import Checking
-from explorer.experiments.tuning import settings_map
-from explorer.figures.heat_map import heat_map
-from explorer.figures.palette import scale_of
-from explorer.figures.regions import plane_of
+from explorer.experiments.tune import settings_map
+from explorer.figures.common.palette import scale_of
+from explorer.figures.explore.regions import plane_of
+from explorer.figures.tune.heat_map import heat_map
 
 
 @pytest.fixture(scope="module")

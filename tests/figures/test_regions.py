@@ -9,10 +9,10 @@ import plotly.graph_objects as go
 import pytest
 
 from explorer.explain.regions import held_values, regions, short_paths
-from explorer.figures import plots, points
-from explorer.figures.details import node_rows
-from explorer.figures.palette import class_colour, translucent
-from explorer.figures.regions import plane_of, regions_figure, study_on, useful_features
+from explorer.figures.common import plots, points
+from explorer.figures.common.palette import class_colour, translucent
+from explorer.figures.explore.details import node_rows
+from explorer.figures.explore.regions import plane_of, regions_figure, study_on, useful_features
 from explorer.run import fit
 from tests.random_runs import random_run
 

@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explorer.figures.lettering import fitted, text_width, wrap_words
-from explorer.figures.plots import to_json
-from explorer.figures.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
-from explorer.figures.sketches import CUT, split_sketch
+from explorer.figures.common.plots import to_json
+from explorer.figures.tree.lettering import fitted, text_width, wrap_words
+from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
+from explorer.figures.tree.sketches import CUT, split_sketch
 from explorer.text import shortened
 from tests.random_runs import chain_run, random_run
 

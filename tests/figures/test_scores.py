@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from explorer.figures import details, scores
+from explorer.figures.explore import details, scores
 from tests.random_runs import random_run
 
 

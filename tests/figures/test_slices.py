@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from explorer.explain.regions import held_values
-from explorer.figures.regions import useful_features
-from explorer.figures.slices import usual_slice
+from explorer.figures.explore.regions import useful_features
+from explorer.figures.explore.slices import usual_slice
 
 
 def drawn_under(run, held):

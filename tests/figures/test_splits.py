@@ -14,13 +14,13 @@ from explorer.explain.arithmetic import arithmetic
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import rank
 from explorer.explain.trial import plain_edit, sides_along, trial_of
-from explorer.figures import reasons
-from explorer.figures.bench import bench
-from explorer.figures.gains import axis_for
-from explorer.figures.growth import MOST_STEPS, growth_film
-from explorer.figures.plots import to_json
-from explorer.figures.regions import plane_of, useful_features
-from explorer.figures.scene import Frame
+from explorer.figures.common.plots import to_json
+from explorer.figures.explore.regions import plane_of, useful_features
+from explorer.figures.splits import reasons
+from explorer.figures.splits.gains import axis_for
+from explorer.figures.splits.growth import MOST_STEPS, growth_film
+from explorer.figures.splits.handle import bench
+from explorer.figures.tree.scene import Frame
 from explorer.number_format import percent
 from tests.random_runs import random_run, run_on
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
-from explorer.figures.tree import render, tree_dot
+from explorer.figures.tree.dot import render, tree_dot
 from tests.random_runs import chain_run
 
 

@@ -7,7 +7,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from explorer.experiments.forest import Grove, resampled
-from explorer.experiments.tuning import depth_curve
+from explorer.experiments.tune import depth_curve
 from explorer.explain.edits import edit_for
 from explorer.explain.rules import rule_of
 from explorer.explain.trial import trial_of

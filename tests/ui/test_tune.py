@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from explorer.experiments.tuning import NO_LIMITS, settings_map
+from explorer.experiments.tune import NO_LIMITS, settings_map
 from explorer.experiments.wording import value_text
 from tests.support import CHECKOUT
 

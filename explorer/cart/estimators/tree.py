@@ -60,7 +60,7 @@ class SingleTree(Estimator):
         """In a notebook, a fitted tree draws itself."""
         if not self.__sklearn_is_fitted__():
             return None
-        from explorer.figures.tree import render, tree_dot
+        from explorer.figures.tree.dot import render, tree_dot
 
         return render(tree_dot(self.model_, most_leaves=NOTEBOOK_LEAVES)).decode()
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from explorer.figures.palette import INK, PAPER
-from explorer.figures.plots import Figure, to_json
+from explorer.figures.common.palette import INK, PAPER
+from explorer.figures.common.plots import Figure, to_json
 from explorer.ui import presenting
 from explorer.ui.components.mount import mount, plotly_url
 

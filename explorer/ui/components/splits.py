@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.figures.bench import Bench
-from explorer.figures.growth import growth_film
-from explorer.figures.palette import INK, PAPER
-from explorer.figures.plots import to_json
-from explorer.figures.regions import Plane
-from explorer.figures.scene import SMALLEST_ZOOM, Frame
+from explorer.figures.common.palette import INK, PAPER
+from explorer.figures.common.plots import to_json
+from explorer.figures.explore.regions import Plane
+from explorer.figures.splits.growth import growth_film
+from explorer.figures.splits.handle import Bench
+from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
 from explorer.ui.cache import remember
 from explorer.ui.components.mount import mount, plotly_url

@@ -9,9 +9,9 @@ import streamlit as st
 
 from explorer.arrays import Ints
 from explorer.cart.model import Model
-from explorer.figures.cards import Detail
-from explorer.figures.plots import to_json
-from explorer.figures.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
+from explorer.figures.common.plots import to_json
+from explorer.figures.tree.cards import Detail
+from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
 from explorer.run import Run
 from explorer.settings import option
 from explorer.ui import exercise, presenting, state

@@ -5,8 +5,8 @@ from typing import Any, get_args
 import numpy as np
 import streamlit as st
 
-from explorer.figures.column_table import Line, column_table
-from explorer.figures.details import MOST_ROWS, as_read, with_file_lines
+from explorer.figures.data.column_table import Line, column_table
+from explorer.figures.explore.details import MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table

@@ -8,7 +8,9 @@ import numpy as np
 import streamlit as st
 
 from explorer.exports.spreadsheet import to_csv
-from explorer.figures import canvas, palette, scores
+from explorer.figures.common import palette
+from explorer.figures.data import canvas
+from explorer.figures.explore import scores
 from explorer.run import Run
 from explorer.schema import ExplorerError
 from explorer.tables.drawing import CLASSES, MAX_POINTS, STEPS, points_of, spell

@@ -12,7 +12,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.cart.tree import TIE
 from explorer.evaluation.metrics import ClassScores
-from explorer.experiments import tuning, versus
+from explorer.experiments import compare, tune
 from explorer.experiments.forest import RESAMPLES, Forest, resampled_roots
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import sweep
@@ -20,7 +20,7 @@ from explorer.explain.ranking import Ranking, rank
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features, reason, rule_of
 from explorer.explain.wording import answer, question, shown_threshold
-from explorer.figures.mix import mixed_node
+from explorer.figures.learn.mix import mixed_node
 from explorer.number_format import percent, rounded
 from explorer.run import Run, fit
 from explorer.schema import Threshold
@@ -139,7 +139,7 @@ class ScoreFacts(Screen):
 
     def best_depth(self) -> str:
         study, settings = self.run.study, replace(self.run.settings, max_depth=None)
-        found = remember(study, ("lesson", settings), lambda: tuning.depth_curve(study, settings))
+        found = remember(study, ("lesson", settings), lambda: tune.depth_curve(study, settings))
         return str(found.choices(found.scores.best)["max_depth"] or "No limit")
 
     def simplest_leaves(self) -> str:
@@ -149,11 +149,11 @@ class ScoreFacts(Screen):
         return percent(_scores(self._simplest()).accuracy)
 
     def _full(self) -> Run:
-        return self.refit(**tuning.NO_LIMITS)
+        return self.refit(**tune.NO_LIMITS)
 
     def _simplest(self) -> Run:
         whole = self.refit(ccp_alpha=0.0)
-        path = remember(whole.study, ("alphas", whole.settings), lambda: tuning.pruning(whole))
+        path = remember(whole.study, ("alphas", whole.settings), lambda: tune.pruning(whole))
         return self.refit(**path.search.choices(path.simplest))
 
 
@@ -268,8 +268,8 @@ class SplitFacts(Screen):
 class RivalFacts(Screen):
     """About the entropy tree beside the Gini one, and about resamples and forests."""
 
-    def pair(self) -> versus.Comparison:
-        return versus.Comparison(self.run, self.refit(criterion="entropy"))
+    def pair(self) -> compare.Comparison:
+        return compare.Comparison(self.run, self.refit(criterion="entropy"))
 
     def partings(self) -> str:
         return str(len(self.pair().partings))
@@ -285,7 +285,7 @@ class RivalFacts(Screen):
         return tuple(self.run.model.features[feature].name for feature in asked)
 
     def verdict(self) -> str:
-        gap = remember(self.run, "verdict", lambda: versus.cross_validated(self.pair()))
+        gap = remember(self.run, "verdict", lambda: compare.cross_validated(self.pair()))
         if not gap.is_clear:
             return "There is no clear winner"
         return f"{'Entropy' if gap.mean > 0 else 'Gini'} is clearly better"

@@ -8,14 +8,16 @@ import numpy as np
 import streamlit as st
 
 from explorer.evaluation.choices import Checking
-from explorer.experiments.versus import Comparison
+from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import arithmetic
-from explorer.figures import compare, details, reasons, scores
-from explorer.figures.criteria import impurity_curves, rival_gains
-from explorer.figures.forest import forest_headline
-from explorer.figures.mix import mix_panel, mixed_node
-from explorer.figures.palette import class_glyph
-from explorer.figures.regions import plane_of, regions_figure
+from explorer.figures.common.palette import class_glyph
+from explorer.figures.compare import summary
+from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
+from explorer.figures.explore import details, scores
+from explorer.figures.explore.regions import plane_of, regions_figure
+from explorer.figures.forest.panels import forest_headline
+from explorer.figures.learn.mix import mix_panel, mixed_node
+from explorer.figures.splits import reasons
 from explorer.schema import Criterion
 from explorer.settings import option
 from explorer.tables.shapes import CLASS_NAMES
@@ -164,9 +166,9 @@ def _growth(facts: Facts) -> None:
 
 def _two_trees(facts: Facts, height: int = 400) -> Comparison:
     pair = Comparison(facts.run, current.run(replace(state.settings(), criterion="entropy")))
-    html_view(compare.summary(pair), "summary")
+    html_view(summary.summary(pair), "summary")
     runs, partings = (pair.a, pair.b), (pair.partings.a, pair.partings.b)
-    sides = zip(st.columns(2), runs, compare.names_of(pair), partings, strict=True)
+    sides = zip(st.columns(2), runs, summary.names_of(pair), partings, strict=True)
     for side, (column, run, name, marked) in enumerate(sides):
         with column.container(gap="xxsmall"):
             st.markdown(f"**{literal(name)}**")
@@ -180,15 +182,15 @@ def _alike(facts: Facts) -> None:
 
 def _parting(facts: Facts) -> None:
     pair = _two_trees(facts, 250)
-    gains = rival_gains(pair, 0, compare.names_of(pair))
+    gains = rival_gains(pair, 0, summary.names_of(pair))
     assert gains
     plot_view(gains, "rival_gains", height=240)
 
 
 def _verdict(facts: Facts) -> None:
     pair = facts.pair()
-    runs = dict(zip(compare.names_of(pair), (pair.a, pair.b), strict=True))
-    html_view(compare.side_by_side(runs), "sizes")
+    runs = dict(zip(summary.names_of(pair), (pair.a, pair.b), strict=True))
+    html_view(summary.side_by_side(runs), "sizes")
     st.space("small")
     comparing.difference_view(pair)
 

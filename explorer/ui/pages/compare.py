@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from explorer.figures import compare
-from explorer.figures.criteria import impurity_curves
-from explorer.figures.disagreement import compared_regions, telling_features
-from explorer.figures.plots import to_json
-from explorer.figures.regions import plane_of
+from explorer.figures.common.plots import to_json
+from explorer.figures.compare import summary
+from explorer.figures.compare.gain_curves import impurity_curves
+from explorer.figures.compare.regions import compared_regions, telling_features
+from explorer.figures.explore.regions import plane_of
 from explorer.ui import comparing, current, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, plot_view, tree_view
@@ -16,8 +16,8 @@ from explorer.ui.messages import literal
 with st.container(horizontal=True, vertical_alignment="bottom"):
     pair = comparing.chosen_pair(current.run())
     with st.container(key="summary_slot"):
-        html_view(compare.summary(pair), "summary")
-runs, names = (pair.a, pair.b), compare.names_of(pair)
+        html_view(summary.summary(pair), "summary")
+runs, names = (pair.a, pair.b), summary.names_of(pair)
 with st.container(horizontal=True, gap="xsmall", key="offers"):
     if not len(pair.partings):
         comparing.offer_a_difference(pair)
@@ -37,7 +37,7 @@ for side, column, run, name, marked in zip("ab", st.columns(2), runs, names, par
 
 scores, verdict = st.columns(2, vertical_alignment="center")
 with scores:
-    html_view(compare.side_by_side(dict(zip(names, runs, strict=True))), "sizes")
+    html_view(summary.side_by_side(dict(zip(names, runs, strict=True))), "sizes")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(

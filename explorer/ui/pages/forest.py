@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from explorer.figures.forest import forest_headline
+from explorer.figures.forest.panels import forest_headline
 from explorer.ui import current, state
 from explorer.ui import forest as views
 from explorer.ui.components import html_view

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer.figures import scores
+from explorer.figures.explore import scores
 from explorer.ui import current
 from explorer.ui.components import html_view
 from explorer.ui.controls import bind

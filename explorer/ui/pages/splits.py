@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from explorer.figures.reasons import node_story
-from explorer.figures.regions import plane_of
+from explorer.figures.explore.regions import plane_of
+from explorer.figures.splits.reasons import node_story
 from explorer.ui import building, current, splitting, state
 from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view

@@ -5,8 +5,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from explorer.evaluation.curves import cost_of_cutoff, cutoff_for_cost, cutoff_for_rate
 from explorer.explain.weighting import cutoff_unit, shown_cutoff
-from explorer.figures.curves import CURVES_KEY, curve_figures, outcome_sentence
-from explorer.figures.plots import to_json
+from explorer.figures.common.plots import to_json
+from explorer.figures.predict.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
 from explorer.ui import current, state
 from explorer.ui.cache import remember

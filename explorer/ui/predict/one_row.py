@@ -12,8 +12,8 @@ from explorer.explain import whatif
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features
 from explorer.explain.wording import cell
-from explorer.figures.points import thinned
-from explorer.figures.prediction import alternatives_panel, prediction_panel
+from explorer.figures.common.points import thinned
+from explorer.figures.predict.prediction import alternatives_panel, prediction_panel
 from explorer.run import Run
 from explorer.text import counted
 from explorer.ui import current, state

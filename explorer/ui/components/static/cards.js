@@ -1,4 +1,4 @@
-// The elements for a scene from figures/scene.py.
+// The elements for a scene from figures/tree/scene.py.
 import { element } from "./dom.js";
 
 export function card(node) {

@@ -1,4 +1,4 @@
-// Plays the frames of figures/growth.py in a tree view and two plots, without the server.
+// Plays the frames of figures/splits/growth.py in a tree view and two plots, without the server.
 import { element, instance } from "./dom.js";
 import plot from "./plot.js";
 import tree from "./tree.js";

@@ -1,0 +1,203 @@
+"""Two settings on the same rows: where their trees part, and whether one is really better."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats
+from explorer.evaluation.workers import Progress, quietly
+from explorer.experiments.validate import folds_of, score_name, validate
+from explorer.explain.compare import Partings, agree_down_to, partings
+from explorer.run import Run, fit
+from explorer.settings import Settings, from_query, to_query
+from explorer.text import shortened
+
+Change = tuple[str, str]
+"""A setting's name and its value, both spelt as in a link."""
+
+COMPARABLE = (
+    "criterion",
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "max_leaf_nodes",
+    "min_impurity_decrease",
+    "ccp_alpha",
+    "class_weight",
+    "cutoff",
+    "merge_leaves",
+    "edits",
+)
+"""The settings that change a tree and leave its rows and features alone."""
+
+WHERE_CRITERIA_DIFFER = Settings(dataset="wine", max_depth=2)
+DEEPEST_OFFER = 12
+STUDENT_T_95 = (12.706, 4.303, 3.182, 2.776)
+"""By degrees of freedom from 1. The last serves for any more, and errs on the wide side."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    a: Run
+    b: Run
+    """Fitted on the same study."""
+
+    @cached_property
+    def partings(self) -> Partings:
+        return partings(self.a.model, self.b.model)
+
+    @cached_property
+    def agrees(self) -> Bools:
+        """For every row of the dataset, whether the two predict alike."""
+        return self.alike(self.a.predicted, self.b.predicted)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """Predicted numbers this close count as alike: about a quarter of the target's spread."""
+        if self.a.model.task == "classification":
+            return 0.0
+        return float(f"{math.sqrt(self.a.tree.impurity[0]) / 4:.1g}")
+
+    def alike(self, ours: np.ndarray | float, theirs: np.ndarray) -> Bools:
+        return np.abs(ours - theirs) <= self.tolerance
+
+    @property
+    def differing(self) -> list[str]:
+        """Names of the settings that differ."""
+        a, b = self.a.settings, self.b.settings
+        return [name for name in COMPARABLE if getattr(a, name) != getattr(b, name)]
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """Cross-validated scores of B less those of A."""
+
+    score: str
+    a: Floats
+    b: Floats
+    """A score for each fold."""
+    reach: float
+    """Half the width of the mean difference's 95% interval."""
+
+    @property
+    def mean(self) -> float:
+        return float((self.b - self.a).mean())
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.mean) > self.reach * (1 + 1e-9)
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The settings behind one parting: with B's values for these, A does there as B does."""
+
+    settings: tuple[str, ...]
+    together: bool = False
+    """Whether it takes all of them. Otherwise any one is enough."""
+
+
+def cause_of(pair: Comparison, which: int) -> Cause:
+    """Found by fitting A again with some of B's settings."""
+    differing, node = pair.differing, int(pair.partings.b[which])
+
+    @cache
+    def enough(*names: str) -> bool:
+        if len(names) in (0, len(differing)):
+            return bool(names)
+        mixed = replace(pair.a.settings, **{name: getattr(pair.b.settings, name) for name in names})
+        return agree_down_to(pair.b.model, fit(pair.a.study, mixed).model, node)
+
+    if alone := tuple(filter(enough, differing)):
+        return Cause(alone)
+    needed = differing
+    while True:
+        fewer = ([name for name in needed if name != spare] for spare in needed)
+        if (smaller := next((names for names in fewer if enough(*names)), None)) is None:
+            return Cause(tuple(needed), together=True)
+        needed = smaller
+
+
+def usual_changes(run: Run) -> tuple[Change, ...]:
+    """What is most worth setting beside a run."""
+    settings = run.settings
+    if settings.edits:
+        return (suggestion(run, "edits"),)
+    return (suggestion(run, "criterion" if run.model.task == "classification" else "max_depth"),)
+
+
+def suggestion(run: Run, name: str) -> Change:
+    """Another value for one setting, of a size that suits the run."""
+    now, tree = run.settings, run.tree
+    some_rows, some_gain = max(len(run.train) // 10, 2), float(f"{tree.impurity[0] / 20:.1g}")
+    others: dict[str, object] = {
+        "criterion": "entropy" if now.criterion == "gini" else "gini",
+        "max_depth": max(tree.max_depth // 2, 1) if now.max_depth is None else now.max_depth + 2,
+        "min_samples_split": 2 if now.min_samples_split > 2 else 2 * some_rows,
+        "min_samples_leaf": 1 if now.min_samples_leaf > 1 else some_rows,
+        "max_leaf_nodes": None if now.max_leaf_nodes else max(tree.n_leaves // 2, 2),
+        "min_impurity_decrease": 0.0 if now.min_impurity_decrease else some_gain,
+        "ccp_alpha": 0.0 if now.ccp_alpha else some_gain,
+        "class_weight": None if now.class_weight else "balanced",
+        "cutoff": None if now.cutoff is not None else 0.25,
+        "merge_leaves": not now.merge_leaves,
+        "edits": (),
+    }
+    return change(name, others[name])
+
+
+def change(name: str, value: object) -> Change:
+    spelt = to_query(replace(Settings(), **{name: value}))  # type: ignore[arg-type]
+    return name, spelt.get(name, "[]" if name == "edits" else "none")
+
+
+def changed(settings: Settings, changes: Iterable[Change]) -> tuple[Settings, list[str]]:
+    """The second tree's settings, and a sentence for each change that cannot be made."""
+    wanted = dict(changes)
+    other, problems = from_query(settings, {n: wanted[n] for n in COMPARABLE if n in wanted})
+    unknown = sorted(wanted.keys() - set(COMPARABLE))
+    return other, problems + [
+        f'"{shortened(name, 40)}" is not a setting to compare.' for name in unknown
+    ]
+
+
+def compare(run: Run, other: Settings) -> Comparison:
+    return Comparison(run, fit(run.study, other))
+
+
+def depth_that_differs(pair: Comparison) -> int | None:
+    """The least max depth at which the two settings give different trees, if it is a small one."""
+    if "max_depth" in pair.differing:
+        return None
+
+    def at(depth: int) -> Comparison:
+        a, b = (fit(r.study, replace(r.settings, max_depth=depth)) for r in (pair.a, pair.b))
+        return Comparison(a, b)
+
+    depths = range((pair.a.settings.max_depth or DEEPEST_OFFER) + 1, DEEPEST_OFFER + 1)
+    return next((depth for depth in depths if len(at(depth).partings)), None)
+
+
+def cross_validated(pair: Comparison, progress: Progress = quietly) -> Difference:
+    """Both settings on the same folds of the training rows."""
+    study, settings = pair.a.study, [pair.a.settings, pair.b.settings]
+    scores, folds = validate(study, settings, progress=progress), folds_of(study, settings[0])
+    a, b = scores.test
+    held_out = float(np.mean([len(fold.test) for fold in folds]))
+    ratio = held_out / float(np.mean([len(fold.train) for fold in folds]))
+    # Folds that all differ by the same few rows show no spread, which is luck and not certainty.
+    one_row = 1 / held_out if study.training.n_classes and (a != b).any() else 0.0
+    reach = max(corrected_reach(b - a, ratio), one_row)
+    return Difference(score_name(study, scores.scorer), a, b, reach)
+
+
+def corrected_reach(differences: Floats, test_to_train: float) -> float:
+    """Half a 95% interval, widened as Nadeau and Bengio advise: folds share training rows."""
+    count = len(differences)
+    if count < 2:
+        return math.inf
+    t = STUDENT_T_95[min(count - 1, len(STUDENT_T_95)) - 1]
+    return t * math.sqrt((1 / count + test_to_train) * differences.var(ddof=1))

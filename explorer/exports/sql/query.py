@@ -1,0 +1,201 @@
+"""The model as one query: the conversions that the training file needed, then a plain CASE."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from explorer.cart.model import Model
+from explorer.explain.rules import Constraint, Interval, Levels, asked_features, narrowed, rule_of
+from explorer.exports.branches import branches, check_sql_names, last_moment, nesting
+from explorer.exports.formats import DIALECTS, PORTABLE
+from explorer.exports.predictions import free_name
+from explorer.exports.sql.dialects import Dialect, among, literal
+from explorer.exports.sql.inputs import Case, Input, number, read_category, read_date, read_number
+
+DEEPEST_CASE = 7
+"""SQLite's parser has room for little more, once the tests and an outer query are counted."""
+_STEM_BYTES = 40
+"""PostgreSQL cuts a name short at 63."""
+
+
+def to_sql(model: Model, dialect: str | None = None) -> str:
+    check_sql_names(model)
+    return "\n".join(_Query(model, Dialect(dialect)).lines()) + "\n"
+
+
+def _inputs(model: Model, dialect: Dialect) -> dict[str, Input]:
+    tree, inputs, stems = model.tree, {}, set[str]()
+    for feature in asked_features(tree):
+        column = tree.columns[feature]
+        stem = column.name.encode()[:_STEM_BYTES].decode(errors="ignore")
+        if stem.lower() in stems:
+            stem = next(new for n in count(2) if (new := f"{stem} {n}").lower() not in stems)
+        stems.add(stem.lower())
+        source = inputs[column.name] = Input(column, dialect, stem)
+        if column.kind == "number":
+            read_number(source)
+        elif column.kind == "date":
+            read_date(source)
+        else:
+            nodes = tree.splits[tree.feature[tree.splits] == feature].tolist()
+            sides = [narrowed(None, tree.condition(node), True) for node in nodes]
+            asks = [side for side in sides if isinstance(side, Levels)]
+            asked = {column.levels[code] for side in asks for code in side.listed}
+            read_category(source, asked, any(side.missing != side.unseen for side in asks))
+    return inputs
+
+
+class _Query:
+    def __init__(self, model: Model, dialect: Dialect) -> None:
+        self.model, self.tree, self.nesting = model, model.tree, nesting(model.tree)
+        self.dialect, self.spell = dialect, dialect.spell
+        self.inputs = _inputs(model, dialect)
+
+    def lines(self) -> Iterator[str]:
+        name = self.dialect.name
+        yield f"-- A decision tree from Tree Explorer, for {DIALECTS[name] if name else PORTABLE}."
+        yield "-- It reads a table or view named data."
+        stages = max((len(source.steps) for source in self.inputs.values()), default=0)
+        table = "data"
+        for stage in range(stages):
+            yield f"{'),' if stage else 'WITH'} step_{stage + 1} AS ("
+            yield from self._conversions(stage)
+            yield f"  FROM {table}"
+            table = f"step_{stage + 1} AS data"
+        if stages:
+            yield ")"
+        regression = self.model.task == "regression"
+        yield f"SELECT data.*, {'CAST(' if regression else ''}CASE"
+        yield from self._tree()
+        yield f"END{f' AS {self._double})' if regression else ''} AS {self._title()}"
+        yield f"FROM {table}"
+        yield from self._checks()
+
+    def _title(self) -> str:
+        """As in a scored file, the answer never takes the name of a column that is there."""
+        taken = {column.name.casefold() for column in (*self.model.features, self.model.target)}
+        return free_name("prediction", taken)
+
+    @property
+    def _double(self) -> str:
+        return self.dialect.type("DOUBLE")
+
+    def _conversions(self, stage: int) -> Iterator[str]:
+        steps = [s.steps[stage] for s in self.inputs.values() if stage < len(s.steps)]
+        columns = [f"    {self._laid_out(case)} AS {self.spell(name)}" for name, case in steps]
+        yield ",\n".join(["  SELECT data.*", *columns])
+
+    def _laid_out(self, case: Case) -> str:
+        if not case.branches:
+            return self.spell(case.otherwise)
+        lines = [f"WHEN {self.spell(test)} THEN {self.spell(to)}" for test, to in case.branches]
+        return "\n      ".join(["CASE", *lines, f"ELSE {self.spell(case.otherwise)}"]) + "\n    END"
+
+    def _checks(self) -> Iterator[str]:
+        checked = [source for source in self.inputs.values() if source.unreadable]
+        if not checked:
+            return
+        before, after = self.dialect.raising()
+        yield "-- This drops no row. It stops the query at a cell that would be misread."
+        if self.dialect.name is None:
+            yield '-- SQLite reports that as "integer overflow".'
+        yield f"WHERE {before}CASE"
+        for source in checked:
+            message = literal(f"Cannot read {source.column.name}: ") + f" || {source.text}"
+            tests = "\n    OR ".join(map(self.spell, source.unreadable))
+            if source.excused:
+                tests = f"{self.spell(f'NOT {source.excused}')} AND (\n    {tests})"
+            yield f"  WHEN {tests}"
+            yield f"    THEN {self.spell(message)}"
+        yield f"END{after} IS NULL"
+
+    def _tree(self) -> Iterator[str]:
+        tree = self.tree
+        if tree.node_count == 1:
+            yield f"  WHEN 1 = 1 THEN {self._answer(0)}"
+            return
+        # A very bushy tree is dealt out into subtrees, each under the whole rule that leads to it.
+        fits = self.nesting <= DEEPEST_CASE
+        *others, last = np.flatnonzero(fits & np.r_[True, ~fits[tree.parent[1:]]]).tolist()
+        for node in others:
+            yield from self._when(list(rule_of(tree, node).values()), node, "  ")
+        yield from self._case(last, "  ")
+
+    def _case(self, node: int, indent: str) -> Iterator[str]:
+        tests, otherwise = branches(self.tree, self.nesting, node)
+        for constraint, child in tests:
+            yield from self._when([constraint], child, indent)
+        yield f"{indent}ELSE {self._answer(otherwise)}"
+
+    def _when(self, rule: list[Constraint], node: int, indent: str) -> Iterator[str]:
+        tests = [self._test(constraint) for constraint in rule]
+        test = self.spell(" AND ".join(f"({test})" for test in tests) if tests[1:] else tests[0])
+        moments = [
+            str(last_moment(split.threshold))
+            for part in rule
+            if isinstance(part, Interval) and self.inputs[part.column.name].in_seconds
+            for split in (part.above, part.up_to)
+            if split
+        ]
+        note = f"  -- {', '.join(moments)} UTC" if moments else ""
+        if self.tree.is_leaf[node]:
+            yield f"{indent}WHEN {test} THEN {self._answer(node)}{note}"
+        else:
+            yield f"{indent}WHEN {test} THEN CASE{note}"
+            yield from self._case(node, indent + "  ")
+            yield f"{indent}END"
+
+    def _answer(self, leaf: int) -> str:
+        value = self.model.answers[leaf]
+        if self.model.task == "classification":
+            return self.spell(literal(self.model.classes[value]))
+        digits = self.dialect.number(value)
+        # Decimals would share one scale, and lose digits to it.
+        return self.spell(digits if "e" in digits or "(" in digits else f"{digits}e0")
+
+    def _test(self, constraint: Constraint) -> str:
+        source = self.inputs[constraint.column.name]
+        if isinstance(constraint, Levels):
+            return _level_test(source, constraint)
+        return _interval_test(source, constraint)
+
+
+def _level_test(source: Input, levels: Levels) -> str:
+    names = levels.column.levels
+    listed = [names[code] for code in sorted(levels.listed)]
+    listed = [text for level in listed for text in (level, *source.forms.get(level, ()))]
+    blank = "(missing)" if "" in names else ""
+    if levels.missing != levels.unseen:
+        listed.append(blank)
+    if not listed:
+        return "1 = 1" if levels.unseen else "1 = 0"
+    if levels.missing or levels.unseen:
+        return among(f"COALESCE({source.value}, '{blank}')", listed, negated=levels.unseen)
+    return among(source.value, listed)
+
+
+def _interval_test(source: Input, interval: Interval) -> str:
+    value = source.value
+    missing = f"{value.removesuffix(' + 0')} IS NULL"
+    if not interval.present:
+        return missing if interval.missing else "1 = 0"
+    ends = ((">", interval.above), ("<=", interval.up_to))
+    tests = [_comparison(source, sign, split.threshold) for sign, split in ends if split]
+    inside = " AND ".join(tests)
+    if not interval.missing:
+        return inside or missing.removesuffix("NULL") + "NOT NULL"
+    return f"{inside} OR {missing}" if inside else "1 = 1"
+
+
+def _comparison(source: Input, sign: str, threshold: float) -> str:
+    if source.column.kind == "date" and not source.in_seconds:
+        # With every digit spelt out, a shorter spelling of the same moment sorts before it.
+        moment = last_moment(threshold).isoformat(" ", "microseconds")
+        return f"{source.value} {sign} '{moment}000'"
+    if threshold == math.inf:
+        return "1 = 0" if sign == ">" else f"{source.value} IS NOT NULL"
+    if threshold == -math.inf and "-inf" not in dict(source.column.writing.cells).values():
+        sign = {"<=": "<", ">": ">="}[sign]  # Only minus infinity is below the lowest number.
+    return f"{source.value} {sign} {number(source.dialect, threshold)}"

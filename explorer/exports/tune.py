@@ -1,0 +1,94 @@
+"""A grid search as text for a terminal, and as JSON."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from explorer.experiments.tune import Search
+from explorer.experiments.wording import choices_text, folds_text, score_text, value_text
+from explorer.exports.summary import score_sentences
+from explorer.exports.terminal import aligned, one_line
+from explorer.run import Run, fit
+from explorer.text import counted
+
+MOST_TABLES = 12
+
+
+def search_text(run: Run, found: Search) -> str:
+    """The grid, the best cell and the simplest good one, whose test score comes last."""
+    scores, target = found.scores, run.dataset.target.name
+    chosen = fit(run.study, replace(run.settings, **found.choices(scores.simplest)))
+    lines = [
+        f'{found.score_name} in predicting "{target}", cross-validated for '
+        f"{counted(len(scores.test), 'setting')}.",
+        folds_text(found.folds),
+        *_tables(found),
+        "",
+        *_verdict("Best (*)", found, scores.best),
+        *_verdict("Simplest within one standard error of the best (+)", found, scores.simplest),
+        "",
+        f"Grown on all the training rows, the simplest has "
+        f"{counted(chosen.tree.n_leaves, 'leaf', 'leaves')}.",
+        *score_sentences(chosen),
+    ]
+    return "".join(one_line(line) + "\n" for line in lines)
+
+
+def search_json(run: Run, found: Search) -> str:
+    scores = found.scores
+    means, errors, sizes = scores.mean.tolist(), scores.error.tolist(), scores.size.tolist()
+    cells: list[dict[str, Any]] = [
+        {
+            "params": found.choices(cell),
+            "mean": means[cell],
+            "standard_error": errors[cell],
+            "mean_leaves": sizes[cell],
+            "fold_scores": by_fold,
+        }
+        for cell, by_fold in enumerate(scores.test.tolist())
+    ]
+    content = {
+        "target": run.dataset.target.name,
+        "score": scores.scorer.metric,
+        "folds": len(found.folds),
+        "best": cells[scores.best],
+        "simplest": cells[scores.simplest],
+        "cells": cells,
+    }
+    return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+
+
+def _tables(found: Search) -> list[str]:
+    """Depth down and the longest other axis across, with a table for each setting of the rest."""
+    scores, names = found.scores, list(found.axes)
+    across = max(range(len(names) - 1), key=lambda at: (names[at] != "criterion", found.shape[at]))
+    cells = np.moveaxis(np.arange(len(scores.test)).reshape(found.shape), across, -1)
+    tables = cells.reshape(-1, *cells.shape[-2:])
+    marks = {scores.simplest: "+", scores.best: "*+" if scores.best == scores.simplest else "*"}
+    texts = [score_text(scores.scorer, mean) for mean in scores.mean]
+    lines = []
+    if len(tables) > MOST_TABLES:
+        lines += ["", f"Of {len(tables):,} tables, these hold the choices. --json prints them all."]
+        tables = tables[np.isin(tables, list(marks)).any(axis=(1, 2))]
+    for table in tables:
+        choices = found.choices(table[0, 0])
+        title = choices_text({n: choices[n] for n in names[:-1] if n != names[across]})
+        rows = [["max_depth", *(value_text(value) + "  " for value in found.axes[names[across]])]]
+        for depth, row in zip(found.axes["max_depth"], table.tolist(), strict=True):
+            rows.append([value_text(depth), *(f"{texts[c]}{marks.get(c, ''):2}" for c in row)])
+        heading = f"{title}, by {names[across]}:" if title else f"By {names[across]}:"
+        lines += ["", heading, *aligned(rows, right=range(len(rows[0])))]
+    return lines
+
+
+def _verdict(title: str, found: Search, cell: int) -> list[str]:
+    scores = found.scores
+    mean, error = (score_text(scores.scorer, each[cell]) for each in (scores.mean, scores.error))
+    flags = (
+        f"--{name.replace('_', '-')} {value_text(value)}"
+        for name, value in found.choices(cell).items()
+    )
+    size = counted(round(scores.size[cell]), "leaf", "leaves")
+    return [f"{title}: {mean} ± {error}, with about {size}", "  " + " ".join(flags)]

@@ -1,0 +1,1 @@
+"""What figures share: colours, axes, points, and pieces of Plotly and HTML."""

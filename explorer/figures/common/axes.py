@@ -1,0 +1,136 @@
+"""Placing a column's values along a plot's axis: numbers, dates, categories and missing cells."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.explain.rules import Constraint, Interval
+from explorer.explain.wording import cell
+from explorer.figures.common import plots
+from explorer.schema import Column
+
+MOST_LANES = 40
+FEW_VALUES = 12
+TICK_LETTERS = 18
+MARGIN = 0.05
+MISSING_LANE = 0.13
+LARGEST = 1e300
+"""Beyond this a number counts as infinite, which leaves room for margins."""
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Depends on the column alone, so that plots of the same rows match."""
+
+    column: Column
+    low: float
+    high: float
+    """The range of present values, with a margin."""
+    lanes: tuple[int, ...] = ()
+    """For a category, the code at each whole position."""
+    scatter: float = 0.0
+    """How far points that would pile up on a few values are moved apart."""
+    has_missing: bool = False
+    """Whether missing values have a lane, which lies below `low`."""
+    among: tuple[str, ...] = ()
+    """The names of the columns that its title must be told from."""
+
+    @property
+    def missing_span(self) -> Span:
+        width = 1.0 if self.lanes else (self.high - self.low) * MISSING_LANE
+        return self.low - width, self.low - width / 8
+
+    @property
+    def range(self) -> Span:
+        return self.missing_span[0] if self.has_missing else self.low, self.high
+
+    def spans(self, constraint: Constraint | None) -> list[Span]:
+        """The stretches of the axis that satisfy a constraint."""
+        spans = [(self.low, self.high)]
+        if isinstance(constraint, Interval):
+            low, high = max(constraint.low, self.low), min(constraint.high, self.high)
+            spans = [(low, high)] if constraint.present and low < high else []
+        elif constraint is not None:
+            inside = np.r_[False, np.isin(self.lanes, constraint.codes), False]
+            edges = (np.flatnonzero(np.diff(inside)) - 0.5).tolist()
+            spans = list(zip(edges[::2], edges[1::2], strict=True))
+        if self.has_missing and (constraint is None or constraint.missing):
+            spans.append(self.missing_span)
+        return spans
+
+    def place(self, values: Floats, noise: Floats, cuts: Floats) -> Floats:
+        """Positions of values, scattered by `noise` (-1 to 1) but never across one of `cuts`.
+
+        NaN for a category that has no lane.
+        """
+        if self.lanes:
+            lane_of = np.full(len(self.column.levels) + 1, np.nan)
+            lane_of[list(self.lanes)] = np.arange(len(self.lanes))
+            places = lane_of[np.nan_to_num(values, nan=-1).astype(np.int64)] + noise * self.scatter
+        else:
+            inset = (self.high - self.low) / 100
+            exact = np.clip(values, self.low + inset, self.high - inset)
+            places = exact + noise * self.scatter
+            crossed = np.searchsorted(cuts, places) != np.searchsorted(cuts, exact)
+            places[crossed] = exact[crossed]
+        start, stop = self.missing_span
+        return np.where(np.isnan(values), start + (stop - start) * (0.5 + 0.3 * noise), places)
+
+    def plotted(self, places: Any) -> list[float | None]:
+        """Positions as Plotly takes them: dates in milliseconds, and no needless digits."""
+        unit = 1000 if self.column.kind == "date" else 1
+        decimals = 6 - int(np.floor(np.log10((self.high - self.low) * unit)))
+        scaled = np.asarray(places, dtype=np.float64) * unit
+        short = scaled.round(decimals) if 0 <= decimals < 16 else scaled
+        return [None if value != value else value for value in short.tolist()]
+
+    def names(self, values: Floats) -> list[Any]:
+        """Values for tooltips."""
+        if self.column.kind == "number" and np.isfinite(values).all():
+            return values.tolist()
+        distinct, positions = np.unique(values, return_inverse=True)
+        cells = (cell(self.column, value) for value in distinct.tolist())
+        names = [plots.label(text, among=self.column.levels) for text in cells]
+        return [names[position] for position in positions.tolist()]
+
+    def layout(self) -> dict[str, Any]:
+        more: dict[str, Any] = {"type": "date" if self.column.kind == "date" else "linear"}
+        if self.column.kind == "number":
+            more |= plots.short_ticks(self.high - self.low)
+        if self.lanes:
+            more["tickvals"] = list(range(0, len(self.lanes), len(self.lanes) // 16 + 1))
+            levels = self.column.levels
+            names = (levels[self.lanes[at]] for at in more["tickvals"])
+            more["ticktext"] = [plots.label(name, TICK_LETTERS, levels) for name in names]
+        elif self.has_missing and self.column.kind == "number":
+            # Plotly's own ticks would put a number under the lane for missing values.
+            more["tickvals"] = _round_numbers(self.low, self.high)
+        ends = self.plotted(self.range)
+        return plots.axis(self.column.name, self.among, range=ends, showgrid=False, **more)
+
+
+def axis_of(column: Column, values: Floats) -> Axis:
+    missing = np.isnan(values)
+    has_missing = bool(missing.any())
+    if column.kind == "category":
+        counts = np.bincount(values[~missing & (values >= 0)].astype(np.int64), minlength=1)
+        commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LANES)]
+        lanes = tuple(sorted(commonest.tolist()))
+        return Axis(column, -0.5, max(len(lanes), 1) - 0.5, lanes, 0.36, has_missing)
+    finite = values[np.abs(values) < LARGEST]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+    distinct = np.unique(finite[:: len(finite) // 2000 + 1])
+    scatter = float(np.diff(distinct).min()) * 0.3 if 1 < len(distinct) <= FEW_VALUES else 0.0
+    scatter = scatter if len(finite) > 4 * len(distinct) else 0.0
+    margin = (high - low) * MARGIN + scatter or max(abs(low) * MARGIN, 0.5)
+    return Axis(column, low - margin, high + margin, (), scatter, has_missing)
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    unit = 10.0 ** np.floor(np.log10((high - low) / 6))
+    step = next(unit * times for times in (1, 2, 5, 10) if (high - low) / (unit * times) <= 7)
+    return (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step).tolist()

@@ -1,0 +1,79 @@
+"""Rows as points: which to draw, and how each looks. A point's `customdata` is [row, path, …]."""
+
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Bools, Ints
+from explorer.explain.regions import short_paths
+from explorer.explain.wording import answer
+from explorer.figures.common import palette, plots
+from explorer.number_format import number
+from explorer.run import Run
+
+MOST_POINTS = 1000
+MOST_PICKED = 300
+FAINT, PICKED_ASIDE, UNPICKED = 0.25, 0.45, 0.1
+"""Opacity outside the slice, of a picked row there, and of the rows that are not picked."""
+
+
+def thinned(rows: Ints, most: int) -> Ints:
+    """A sample of `rows` that is the same every time, or all if that is not many more."""
+    if len(rows) <= most * 1.25:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+
+
+def among(rows: Ints, rising: Ints) -> Bools:
+    """`np.isin` for a long sorted list, without reading all of it."""
+    return np.searchsorted(rising, rows, "right") > np.searchsorted(rising, rows, "left")
+
+
+def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
+    """Colour and shape by the actual class; test rows are hollow."""
+    y, scale = run.dataset.y[rows].tolist(), palette.scale_of(run.model)
+    if run.model.task == "regression" and scale:
+        colours, shapes = [scale.colour(value) for value in y], ["circle"] * len(y)
+    else:
+        colours, shapes = list(map(palette.class_colour, y)), list(map(palette.class_shape, y))
+    tested = among(rows, run.test).tolist()
+    return {
+        "color": colours,
+        "symbol": [s + "-open" if test else s for s, test in zip(shapes, tested, strict=True)],
+        "size": 7.5 if len(rows) <= 400 else 5.5,
+        "line": {"width": [1.6 if test else 0.5 for test in tested], "color": palette.PAPER},
+    }
+
+
+def row_facts(run: Run, rows: Ints, linked: Run | None = None) -> list[list[Any]]:
+    """For each row: itself, its path in `linked`, its name, its answer and the predicted one."""
+    data, model, linked = run.dataset, run.model, linked or run
+    leaves = run.leaves[rows].tolist()
+    answers = {leaf: plots.label(answer(model, leaf), among=model.classes) for leaf in set(leaves)}
+    if model.task == "classification":
+        classes = plots.labels(model.classes)
+        actual = [classes[code] for code in data.y[rows].tolist()]
+    else:
+        actual = list(map(number, data.y[rows].tolist()))
+    kinds = np.where(among(rows, run.test), "test", "training").tolist()
+    names = [f"{n + 1} ({kind})" for n, kind in zip(data.rows[rows].tolist(), kinds, strict=True)]
+    paths = short_paths(linked.tree, linked.leaves[rows])
+    columns = rows.tolist(), paths, names, actual, [answers[leaf] for leaf in leaves]
+    return [list(facts) for facts in zip(*columns, strict=True)]
+
+
+ROW_TOOLTIP = (
+    "<b>Row %{customdata[2]}</b><br>Actual: %{customdata[3]}<br>Predicted: %{customdata[4]}"
+)
+
+
+def markers(x: list[Any], y: list[Any], marker: dict[str, Any], **more: Any) -> dict[str, Any]:
+    """A trace of many points, which the page draws in batches. Shapes are the palette's."""
+    return {"x": x, "y": y, "mode": "markers", "marker": marker, "meta": "batched", **more}
+
+
+def rings(x: list[Any], y: list[Any], name: str, size: float, colour: str) -> dict[str, Any]:
+    """Circles round points, which let clicks through to them."""
+    line = {"width": 1.4 if len(x) <= 30 else 0.8}
+    marker = {"symbol": "circle-open", "size": size, "color": colour, "line": line}
+    return markers(x, y, marker, name=name, hoverinfo="skip")

@@ -1,0 +1,92 @@
+"""Two trees' regions on one plane, with the area where they disagree hatched."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.experiments.compare import Comparison
+from explorer.explain.regions import held_values, regions
+from explorer.figures.common import palette, plots, points
+from explorer.figures.explore.regions import Plane, regions_figure, useful_features
+from explorer.figures.explore.slices import TYPICAL_OF, usual_slice
+from explorer.run import Run
+
+MOST_PATCHES = 1500
+
+
+def telling_features(pair: Comparison) -> tuple[int, ...]:
+    """The features on which the trees first part, made up to two by the most useful ones."""
+    first = zip((pair.a, pair.b), (pair.partings.a[:1], pair.partings.b[:1]), strict=True)
+    asked = [f for run, nodes in first for f in run.tree.feature[nodes].tolist() if f >= 0]
+    useful = sorted(useful_features(pair.a), key=lambda f: -pair.a.tree.importances[f])
+    return tuple(sorted(list(dict.fromkeys([*asked, *useful]))[:2]))
+
+
+def compared_regions(pair: Comparison, plane: Plane) -> tuple[plots.Figure, plots.Figure]:
+    """Both on one slice: A's usual one or, if they agree all over that, one where they don't."""
+    differing = np.flatnonzero(~pair.agrees)
+    held = usual_slice(pair.b, plane.features) | usual_slice(pair.a, plane.features)
+    patches = disagreement(pair, plane, held)
+    for rows in (differing, differing[:1]):
+        if len(rows) and not len(patches):
+            held = _held(pair, plane, points.thinned(rows, TYPICAL_OF))
+            patches = disagreement(pair, plane, held)
+    a, b = (regions_figure(run, plane, held=held) for run in (pair.a, pair.b))
+    for figure in (a, b) if len(patches) else ():
+        below_rows = next(i for i, trace in enumerate(figure["data"]) if "customdata" in trace)
+        figure["data"].insert(below_rows, _hatched(plane, patches))
+        meta = figure["layout"]["meta"]
+        meta["key"] = '<span><i class="te-hatch"></i>the trees disagree</span>' + meta["key"]
+        meta["alt"] += " The area where the two trees disagree is hatched."
+    return a, b
+
+
+def disagreement(pair: Comparison, plane: Plane, held: dict[int, float]) -> Floats:
+    """Rows of (left, bottom, right, top), largest first."""
+    ours, theirs = (_rectangles(run, plane, held) for run in (pair.a, pair.b))
+    patches = [np.empty((0, 4))]
+    for one in ours:
+        others = theirs[~pair.alike(one[4], theirs[:, 4])]
+        low, high = np.maximum(one[:2], others[:, :2]), np.minimum(one[2:4], others[:, 2:4])
+        patches.append(np.hstack([low, high])[(low < high).all(axis=1)])
+    found = np.vstack(patches)
+    lengths = [np.ptp(plane.x.range), np.ptp(plane.y.range)]
+    areas = ((found[:, 2:] - found[:, :2]) / lengths).prod(axis=1)
+    return found[np.argsort(-areas, kind="stable")[:MOST_PATCHES]]
+
+
+def _held(pair: Comparison, plane: Plane, rows: Ints) -> dict[int, float]:
+    a, b = (held_values(run.tree, plane.features, run.dataset.X, rows) for run in (pair.a, pair.b))
+    return a | b
+
+
+def _rectangles(run: Run, plane: Plane, held: dict[int, float]) -> Floats:
+    """Rows of (left, bottom, right, top, answer)."""
+    upright = plane.features[1] if len(plane.features) > 1 else -1
+    found = [
+        (left, bottom, right, top, run.model.answers[region.node])
+        for region in regions(run.tree, held)
+        for (left, right), (bottom, top) in product(
+            plane.x.spans(region.rule.get(plane.features[0])),
+            plane.y.spans(region.rule.get(upright)),
+        )
+    ]
+    return np.array(found, dtype=np.float64).reshape(-1, 5)
+
+
+def _hatched(plane: Plane, patches: Floats) -> dict[str, Any]:
+    corners = np.column_stack([patches, np.full(len(patches), np.nan)])
+    return {
+        "x": plane.x.plotted(corners[:, [0, 2, 2, 0, 0, 4]].ravel()),
+        "y": plane.y.plotted(corners[:, [1, 1, 3, 3, 1, 4]].ravel()),
+        "name": "The trees disagree",
+        "mode": "lines",
+        "line": {"width": 0, "simplify": False},
+        "fill": "toself",
+        "fillcolor": plots.CLEAR,
+        "fillpattern": {"shape": "/", "size": 7, "solidity": 0.22, "fgcolor": palette.ACCENT}
+        | {"bgcolor": plots.CLEAR, "fgopacity": 0.75},
+        "hoverinfo": "skip",
+    }

@@ -1,0 +1,286 @@
+"""Decision regions: the tree's exact rectangles, under the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats, Ints
+from explorer.explain.regions import Region, regions
+from explorer.explain.rules import Rule, rule_of
+from explorer.explain.wording import cell
+from explorer.figures.common import palette, plots, points
+from explorer.figures.common.axes import Axis, axis_of
+from explorer.figures.explore.details import node_rows
+from explorer.figures.explore.slices import slice_through
+from explorer.problem.dataset import Dataset
+from explorer.run import Run, Study, study_of
+from explorer.text import counted, joined
+
+LISTED_VALUES = 3
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The two axes of a plot. Give two figures the same plane and they match."""
+
+    features: tuple[int, ...]
+    x: Axis
+    y: Axis
+    """With one feature, the target."""
+
+    def alone(self) -> "Plane":
+        """The same axes, for a run on `study_on` these features."""
+        return replace(self, features=tuple(range(len(self.features))))
+
+    def outline(self, rules: Sequence[Rule]) -> dict[str, Any]:
+        """The "x" and "y" of a Plotly trace that goes round the rectangles of these rules."""
+        xs: list[float] = []
+        ys: list[float] = []
+        for rule in rules:
+            across = self.x.spans(rule.get(self.features[0]))
+            up = self.y.spans(rule.get(self.features[1]) if len(self.features) > 1 else None)
+            for (left, right), (bottom, top) in product(across, up):
+                xs += [left, right, right, left, left, np.nan]
+                ys += [bottom, bottom, top, top, bottom, np.nan]
+        return {"x": self.x.plotted(xs), "y": self.y.plotted(ys), "mode": "lines"}
+
+    def layout(self) -> dict[str, Any]:
+        """Axes, labels for lanes of missing values, and zoom that lasts while the axes do."""
+        notes = [
+            {"text": "missing", "showarrow": False, "font": {"size": 12}} | where
+            for axis, where in (
+                (self.x, {"x": self._lane(self.x), "yref": "paper", "y": 0, "yanchor": "top"}),
+                (self.y, {"y": self._lane(self.y), "xref": "paper", "x": 0, "xanchor": "right"}),
+            )
+            if axis.has_missing
+        ]
+        revision = str([(axis.column.name, axis.range) for axis in (self.x, self.y)])
+        axes = {"xaxis": self.x.layout(), "yaxis": self.y.layout()}
+        return axes | {"annotations": notes, "uirevision": revision}
+
+    @staticmethod
+    def _lane(axis: Axis) -> float | None:
+        return axis.plotted([sum(axis.missing_span) / 2])[0]
+
+
+def useful_features(run: Run) -> tuple[int, ...]:
+    """The two features that gain most, in column order so that the axes do not swap about.
+
+    Where the tree uses fewer, those that it would turn to next make up the pair.
+    """
+    deeper = run.study.deep_tree(run.settings)
+    ranked = np.lexsort((-deeper.importances, -run.tree.importances))
+    return tuple(sorted(ranked[:2].tolist()))
+
+
+def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
+    """Axes for one or two features, wide enough for every row."""
+    names = tuple(column.name for column in data.features)
+    axes = [replace(axis_of(data.features[f], data.X[:, f]), among=names) for f in features]
+    if len(axes) == 1:
+        axes.append(replace(axis_of(data.target, data.y.astype(np.float64)), has_missing=False))
+    return Plane(tuple(features), axes[0], axes[1])
+
+
+def study_on(study: Study, features: Sequence[int]) -> Study:
+    """The same rows and hold-out, with only these features: for a tree that a plane shows whole."""
+    data = study.problem.dataset
+    columns = tuple(data.features[f] for f in features)
+    narrow = replace(data, features=columns, X=np.asfortranarray(data.X[:, list(features)]))
+    return study_of(replace(study.problem, dataset=narrow))
+
+
+def regions_figure(
+    run: Run,
+    plane: Plane | None = None,
+    *,
+    node: int = 0,
+    picked: Ints | None = None,
+    row: int | None = None,
+    held: dict[int, float] | None = None,
+    stands_in_for: Run | None = None,
+    legend: bool = False,
+) -> plots.Figure:
+    """The regions of `run`'s tree, by default on its two most useful features.
+
+    Where the tree asks about other features too, this is a slice: at `held` if given, else through
+    `row`, else at values typical of the `picked` rows (rising) or of all; and through `node`, which
+    is outlined. The picked rows, or else the node's, stand out. `stands_in_for` is the real run
+    when `run` was fitted on `study_on` the plane's features. `legend` adds Plotly's own legend.
+    """
+    tree, data = run.tree, run.dataset
+    plane = plane or plane_of(data, useful_features(run))
+    if held is None:
+        held = slice_through(run, plane.features, node, picked if row is None else np.array([row]))
+    if picked is None and node:
+        picked = node_rows(run, node)
+    found = regions(tree, held)
+
+    rows = points.thinned(np.arange(len(data.y)), points.MOST_POINTS)
+    if picked is not None:
+        rows = np.union1d(rows, points.thinned(picked, points.MOST_PICKED))
+    rows = rows if row is None else np.union1d(rows, [row])
+    on_slice = _inside(run, found, rows)
+    wanted = np.ones(len(rows), dtype=bool) if picked is None else points.among(rows, picked)
+    aside = points.FAINT if picked is None else points.PICKED_ASIDE
+    opacity = np.where(wanted, np.where(on_slice, 1, aside), points.UNPICKED)
+
+    traces = region_traces(run, plane, found)
+    if node:
+        edge = {"line": {"color": palette.ACCENT, "width": 3}, "hoverinfo": "skip"}
+        traces.append(plane.outline([rule_of(tree, node)]) | edge | {"showlegend": False})
+    traces += _point_traces(run, plane, rows, opacity, row, stands_in_for)
+    if legend:
+        traces += _legend_traces(run)
+    caption = _caption(run, plane, found, held, len(rows), stands_in_for is not None)
+    alt = f"{_regions_alt(plane, found)}, under {counted(len(rows), 'row')} drawn as points."
+    faint = "outside this slice" if held else "in a merged region"
+    key = _key(run, faint if (wanted & ~on_slice).any() else "")
+    return plots.figure(traces, alt, caption, key, showlegend=legend, **plane.layout())
+
+
+def bare_regions_figure(run: Run) -> plots.Figure:
+    """The default regions with no row on them, for a reader who is not to see the rows."""
+    plane = plane_of(run.dataset, useful_features(run))
+    held = slice_through(run, plane.features, 0, None)
+    found = regions(run.tree, held)
+    traces = region_traces(run, plane, found) + _legend_traces(run, with_rows=False)
+    alt = f"{_regions_alt(plane, found)}."
+    caption = _caption(run, plane, found, held, 0, False)
+    return plots.figure(traces, alt, caption, showlegend=True, **plane.layout())
+
+
+def _regions_alt(plane: Plane, found: list[Region]) -> str:
+    return (
+        f"{counted(len(found), 'decision region')} with {plane.x.column.name} across and "
+        f"{plane.y.column.name} up"
+    )
+
+
+def _inside(run: Run, found: list[Region], rows: Ints) -> Bools:
+    """Which rows end in one of the regions drawn, and get the answer that its colour says."""
+    starts, leaves = np.array([region.node for region in found]), run.leaves[rows]
+    before = np.searchsorted(starts, leaves, "right") - 1
+    inside = (before >= 0) & (leaves < run.tree.end[starts[before]])
+    if run.model.task == "classification":
+        inside &= run.model.answers[leaves] == run.model.answers[starts[before]]
+    return inside
+
+
+def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[dict[str, Any]]:
+    """The filled rectangles: one trace for each colour."""
+    scale = palette.scale_of(run.model) if run.model.task == "regression" else None
+    by_colour: dict[str, list[Rule]] = {}
+    for region in found:
+        colour = palette.node_colour(run.model, region.node, scale)
+        by_colour.setdefault(colour, []).append(region.rule)
+    quiet = {"hoverinfo": "skip", "showlegend": False}
+    traces = [
+        plane.outline(rules)
+        | quiet
+        | {"fill": "toself", "fillcolor": palette.translucent(colour, 0.34 if scale else 0.2)}
+        | {"line": {"color": palette.translucent(colour, 0.6), "width": 1, "simplify": False}}
+        for colour, rules in by_colour.items()
+    ]
+    if scale and len(plane.features) == 1:
+        steps = [
+            (span, run.model.answers[region.node])
+            for region in found
+            for span in plane.x.spans(region.rule.get(plane.features[0]))
+        ]
+        x = plane.x.plotted([end for span, _ in steps for end in (*span, np.nan)])
+        y = plane.y.plotted([end for _, mean in steps for end in (mean, mean, np.nan)])
+        line = {"color": palette.INK, "width": 2.5}
+        traces.append({"x": x, "y": y, "mode": "lines", "line": line} | quiet)
+    return traces
+
+
+def _point_traces(
+    run: Run, plane: Plane, rows: Ints, opacity: Floats, row: int | None, linked: Run | None
+) -> list[dict[str, Any]]:
+    tree, data = run.tree, run.dataset
+    facts, places = points.row_facts(run, rows, linked), []
+    tooltip = points.ROW_TOOLTIP
+    for side, axis in enumerate((plane.x, plane.y)):
+        if side < len(plane.features):
+            feature = plane.features[side]
+            values, cuts = data.X[rows, feature], np.sort(tree.threshold[tree.feature == feature])
+            title = plots.label(axis.column.name, among=axis.among)
+            tooltip += f"<br>{title}: %{{customdata[{5 + side}]}}"
+            for fact, name in zip(facts, axis.names(values), strict=True):
+                fact.append(name)
+        else:
+            values, cuts = data.y[rows].astype(np.float64), np.empty(0)
+        places.append(axis.place(values, _noise(rows, side), cuts))
+
+    def at(chosen: Bools | slice) -> tuple[list[Any], list[Any]]:
+        return plane.x.plotted(places[0][chosen]), plane.y.plotted(places[1][chosen])
+
+    x, y = at(slice(None))
+    marker = points.marker_style(run, rows) | {"opacity": opacity.tolist()}
+    hover = {"customdata": facts, "hovertemplate": tooltip + "<extra></extra>"}
+    traces = [points.markers(x, y, marker, name="Rows", showlegend=False, **hover)]
+    if run.model.task == "classification":
+        # A ring on a point above some other leaf's region would look like a fault in the picture.
+        wrong = (opacity == 1) & (run.predicted[rows] != data.y[rows])
+        traces.append(points.rings(*at(wrong), "Mistake", marker["size"] + 6, palette.INK))
+    if row is not None:
+        traces.append(points.rings(*at(rows == row), "Selected row", 21, palette.ACCENT))
+    return traces
+
+
+def _noise(rows: Ints, side: int) -> Floats:
+    """From -1 to 1, fixed by the row, so that a point stays put when others come and go."""
+    return np.sin(rows * (12.9898, 78.233)[side] + 1) * 43758.5453 % 1 * 2 - 1
+
+
+def _legend_traces(run: Run, with_rows: bool = True) -> list[dict[str, Any]]:
+    keys = [
+        (name, palette.class_colour(code), palette.class_shape(code))
+        for code, name in enumerate(plots.labels(run.model.classes))
+    ]
+    if with_rows and len(run.test):
+        keys += [
+            ("Training row", palette.MUTED, "circle"),
+            ("Test row", palette.MUTED, "circle-open"),
+        ]
+    return [
+        {"x": [None], "y": [None], "mode": "markers", "name": name}
+        | {"marker": {"color": colour, "symbol": shape, "size": 8}}
+        for name, colour, shape in keys
+    ]
+
+
+def _key(run: Run, faint: str) -> str:
+    keys = [("training", "training"), ("test", "test")] if len(run.test) else []
+    if run.model.task == "classification":
+        keys.append(("mistake", "mistake"))
+    if faint:
+        keys.append(("faint", faint))
+    return "".join(f'<span><i class="te-dot te-{look}"></i>{name}</span>' for look, name in keys)
+
+
+def _caption(
+    run: Run, plane: Plane, found: list[Region], held: dict[int, float], shown: int, stand_in: bool
+) -> str:
+    columns = run.dataset.features
+    if stand_in:
+        parts = ["A separate tree, trained on only the features shown here."]
+    elif held:
+        values = [f"{columns[f].name} is {cell(columns[f], value)}" for f, value in held.items()]
+        if len(values) > LISTED_VALUES + 1:
+            values[LISTED_VALUES:] = [f"{len(values) - LISTED_VALUES} more features are held fixed"]
+        parts = [f"A slice of this tree, where {joined(values)}."]
+    else:
+        parts = ["The whole tree: it asks about no other feature."]
+    if not run.tree.is_leaf[[region.node for region in found]].all():
+        parts.append("The smallest regions are merged.")
+    if 0 < shown < len(run.dataset.y):
+        parts.append(f"Points are a sample: {shown:,} of {len(run.dataset.y):,} rows.")
+    for axis in (plane.x, plane.y):
+        if axis.lanes and len(axis.lanes) < len(axis.column.levels):
+            parts.append(f"Only {len(axis.lanes)} categories of {axis.column.name} are shown.")
+    return " ".join(parts)

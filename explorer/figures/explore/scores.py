@@ -1,0 +1,172 @@
+"""How well a tree does. Tables are HTML: it paints at once, and reads aloud."""
+
+import math
+from html import escape
+
+import numpy as np
+
+from explorer.arrays import Ints
+from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.figures.common import markup, palette, plots, points
+from explorer.figures.common.axes import axis_of
+from explorer.number_format import fixed, percent, rounded
+from explorer.run import Run
+from explorer.text import counted
+
+ROOMY_CLASSES = 8
+"""Past this many, the confusion matrix has small cells and upright labels."""
+LISTED_FEATURES = 25
+
+
+def headline(run: Run) -> str:
+    """The score on unseen rows with its interval, beside the training score and the baseline."""
+    scores = run.scores
+    rows = counted(scores.rows, "unseen row" if scores.held_out else "training row")
+    low, high = scores.interval
+    if isinstance(scores, ClassScores):
+        guess = escape(run.model.classes[scores.baseline_class])
+        main = percent(scores.accuracy), f"correct on {rows}"
+        likely = f"{percent(low)} to {percent(high)}"
+        training = (
+            percent(scores.train_accuracy),
+            f"on its {counted(len(run.train), 'training row')}",
+        )
+        others = [(percent(scores.baseline), f"by always guessing <q>{guess}</q>", "The baseline")]
+        name = "accuracy"
+    else:
+        main = f"R² {_r_squared(scores.r2)}", f"on {rows}"
+        likely = "" if math.isnan(low) else f"{_r_squared(low)} to {_r_squared(high)}"
+        training = _r_squared(scores.train_r2), "R² on<br>training rows"
+        guessing = f"RMSE; guessing<br>the mean gives {rounded(scores.baseline_rmse, 3)}"
+        others = [
+            (rounded(scores.mae, 3), "average error<br>(MAE)", "Mean absolute error"),
+            (rounded(scores.rmse, 3), guessing, "Root mean squared error"),
+        ]
+        name = "R²: 1 is perfect, and 0 is no better than guessing the mean"
+    if scores.held_out:
+        detail = f"<br>likely {escape(likely)}" if likely else ""
+        first = [(main[0], main[1] + detail, f"With its 95% interval, the test {name}")]
+        first.append((*training, f"The training {name}"))
+    else:
+        first = [(main[0], f"{main[1]}<br>no test rows, so this flatters", f"The training {name}")]
+    tiles = "".join(
+        f'<div title="{about}"><b>{escape(value)}</b> <span>{text}</span></div>'
+        for value, text, about in first + others
+    )
+    return f'<div class="te-headline" role="group" aria-label="Scores">{tiles}</div>'
+
+
+def confusion_table(run: Run, shares: bool = False, picked: tuple[int, ...] = ()) -> str:
+    """Actual against predicted classes. A cell with rows has `data-pick="actual,predicted"`."""
+    scores, model = run.scores, run.model
+    assert isinstance(scores, ClassScores)
+    letters = markup.CELL_LETTERS if len(model.classes) > ROOMY_CLASSES else 40
+    names = [markup.class_name(model, code, letters) for code in range(len(model.classes))]
+    lines = []
+    for actual, counts in enumerate(scores.confusion.tolist()):
+        total = sum(counts)
+        cells = "".join(
+            _confusion_cell(run, (actual, guess), count, total, shares, picked)
+            if count
+            else "<td>0</td>"
+            for guess, count in enumerate(counts)
+        )
+        lines.append(f'<tr><th scope="row">{names[actual]}</th>{cells}</tr>')
+    head = "".join(f'<th scope="col">{name}</th>' for name in names)
+    dense = " te-dense" if len(names) > ROOMY_CLASSES else ""
+    return markup.scrolling(
+        "Confusion matrix",
+        f'<table class="te-confusion{dense}"><tr><td></td><th colspan="{len(names)}" '
+        f'scope="colgroup">Predicted</th></tr><tr><th scope="col">Actual</th>{head}</tr>'
+        f"{''.join(lines)}</table>",
+    )
+
+
+def class_table(run: Run) -> str:
+    scores = run.scores
+    assert isinstance(scores, ClassScores)
+    columns = scores.support, scores.recall, scores.precision, scores.f1
+    rows = [
+        (
+            markup.class_name(run.model, code),
+            f"{support:,}",
+            escape(percent(recall)),
+            escape(percent(precision)),
+            fixed(f1, 2),
+        )
+        for code, (support, recall, precision, f1) in enumerate(zip(*columns, strict=True))
+    ]
+    head = "Class", "Rows", "Found<br>(recall)", "Right when predicted<br>(precision)", "F1"
+    return markup.table("Scores by class", head, rows)
+
+
+def importance_bars(run: Run) -> str:
+    shares, features = run.tree.importances, run.model.features
+    used = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
+    if not used:
+        return markup.note("The tree asks no question, so no feature matters to it.")
+    rows = [
+        (
+            escape(features[f].name),
+            markup.bar([(shares[f] / shares.max(), palette.MUTED)]),
+            escape(percent(shares[f])),
+        )
+        for f in used[:LISTED_FEATURES]
+    ]
+    rest = ["Each feature's share of all the impurity that the tree's questions remove."]
+    if len(used) > LISTED_FEATURES:
+        rest.append(f"Not listed: {counted(len(used) - LISTED_FEATURES, 'smaller share')}.")
+    if len(used) < len(features):
+        rest.append(f"The tree gains nothing from {counted(len(features) - len(used), 'other')}.")
+    table = markup.table("Feature importance", ("Feature", "Importance", "Share"), rows)
+    return table + markup.note(" ".join(rest))
+
+
+def scored_rows(run: Run) -> Ints:
+    return run.test if run.scores.held_out else run.train
+
+
+def predicted_against_actual(run: Run) -> plots.Figure:
+    scores, data = run.scores, run.dataset
+    assert isinstance(scores, RegressionScores)
+    rows = points.thinned(scored_rows(run), points.MOST_POINTS)
+    axis = axis_of(data.target, data.y)
+    ends = axis.plotted(axis.range)
+    line = {"color": palette.MUTED, "width": 1, "dash": "dash"}
+    dots = points.markers(
+        axis.plotted(data.y[rows]),
+        axis.plotted(run.predicted[rows]),
+        points.marker_style(run, rows),
+        customdata=points.row_facts(run, rows),
+        hovertemplate=points.ROW_TOOLTIP + "<extra></extra>",
+    )
+    caption = "A perfect prediction lies on the dashed line. Each level band of points is one leaf."
+    if len(rows) < scores.rows:
+        caption += f" Points are a sample: {len(rows):,} of {scores.rows:,} rows."
+    return plots.figure(
+        [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}, dots],
+        f"Predicted against actual {data.target.name}; R² is {_r_squared(scores.r2)}.",
+        caption,
+        xaxis=plots.axis(f"Actual {data.target.name}", range=ends),
+        yaxis=plots.axis("Predicted", range=ends),
+        uirevision=str(ends),
+    )
+
+
+def _confusion_cell(
+    run: Run, cell: tuple[int, int], count: int, total: int, shares: bool, picked: tuple[int, ...]
+) -> str:
+    actual, guess = cell
+    colour = palette.class_colour(actual) if actual == guess else palette.MISTAKE
+    fill = palette.translucent(colour, 0.16 + 0.4 * count / total)
+    classes = run.model.classes
+    about = escape(f"{counted(count, 'row')} of {classes[actual]} predicted as {classes[guess]}")
+    return (
+        f'<td><button data-pick="{actual},{guess}" aria-pressed="{str(cell == picked).lower()}" '
+        f'title="{about}" aria-label="{about}" style="background:{fill}">'
+        f"{escape(percent(count / total)) if shares else f'{count:,}'}</button></td>"
+    )
+
+
+def _r_squared(value: float) -> str:
+    return fixed(value, 2).replace("-", "−")

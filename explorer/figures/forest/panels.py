@@ -1,0 +1,210 @@
+"""A forest's scores, its vote on a row, its roots and its importances."""
+
+import math
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.evaluation.choices import METRIC_NAMES
+from explorer.evaluation.metrics import ClassScores
+from explorer.experiments.forest import RESAMPLES, Ballot, Forest, root_shares
+from explorer.experiments.wording import is_percent, score_text
+from explorer.explain.wording import like_answer
+from explorer.figures.common import markup, palette, plots, points
+from explorer.figures.tune.curves import CHECKED, line_key, score_axis
+from explorer.number_format import number, percent
+from explorer.text import counted
+
+LISTED_FEATURES = 15
+LISTED_CLASSES = 6
+OUT_OF_BAG = "#d98a00"
+
+
+def forest_headline(forest: Forest) -> str:
+    """The forest on unseen rows, beside the single tree and the score out of bag."""
+    run, classifies = forest.run, forest.scorer.classifies
+
+    def text(value: float) -> str:
+        return escape(percent(value)) if classifies else f"{value:z.2f}"
+
+    what, tested = "correct" if classifies else "R²", not math.isnan(forest.on_test[-1])
+    low, high = forest.interval if tested else (math.nan, math.nan)
+    together = f"{what} on {counted(len(run.test), 'unseen row')}, by "
+    together += counted(len(forest.trees), "tree")
+    together += "" if math.isnan(low) else f"<br>likely {text(low)} to {text(high)}"
+    tiles = [
+        (forest.on_test[-1], together),
+        (forest.single, "by one tree<br>with the same limits"),
+        (forest.out_of_bag[-1], "out of bag: on training rows,<br>by trees that never drew them"),
+    ]
+    if tested and isinstance(run.scores, ClassScores):
+        guess = escape(run.model.classes[run.scores.baseline_class])
+        tiles.append((run.scores.baseline, f"by always guessing<br><q>{guess}</q>"))
+    cells = "".join(
+        f"<div><b>{text(value)}</b> <span>{about}</span></div>"
+        for value, about in tiles
+        if not math.isnan(value)
+    )
+    cells = cells or markup.note("There are too few rows to score the forest.")
+    return f'<div class="te-headline" role="group" aria-label="Scores">{cells}</div>'
+
+
+def growth_figure(forest: Forest) -> plots.Figure:
+    """The scores as trees are added. A point's `x` is the count of trees."""
+    scorer, counts = forest.scorer, np.arange(1, len(forest.trees) + 1)
+    value = "%{y:.1%}" if is_percent(scorer) else "%{y:.3f}"
+    style = "lines" if len(counts) > 10 else "lines+markers"
+    series = [
+        ("Each tree alone, on test rows", forest.alone, palette.MUTED, "markers"),
+        ("Forest, on test rows", forest.on_test, CHECKED, style),
+        ("Forest, out of bag", forest.out_of_bag, OUT_OF_BAG, style),
+    ]
+    traces, key, shapes = [], "", []
+    for name, scores, colour, mode in series:
+        if not np.isnan(scores).all():
+            look = {"line": {"color": colour, "width": 2.5}, "marker": {"color": colour, "size": 5}}
+            hover = {"hovertemplate": f"{name}: {value}<extra></extra>"}
+            traces.append({"x": counts, "y": scores.round(5), "mode": mode} | look | hover)
+            dot = f'<span><i class="te-dot te-training"></i>{name}</span>'
+            key += dot if mode == "markers" else line_key(name, colour)
+    if not math.isnan(single := forest.single):
+        line = {"color": palette.INK, "width": 1.5, "dash": "dash"}
+        level = {"x": [0, len(counts) + 1], "y": [single] * 2, "mode": "lines", "line": line}
+        shapes.append(level | {"hoverinfo": "skip"})
+        key += line_key("One tree on all the training rows, on test rows", "currentColor", "dashed")
+    name = METRIC_NAMES[scorer.metric]
+    return plots.figure(
+        shapes + traces,
+        f"{name} as trees are added: {score_text(scorer, forest.out_of_bag[-1])} out of bag with "
+        f"{counted(len(counts), 'tree')}.",
+        "Each tree's resample leaves out about a third of the training rows. Asking only the trees "
+        "that left a row out scores the forest without any test rows. That starts low, while few "
+        "trees vote on each row. More trees steady the score; they do not overfit.",
+        key,
+        xaxis=plots.axis("Trees", range=[0, len(counts) + 1], tickformat="d", fixedrange=True),
+        yaxis=score_axis(name, scorer),
+        hovermode="x unified",
+    )
+
+
+def ballot_sentence(forest: Forest, ballot: Ballot) -> str:
+    """As HTML."""
+    run, row, model = forest.run, ballot.row, forest.run.model
+    kind = "test" if points.among(np.array([row]), run.test)[0] else "training"
+    start, actual = f"Row {run.dataset.rows[row] + 1:,} (a {kind} row)", run.dataset.y[row]
+    if model.task == "regression":
+        low, high = (
+            like_answer(model, 0, end) for end in (ballot.answers.min(), ballot.answers.max())
+        )
+        return (
+            f"{start} is {number(actual)}. The trees say from {low} to {high}, and the forest "
+            f"takes their mean: <b>{like_answer(model, 0, ballot.answer)}</b>."
+        )
+    said, agree = int(ballot.answer), np.count_nonzero(ballot.answers == ballot.answer)
+    return (
+        f"{start} is {markup.class_name(model, actual)}. The forest says "
+        f"<b>{markup.class_name(model, said)}</b>, like {agree:,} of its "
+        f"{counted(len(ballot.answers), 'tree')}."
+    )
+
+
+def ballot_panel(forest: Forest, ballot: Ballot, member: int) -> str:
+    """A square for each member's vote, whose `data-pick` is its number from 1."""
+    model, squares = forest.run.model, []
+    scale = palette.scale_of(model) if model.task == "regression" else None
+    for place, answer in enumerate(ballot.answers.tolist()):
+        colour = scale.colour(answer) if scale else palette.class_colour(answer)
+        said = like_answer(model, 0, answer) if scale else model.classes[answer]
+        about = escape(f"Tree {place + 1}: {said}")
+        pressed = ' aria-pressed="true"' * (place == member)
+        squares.append(
+            f'<button data-pick="{place + 1}" title="{about}" aria-label="{about}"{pressed} '
+            f'style="background:{colour}">{"" if scale else palette.class_glyph(answer)}</button>'
+        )
+    tally = f'<div class="te-key">{markup.legend(model)}</div>' if scale else _tally(forest, ballot)
+    return (
+        f'<div class="te-panel"><p>{ballot_sentence(forest, ballot)}</p>'
+        f'<div class="te-ballot">{"".join(squares)}</div>'
+        f"{markup.note('Each square is one tree. Click it to see why it votes so.')}{tally}</div>"
+    )
+
+
+def _tally(forest: Forest, ballot: Ballot) -> str:
+    model = forest.run.model
+    counts = np.bincount(ballot.answers, minlength=len(model.classes))
+    ranked = np.argsort(-ballot.shares, kind="stable")[: np.count_nonzero(ballot.shares)].tolist()
+    rows = [
+        (
+            markup.class_name(model, code),
+            f"{counts[code]:,}",
+            _measure(ballot.shares[code], percent(ballot.shares[code]), palette.class_colour(code)),
+        )
+        for code in ranked[:LISTED_CLASSES]
+    ]
+    rule = "takes the highest"
+    if model.positive is not None and model.cutoff is not None:
+        cutoff = percent(model.cutoff) + (" by weight" if model.is_weighted else "")
+        rule = f"applies the cut-off of {cutoff} for {model.classes[model.positive]}"
+    why = f"The forest averages the class shares of the leaves that the row reaches, and {rule}."
+    head = "Mean share"
+    if model.is_weighted:
+        head, why = "Weighted share", f"{why} Classes are balanced, so these are not probabilities."
+    return markup.table("The vote", ("Class", "Trees", head), rows) + markup.note(why)
+
+
+def roots_table(forest: Forest, resampled: Floats) -> str:
+    """How often each feature is the root: over resamples, and in this forest."""
+    in_forest = root_shares(forest.trees)
+    ranked = np.lexsort((-in_forest, -resampled))[: np.count_nonzero(resampled + in_forest)]
+    if not len(ranked):
+        return markup.note("No tree asks a question, so none has a root to compare.")
+    columns = [
+        [_measure(share, percent(share), colour) for share in shares[ranked[:LISTED_FEATURES]]]
+        for shares, colour in ((resampled, CHECKED), (in_forest, palette.MUTED))
+    ]
+    head = f"Root in {RESAMPLES} resamples", "Root in this forest"
+    note = "A forest that offers each split only some features varies its roots on purpose."
+    drawn = forest.recipe.max_features < len(resampled)
+    return _paired(forest, "Roots", ranked.tolist(), head, columns) + markup.note(note) * drawn
+
+
+def importance_table(forest: Forest, losses: Floats | None) -> str:
+    """Impurity importance beside the score lost by shuffling, if there are test rows."""
+    shares = forest.importances
+    if not shares.any():
+        return markup.note("No tree asks a question, so no feature matters to the forest.")
+    lost = np.zeros(len(shares)) if losses is None else losses.mean(axis=1)
+    largest = max(float(lost.max()), 1e-300)
+    standing = np.maximum(shares / shares.max(), lost / largest)
+    ranked = np.argsort(-standing, kind="stable")[: np.count_nonzero(standing)]
+    listed = sorted(ranked[:LISTED_FEATURES].tolist(), key=lambda feature: -shares[feature])
+    head = ["<b>Impurity importance</b><br>share of all gain, on training rows"]
+    columns = [
+        [_measure(shares[f] / shares.max(), percent(shares[f]), palette.MUTED) for f in listed]
+    ]
+    if losses is not None:
+        unit, digits = (100, 1) if is_percent(forest.scorer) else (1, 3)
+        what = "points of accuracy" if unit == 100 else "R²"
+        head.append(f"<b>Permutation importance</b><br>{what} lost by shuffling it, on test rows")
+        spread = losses.std(axis=1, ddof=1)
+        texts = [f"{lost[f] * unit:z.{digits}f} ± {spread[f] * unit:.{digits}f}" for f in listed]
+        bars = zip(lost[listed].clip(0) / largest, texts, strict=True)
+        columns.append([_measure(share, text, CHECKED, "7em") for share, text in bars])
+    return _paired(forest, "Importance", [*listed, *ranked[LISTED_FEATURES:]], head, columns)
+
+
+def _measure(share: float, text: str, colour: str, width: str = "3em") -> str:
+    value = f'<span style="flex-basis:{width}">{escape(text)}</span>'
+    return f'<div class="te-measure">{markup.bar([(share, colour)])}{value}</div>'
+
+
+def _paired(
+    forest: Forest, title: str, ranked: list[int], head: Sequence[str], columns: list[list[str]]
+) -> str:
+    names = [escape(forest.run.model.features[f].name) for f in ranked[:LISTED_FEATURES]]
+    table = markup.table(title, ("Feature", *head), zip(names, *columns, strict=True))
+    if rest := len(ranked) - len(names):
+        table += markup.note(f"Not listed: {counted(rest, 'lesser feature')}.")
+    return f'<div class="te-paired">{table}</div>'

@@ -1,0 +1,195 @@
+"""A forest's answers over the plane of two features, beside one tree's."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.experiments.forest import Forest, answers_of
+from explorer.explain.regions import other_features, typical
+from explorer.explain.wording import like_answer
+from explorer.figures.common import markup, palette, plots, points
+from explorer.figures.common.axes import Axis
+from explorer.figures.explore.regions import Plane, regions_figure
+from explorer.figures.explore.slices import TYPICAL_OF, usual_slice
+from explorer.text import counted
+
+MOST_CUTS = 110
+"""With more thresholds than this along an axis, the axis is sampled at even steps."""
+CELLS_AT_ONCE = 2_000_000
+SHADES, STEPS = 8, 40
+PALEST, DEEPEST = 0.06, 0.46
+
+
+class _Strips(NamedTuple):
+    """An axis cut into strips, within each of which the forest is asked once."""
+
+    edges: Floats
+    values: Floats
+    blank: list[int]
+    """The gap beside the lane for missing values."""
+    exact: bool
+
+
+def regions_pair(
+    forest: Forest, plane: Plane, row: int | None = None, stand_in: bool = False
+) -> tuple[plots.Figure, plots.Figure]:
+    """The single tree's regions and the forest's, on one slice: through `row` if it is given.
+
+    `stand_in` says that both were trained on only the plane's features.
+    """
+    run, data = forest.run, forest.run.dataset
+    through = points.thinned(run.train, TYPICAL_OF) if row is None else np.array([row])
+    asked = np.unique(np.concatenate([t.feature[t.splits] for t in (run.tree, *forest.trees)]))
+    others = [f for f in asked.tolist() if f not in plane.features]
+    held = {f: typical(data.features[f], data.X[through, f]) for f in others}
+    if row is None:
+        held |= usual_slice(run, plane.features)
+    own = {f: held[f] for f in other_features(run.tree, plane.features)}
+    single = regions_figure(run, plane, row=row, held=own, stands_in_for=run if stand_in else None)
+
+    across = _strips(forest, plane.x, plane.features[0])
+    up = _Strips(np.array(plane.y.range), np.zeros(1), [], exact=True)
+    if len(plane.features) > 1:
+        up = _strips(forest, plane.y, plane.features[1])
+    votes = _votes(forest, plane, held, across, up)
+    traces = [_shading(forest, plane, votes, across, up)]
+    if len(plane.features) == 1 and run.model.task == "regression":
+        heights = votes[:, 0].copy()
+        heights[across.blank] = np.nan
+        steps = {
+            "x": plane.x.plotted(across.edges.repeat(2)[1:-1]),
+            "y": plane.y.plotted(heights.repeat(2)),
+        }
+        line = {"color": palette.INK, "width": 2.5}
+        traces.append(steps | {"mode": "lines", "line": line, "hoverinfo": "skip"})
+    traces += _point_traces(forest, single, sliced=bool(held))
+
+    if stand_in:
+        caption = "A separate forest, trained on only the features shown here."
+    elif held:
+        at = "fixed values" if row is None else f"the values of row {data.rows[row] + 1:,}"
+        caption = (
+            f"A slice of this forest, with {counted(len(held), 'other feature')} held at {at}. "
+            "Points have their own values, so the forest's answer for one may not be the colour "
+            "under it."
+        )
+    else:
+        caption = "The whole forest: it asks about no other feature."
+    if run.model.task == "classification":
+        caption += " Paler means a closer vote."
+    if not (across.exact and up.exact):
+        caption += f" Its regions are too many to draw, so they are sampled at {MOST_CUTS} steps."
+    alt = (
+        f"The answers of {counted(len(forest.trees), 'tree')} together, with "
+        f"{plane.x.column.name} across and {plane.y.column.name} up."
+    )
+    layout = plane.layout()
+    for side in ("xaxis", "yaxis"):
+        # Plotly gives a heat map tick marks, which would shift it from the plot beside it.
+        layout[side]["ticks"] = ""
+    return single, plots.figure(traces, alt, caption, markup.legend(run.model), **layout)
+
+
+def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
+    """Between neighbouring thresholds no member changes its answer, so those strips are exact."""
+    exact = True
+    if axis.lanes:
+        edges, values = (
+            np.arange(-0.5, len(axis.lanes), dtype=float),
+            np.array(axis.lanes, dtype=float),
+        )
+    else:
+        cuts = np.unique(np.concatenate([t.threshold[t.feature == feature] for t in forest.trees]))
+        edges = np.r_[axis.low, cuts[(axis.low < cuts) & (cuts < axis.high)], axis.high]
+        values, exact = edges[1:], len(edges) <= MOST_CUTS + 2
+        if not exact:
+            edges = np.linspace(axis.low, axis.high, MOST_CUTS + 1)
+            values = edges[:-1] / 2 + edges[1:] / 2
+    if not axis.has_missing:
+        return _Strips(edges, values, [], exact)
+    return _Strips(np.r_[axis.missing_span, edges], np.r_[np.nan, np.nan, values], [1], exact)
+
+
+def _votes(
+    forest: Forest, plane: Plane, held: dict[int, float], across: _Strips, up: _Strips
+) -> Floats:
+    """Shape (cells, classes), row by row from the bottom."""
+    base = np.zeros(len(forest.run.dataset.features))
+    base[list(held)] = list(held.values())
+    grid = np.column_stack([side.ravel() for side in np.meshgrid(across.values, up.values)])
+    votes = []
+    for part in np.array_split(grid, len(grid) * len(base) // CELLS_AT_ONCE + 1):
+        X = np.tile(base, (len(part), 1))
+        X[:, list(plane.features)] = part[:, : len(plane.features)]
+        votes.append(forest.votes(X))
+    return np.concatenate(votes)
+
+
+def _shading(
+    forest: Forest, plane: Plane, votes: Floats, across: _Strips, up: _Strips
+) -> dict[str, Any]:
+    """A heat map whose values are only positions in a list of colours."""
+    codes, colours = _colours(forest, votes)
+    z = codes.reshape(len(up.values), -1).astype(object)
+    z[:, across.blank] = z[up.blank] = None
+    stops = [
+        [(i + end) / len(colours), colour] for i, colour in enumerate(colours) for end in (0, 1)
+    ]
+    return {
+        "type": "heatmap",
+        "x": plane.x.plotted(across.edges),
+        "y": plane.y.plotted(up.edges),
+        "z": z,
+        "zmin": -0.5,
+        "zmax": len(colours) - 0.5,
+        "colorscale": stops,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
+
+
+def _colours(forest: Forest, votes: Floats) -> tuple[Ints, list[str]]:
+    model = forest.run.model
+    if model.task == "regression" and (scale := palette.scale_of(model)):
+        step = (scale.high - scale.low) / STEPS
+        codes = ((votes[:, 0] - scale.low) / (step or 1)).clip(0, STEPS).round().astype(np.int64)
+        tints = [scale.colour(scale.low + code * step) for code in range(STEPS + 1)]
+        return codes, [palette.translucent(tint, 0.34) for tint in tints]
+    answers = answers_of(forest.run, votes)
+    if model.positive is not None and model.cutoff is not None:
+        over = votes[:, model.positive] - model.cutoff
+        lead = np.abs(over) / np.where(over < 0, model.cutoff, 1 - model.cutoff).clip(1e-9)
+    else:
+        ranked = np.sort(np.c_[np.zeros(len(votes)), votes], axis=1)
+        lead = ranked[:, -1] - ranked[:, -2]
+    shades = (lead * SHADES).astype(np.int64).clip(0, SHADES - 1)
+    used, codes = np.unique(answers * SHADES + shades, return_inverse=True)
+    opacity = np.linspace(PALEST, DEEPEST, SHADES)
+    return codes, [
+        palette.translucent(palette.class_colour(code // SHADES), opacity[code % SHADES])
+        for code in used.tolist()
+    ]
+
+
+def _point_traces(forest: Forest, single: plots.Figure, sliced: bool) -> list[dict[str, Any]]:
+    """The single tree's points, with the forest's own answers in their tooltips and rings."""
+    run, named = forest.run, {trace.get("name"): trace for trace in single["data"]}
+    dots = named["Rows"]
+    rows = np.array([facts[0] for facts in dots["customdata"]])
+    answers = answers_of(run, forest.votes(run.dataset.X[rows]))
+    classes = plots.labels(run.model.classes)
+    texts = [
+        classes[answer] if classes else like_answer(run.model, 0, answer)
+        for answer in answers.tolist()
+    ]
+    facts = [
+        [*old[:4], text, *old[5:]] for old, text in zip(dots["customdata"], texts, strict=True)
+    ]
+    marker = dots["marker"] | {"opacity": [0.75 if sliced else 1] * len(rows)}
+    traces = [dots | {"customdata": facts, "marker": marker}]
+    if classes:
+        wrong = np.flatnonzero(answers != run.dataset.y[rows]).tolist()
+        x, y = ([dots[side][i] for i in wrong] for side in "xy")
+        traces.append(points.rings(x, y, "Mistake", marker["size"] + 6, palette.INK))
+    return traces + [named[name] for name in ["Selected row"] if name in named]

@@ -1,0 +1,39 @@
+"""A made-up node of so many rows of each class, for the lesson on impurity."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer.cart.kernels.presort import presort
+from explorer.cart.node_rows import Group
+from explorer.figures.common.palette import class_colour, class_glyph
+from explorer.number_format import rounded
+from explorer.schema import Column, Criterion
+from explorer.tables.shapes import CLASS_NAMES
+from explorer.text import joined
+
+MEASURES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy, in bits"}
+
+
+def mixed_node(counts: Sequence[int], criterion: Criterion) -> Group:
+    labels = np.repeat(np.arange(len(counts)), counts)
+    rows = presort(np.zeros((len(labels), 1)), (Column(""),), labels, len(counts))
+    return Group(rows, criterion, np.arange(len(labels)))
+
+
+def mix_panel(counts: Sequence[int], criteria: Sequence[Criterion]) -> str:
+    """The node's rows as shapes, and its impurity by each of `criteria`."""
+    shapes = "".join(
+        f'<i style="color:{class_colour(code)}">{class_glyph(code)}</i>' * count
+        for code, count in enumerate(counts)
+    )
+    alt = joined([f"{count} of {name}" for count, name in zip(counts, CLASS_NAMES, strict=False)])
+    tiles = "".join(
+        f"<div><b>{rounded(mixed_node(counts, criterion).impurity, 3)}</b> "
+        f"<span>{MEASURES[criterion]}</span></div>"
+        for criterion in criteria
+    )
+    return (
+        f'<div class="te-mixed"><div role="img" aria-label="A node with {alt}">{shapes}</div>'
+        f'<div class="te-headline" role="status">{tiles}</div></div>'
+    )

@@ -1,0 +1,158 @@
+"""Why a node asks what it asks, as HTML: in words, as a ranking of features, and as arithmetic."""
+
+import re
+from html import escape
+
+import numpy as np
+
+from explorer.cart.edits import place
+from explorer.cart.node_rows import Group
+from explorer.cart.ties import ties
+from explorer.cart.tree import Stop
+from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
+from explorer.explain.candidates import Sweep, sweep
+from explorer.explain.ranking import Entrant, Ranking, contest
+from explorer.explain.rules import rule_of, rule_text
+from explorer.explain.wording import WHY_A_LEAF, predicate, question
+from explorer.figures.common import markup
+from explorer.figures.splits.gains import axis_for, on_axis
+from explorer.figures.tree.cards import LISTED_LEVELS
+from explorer.number_format import number, rounded
+from explorer.run import Run
+from explorer.schema import Condition
+from explorer.text import counted, shortened
+
+CURVE_CELLS = 600_000
+"""A ranking draws as many features as make this many cells, within the two limits below."""
+FEWEST_RANKED, MOST_RANKED = 6, 30
+SPARK_WIDTH, SPARK_HEIGHT = 110, 24
+RULE_LENGTH = 4
+
+_FRACTION = re.compile(r"([\d.]+)/([\d.]+)")
+
+
+def node_story(run: Run, node: int, ranking: Ranking | None, unit: Unit = "bits") -> str:
+    """What happened at a node and why. With no `ranking`, it tells nothing of CART's choice."""
+    tree, factor = run.tree, in_unit(run.tree.criterion, unit)
+    path, rows = tree.path(node), counted(int(tree.n_node_samples[node]), "training row")
+    rule = rule_of(tree, node)
+    where = f" where {rule_text(rule, LISTED_LEVELS)}" if 0 < len(rule) <= RULE_LENGTH else ""
+    title = f"<b>{place(path).capitalize() if node else 'The root'}</b>: {rows}{escape(where)}"
+
+    winner, said = ranking and ranking.winner, []
+    if tree.stop[node] == Stop.BY_HAND:
+        said.append("This is a <b>leaf</b> until you choose a question below and use it.")
+    elif tree.is_leaf[node]:
+        said.append(f"This is a <b>leaf</b> because {escape(why_a_leaf(run, node))}.")
+    else:
+        who = "You ask" if path in run.forced else "CART asks"
+        said.append(f"{who} {_offer(tree.condition(node), tree.gain[node] * factor)}.")
+    if ranking and winner and winner.condition:
+        best = _offer(winner.condition, winner.gain * factor)
+        if tree.is_leaf[node]:
+            said.append(f"CART's best question here would be {best}.")
+        elif path in run.forced:
+            as_good = ties(tree.gain[node], winner.gain, tree.impurity[node])
+            said.append("CART does no better." if as_good else f"CART would ask {best}.")
+        else:
+            said.append(escape(contest(ranking)))
+    return f'<div class="te-panel te-story"><p>{title}</p><p>{" ".join(said)}</p></div>'
+
+
+def why_a_leaf(run: Run, node: int) -> str:
+    """Completes "This is a leaf because …", naming the setting that stopped growth."""
+    stop, settings = Stop(run.tree.stop[node]), run.settings
+    if stop == Stop.BY_HAND:
+        return "you have left it unsplit"
+    setting = {
+        Stop.MAX_DEPTH: f"max depth is {settings.max_depth}",
+        Stop.TOO_FEW_ROWS: f"min samples per leaf is {settings.min_samples_leaf:,}",
+        Stop.NO_ALLOWED_SPLIT: f"min samples per leaf is {settings.min_samples_leaf:,}",
+        Stop.SMALL_GAIN: f"min gain is {number(settings.min_impurity_decrease)}, after weighting "
+        "by the node's share of the rows",
+        Stop.MAX_LEAVES: f"max leaves is {settings.max_leaf_nodes}",
+        Stop.PRUNED: f"pruning strength is {number(settings.ccp_alpha)}",
+    }.get(stop)
+    if stop == Stop.TOO_FEW_ROWS and run.tree.n_node_samples[node] < settings.min_samples_split:
+        setting = f"min samples to split is {settings.min_samples_split:,}"
+    if stop == Stop.NO_ALLOWED_SPLIT and settings.min_samples_leaf == 1:
+        return "its rows are alike in every feature"
+    return WHY_A_LEAF[stop] + (f" ({setting})" if setting else "")
+
+
+def small_curves(group: Group, ranking: Ranking) -> dict[int, str]:
+    """For the leading features, their gain curves as small pictures on one scale."""
+    count = min(max(CURVE_CELLS // len(group.rows), FEWEST_RANKED), MOST_RANKED)
+    return {
+        entrant.feature: _spark(sweep(group, entrant.feature), ranking.best_gain)
+        for entrant in ranking.entrants[:count]
+    }
+
+
+def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor: float = 1) -> str:
+    """The features with `curves`, and the `chosen` one. A row's `data-pick` is its feature."""
+    rows = [
+        _ranked(entrant, ranking.standing(at), curves.get(entrant.feature, ""), factor, chosen)
+        for at, entrant in enumerate(ranking.entrants)
+        if entrant.feature in curves or entrant.feature == chosen
+    ]
+    head = "".join(
+        f'<th scope="col">{name}</th>'
+        for name in ("Each feature's best question", "Gain curve", "Gain", "")
+    )
+    table = f'<table class="te-table te-ranking"><tr>{head}</tr>{"".join(rows)}</table>'
+    if rest := len(ranking.entrants) - len(rows):
+        table += markup.note(f"And {counted(rest, 'weaker feature')}: choose any below the curve.")
+    return markup.scrolling("Features by their best gain", table)
+
+
+def arithmetic_table(sums: Arithmetic) -> str:
+    fraction = r'<span class="te-fraction"><span>\1</span><i>/</i><span>\2</span></span>'
+    rows = "".join(
+        f'<tr><th scope="row">{line.name}</th>'
+        f"<td>{_FRACTION.sub(fraction, escape(line.working))}</td>"
+        f"<td>= <b>{rounded(line.result, DIGITS)}</b></td></tr>"
+        for line in sums.lines
+    )
+    notes = "".join(map(markup.note, [f"{sums.formula}.", *sums.notes]))
+    return f'<table class="te-table te-sums" aria-label="The arithmetic">{rows}</table>{notes}'
+
+
+def _offer(condition: Condition, gain: float) -> str:
+    return f"<b>{escape(question(condition, LISTED_LEVELS))}</b>, which gains {rounded(gain)}"
+
+
+def _ranked(entrant: Entrant, standing: str, curve: str, factor: float, chosen: int) -> str:
+    condition = entrant.condition
+    asks = predicate(condition, 2, 20) if condition else "has no allowed split"
+    short = shortened(entrant.name, 26, [column.name for column in entrant.stump.columns])
+    name = (
+        f'<button aria-pressed="{str(entrant.feature == chosen).lower()}" '
+        f'title="{escape(entrant.name)} {escape(asks)}" '
+        f'data-pick="{entrant.feature}"><b>{escape(short)}</b> {escape(asks)}</button>'
+    )
+    gain = rounded(entrant.gain * factor) if condition else ""
+    badge = {"best": "★ best", "tie": "★ tie"}.get(standing, standing)
+    return (
+        f'<tr data-pick="{entrant.feature}"><th scope="row">{name}</th>'
+        f"<td>{curve}</td><td>{gain}</td><td>{badge}</td></tr>"
+    )
+
+
+def _spark(line: Sweep, best: float) -> str:
+    stops, axis = line.stops(), axis_for(line)
+    stops = stops[line.allowed[stops]]
+    if not len(stops):
+        return ""
+    across = (on_axis(axis, line.positions[stops]) - axis.low) / (axis.high - axis.low)
+    x = (across * (SPARK_WIDTH - 1)).round().astype(np.int64)
+    tallest = np.zeros(SPARK_WIDTH)
+    np.maximum.at(tallest, x, line.gain[stops] / (best or 1))
+    x = np.unique(x)
+    y = (SPARK_HEIGHT - 1 - tallest[x] * (SPARK_HEIGHT - 4)).round().astype(np.int64)
+    points = " ".join(f"{a},{b}" for a, b in zip(x.tolist(), y.tolist(), strict=True))
+    return (
+        f'<svg class="te-spark" width="{SPARK_WIDTH}" height="{SPARK_HEIGHT}" aria-hidden="true">'
+        f'<path d="M{x[0]},{SPARK_HEIGHT} {points} {x[-1]},{SPARK_HEIGHT}"/>'
+        f'<circle cx="{x[y.argmin()]}" cy="{y.min()}" r="2.5"/></svg>'
+    )
