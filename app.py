@@ -6,10 +6,10 @@ Streamlit imports this file once to find `app`, and then runs it as a script for
 import streamlit as st
 
 if __name__ == "__main__":
-    from explorer.ui.shell import main
+    from explorer.ui.shell.main import main
 
     main()
 else:
-    from explorer.ui.asgi import app_arguments
+    from explorer.ui.server.asgi import app_arguments
 
     app = st.App(__file__, **app_arguments())

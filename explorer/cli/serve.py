@@ -32,8 +32,8 @@ def _serve(arguments: Namespace) -> None:
         raise ExplorerError(f"--port cannot be {arguments.port}. Use a number from 1 to 65535.")
     from explorer.tables.folder import share
     from explorer.text import counted, listed
-    from explorer.ui import memory
-    from explorer.ui.serve import serve
+    from explorer.ui.server import memory
+    from explorer.ui.server.serve import serve
 
     if arguments.memory is not None:
         os.environ[memory.VARIABLE] = arguments.memory

@@ -177,7 +177,7 @@ def test_a_mistake_gets_one_plain_message(cli, shop, words, message):
 
 def test_no_command_starts_the_app(cli, monkeypatch):
     calls = []
-    monkeypatch.setattr("explorer.ui.serve.serve", lambda *address: calls.append(address))
+    monkeypatch.setattr("explorer.ui.server.serve.serve", lambda *address: calls.append(address))
     cli()
     cli("--port", 9000)
     cli("serve", "--host", "127.0.0.1")

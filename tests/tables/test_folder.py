@@ -57,7 +57,9 @@ def test_a_file_past_the_limit_is_refused(folder):
 
 def test_serve_offers_the_folder_or_says_why_not(folder, monkeypatch, capsys):
     offered = []
-    monkeypatch.setattr("explorer.ui.serve.serve", lambda *_: offered.extend(shared.shared_names()))
+    monkeypatch.setattr(
+        "explorer.ui.server.serve.serve", lambda *_: offered.extend(shared.shared_names())
+    )
     (folder / "empty").mkdir()
     for name, cause in (("week10.csv", "not a folder"), ("empty", "No table")):
         assert main(["serve", "--data", str(folder / name)]) == 1

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from explorer.ui.shell import PAGES
+from explorer.ui.shell.main import PAGES
 from tests.conftest import PATIENCE_MS
 from tests.support import SCREEN
 

@@ -5,7 +5,7 @@ import weakref
 import pytest
 
 from explorer.schema import ExplorerError
-from explorer.ui.cache import Shelf, remember
+from explorer.ui.session.cache import Shelf, remember
 
 
 def test_a_full_shelf_drops_what_was_used_least_lately():

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from explorer.ui.assets import scripts_url
+from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
 from tests.ui.test_access import settle
 

@@ -14,8 +14,8 @@ from explorer.settings import Settings
 from explorer.tables.drawing import spell
 from explorer.tables.folder import VARIABLE
 from explorer.tables.samples import load_sample
-from explorer.ui import current
-from explorer.ui.shell import PAGES
+from explorer.ui.session import current
+from explorer.ui.shell.main import PAGES
 from tests.ui.test_explore import PETS, again, cards, said, sent, upload, url, visit
 
 VISITS = pd.DataFrame(

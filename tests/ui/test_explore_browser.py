@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from explorer.ui.messages import literal
+from explorer.ui.widgets.messages import literal
 from tests import support
 
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll(".te-node")].map(

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from explorer.ui.cache import Shelf
-from explorer.ui.current import Upload
-from explorer.ui.forest import TABS
+from explorer.ui.forest.views import TABS
+from explorer.ui.session.cache import Shelf
+from explorer.ui.session.current import Upload
 from tests.support import CHECKOUT
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from explorer.ui.lessons.catalogue import LESSONS
+from explorer.ui.learn.catalogue import LESSONS
 from tests.ui.test_explore import PETS, again, said, sent, upload, url
 from tests.ui.test_links import go, open_link
 

@@ -13,12 +13,12 @@ from explorer.explain.rules import rule_of
 from explorer.explain.trial import trial_of
 from explorer.explain.wording import branch_label
 from explorer.settings import Settings, from_query
-from explorer.ui.glossary import GLOSSARY
-from explorer.ui.help import HELP
-from explorer.ui.lessons.catalogue import LESSONS, filled
-from explorer.ui.lessons.facts import Facts
-from explorer.ui.lessons.quiz import quiz_of
-from explorer.ui.lessons.scenes import SCENES
+from explorer.ui.learn.catalogue import LESSONS, filled
+from explorer.ui.learn.facts import Facts
+from explorer.ui.learn.quiz import quiz_of
+from explorer.ui.learn.scenes import SCENES
+from explorer.ui.widgets.glossary import GLOSSARY
+from explorer.ui.widgets.help import HELP
 
 STEPS = [(name, at + 1) for name, lesson in LESSONS.items() for at in range(len(lesson.steps))]
 

@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 from explorer.schema import Subset, Threshold
 from explorer.settings import Settings, from_query
-from explorer.ui.shell import PAGES
+from explorer.ui.shell.main import PAGES
 from tests.support import CHECKOUT
 from tests.ui.test_explore import again, cards, said, sent, upload, url
 

@@ -11,8 +11,9 @@ import requests
 
 from benchmarks.visitor import visit as connect
 from explorer.schema import ExplorerError
-from explorer.ui import current, memory
-from explorer.ui.memory import MEGABYTE
+from explorer.ui.server import memory
+from explorer.ui.server.memory import MEGABYTE
+from explorer.ui.session import current
 from tests import support
 from tests.ui.test_data import on, with_holdout
 from tests.ui.test_explore import PETS, again, cards, said, upload, url, visit

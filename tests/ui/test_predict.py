@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from explorer.ui.cache import Shelf
-from explorer.ui.current import Upload
+from explorer.ui.session.cache import Shelf
+from explorer.ui.session.current import Upload
 from tests.support import CHECKOUT
 
 TABS = ["One row", "Many rows", "Rules", "Class of interest", "Export"]

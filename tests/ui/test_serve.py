@@ -13,7 +13,8 @@ from streamlit.web.server.server_util import is_url_from_allowed_origins
 from explorer.cli import main
 from explorer.locate import project_file
 from explorer.schema import ExplorerError
-from explorer.ui import compat, serve
+from explorer.ui import compat
+from explorer.ui.server import serve
 
 CONFIG = tomllib.loads(project_file(".streamlit", "config.toml").read_text(encoding="utf-8"))
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from explorer.figures.common.palette import INK, PAPER
 from explorer.figures.common.plots import Figure, to_json
-from explorer.ui import presenting
 from explorer.ui.components.mount import mount, plotly_url
+from explorer.ui.session import presenting
 
 
 def plot_view(

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.ui import assets
+from explorer.ui.server import assets
 
 # Streamlit sends a component's own code with every run, so that only fetches the real script.
 # Importing it again would wait a turn, and let Streamlit's next render in ahead of the drawing.

@@ -12,10 +12,10 @@ from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Bench
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
-from explorer.ui.cache import remember
 from explorer.ui.components.mount import mount, plotly_url
 from explorer.ui.components.tree import FULL_HEIGHT
-from explorer.ui.presenting import text_scale
+from explorer.ui.session.cache import remember
+from explorer.ui.session.presenting import text_scale
 
 FILM_ROOM = 630, 517
 """The tree's room at 1366×768."""

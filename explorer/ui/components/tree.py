@@ -14,9 +14,9 @@ from explorer.figures.tree.cards import Detail
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
 from explorer.run import Run
 from explorer.settings import option
-from explorer.ui import exercise, presenting, state
-from explorer.ui.cache import remember
 from explorer.ui.components.mount import mount
+from explorer.ui.session import exercise, presenting, state
+from explorer.ui.session.cache import remember
 
 FULL_HEIGHT = "clamp(380px, min(100vh - var(--te-top, 144px) - 10px, 130vw), 900px)"
 """Down to the foot of the window, whatever stands above the tree."""

@@ -14,8 +14,8 @@ from explorer.schema import ExplorerError, Kind, Task
 from explorer.settings import Settings
 from explorer.tables.drawing import DRAWN
 from explorer.tables.table import Table
-from explorer.ui import current, state
-from explorer.ui.cache import remember
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
 
 DEFAULTS = Settings()
 READING = tuple(f.name for f in fields(Settings) if f.metadata["stage"] == "read")

@@ -11,11 +11,11 @@ from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
-from explorer.ui import state
-from explorer.ui.cache import remember
 from explorer.ui.components.echo import mount_echoing
 from explorer.ui.data import choices
-from explorer.ui.messages import literal
+from explorer.ui.session import state
+from explorer.ui.session.cache import remember
+from explorer.ui.widgets.messages import literal
 
 PAGE = 25
 SEARCH_FROM = 12

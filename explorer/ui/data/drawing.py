@@ -14,13 +14,13 @@ from explorer.figures.explore import scores
 from explorer.run import Run
 from explorer.schema import ExplorerError
 from explorer.tables.drawing import CLASSES, MAX_POINTS, STEPS, points_of, spell
-from explorer.ui import current, state
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.notices import notes_button
-from explorer.ui.exercise import hidden_details
-from explorer.ui.exercise_pages import building_blind
+from explorer.ui.session import current, state
+from explorer.ui.session.exercise import hidden_details
+from explorer.ui.shell.exercise_pages import building_blind
 
 BRUSHES = [
     {"name": name, "colour": palette.class_colour(code), "glyph": palette.class_glyph(code)}

@@ -9,11 +9,11 @@ from explorer.problem import guards, roles
 from explorer.schema import Notice
 from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.text import counted, quoted
-from explorer.ui import current, state
-from explorer.ui.cache import remember
 from explorer.ui.data import DATA_PAGE, choices
-from explorer.ui.exercise import hides
-from explorer.ui.messages import literal
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.session.exercise import hides
+from explorer.ui.widgets.messages import literal
 
 Remedy = tuple[str, Callable[[], None]]
 

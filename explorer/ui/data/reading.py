@@ -13,12 +13,12 @@ from explorer.tables.folder import SharedFile
 from explorer.tables.formats import peek
 from explorer.tables.read import format_of
 from explorer.tables.table import Reading, Table
-from explorer.ui import current, state
-from explorer.ui.cache import remember
-from explorer.ui.controls import bind
-from explorer.ui.current import PASTED, Upload
 from explorer.ui.data import choices
-from explorer.ui.messages import literal
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.session.current import PASTED, Upload
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.messages import literal
 
 AUTOMATIC = "Automatic"
 ENCODINGS = {

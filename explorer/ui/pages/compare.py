@@ -7,20 +7,21 @@ from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves
 from explorer.figures.compare.regions import compared_regions, telling_features
 from explorer.figures.explore.regions import plane_of
-from explorer.ui import comparing, current, state
-from explorer.ui.cache import remember
+from explorer.ui.compare import views
 from explorer.ui.components import html_view, plot_view, tree_view
-from explorer.ui.linked import axis_controls
-from explorer.ui.messages import literal
+from explorer.ui.explore.views import axis_controls
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.widgets.messages import literal
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    pair = comparing.chosen_pair(current.run())
+    pair = views.chosen_pair(current.run())
     with st.container(key="summary_slot"):
         html_view(summary.summary(pair), "summary")
 runs, names = (pair.a, pair.b), summary.names_of(pair)
 with st.container(horizontal=True, gap="xsmall", key="offers"):
     if not len(pair.partings):
-        comparing.offer_a_difference(pair)
+        views.offer_a_difference(pair)
 
 partings = pair.partings.a, pair.partings.b
 for side, column, run, name, marked in zip("ab", st.columns(2), runs, names, partings, strict=True):
@@ -29,7 +30,7 @@ for side, column, run, name, marked in zip("ab", st.columns(2), runs, names, par
         tree_view(
             run,
             f"tree_{side}",
-            selected=comparing.node_in(run),
+            selected=views.node_in(run),
             on_select=state.select,
             marked=marked,
             height="clamp(300px, 100vh - 372px, 600px)",
@@ -58,11 +59,11 @@ for side, column, figure, name in zip("ab", st.columns(2), figures, names, stric
 
 with st.container(gap="xsmall"):
     if len(pair.partings):
-        comparing.parting_view(pair, names)
+        views.parting_view(pair, names)
     elif "criterion" in pair.differing:
         st.subheader("Why they so often agree", anchor=False)
         plot_view(impurity_curves(), "both_criteria", height=290)
 
 # Last, because it is the slowest: all the rest is on screen by now.
 with verdict:
-    comparing.difference_view(pair)
+    views.difference_view(pair)

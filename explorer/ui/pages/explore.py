@@ -3,14 +3,15 @@
 import streamlit as st
 
 from explorer.figures.explore import details, scores
-from explorer.ui import current, linked, state
-from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.notices import first_warning, notes_button
-from explorer.ui.data_view import data_glance
-from explorer.ui.presenting import presenting
-from explorer.ui.tabs import linked_tab
+from explorer.ui.data.views import data_glance
+from explorer.ui.explore import views
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.session.presenting import presenting
+from explorer.ui.widgets.tabs import linked_tab
 
 with st.container(gap="xsmall"):
     run = current.run()
@@ -18,13 +19,13 @@ with st.container(gap="xsmall"):
         html_view(scores.headline(run), "scores")
         notes_button(run.study.problem.notices)
     first_warning(run.study.problem.notices)
-focus = linked.focus_of(run)
+focus = views.focus_of(run)
 
 left, right = (st.container(), st.container()) if presenting() else st.columns([5, 3])
 with left:
     tree_view(
         run,
-        linked.TREE,
+        views.TREE,
         selected=focus.node,
         on_select=state.select,
         marked=focus.leaves(run),
@@ -32,7 +33,7 @@ with left:
     )
 with right.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        linked.regions_view(run, focus)
+        views.regions_view(run, focus)
     panel = remember(
         run,
         ("panel", focus.node, focus.row),
@@ -42,12 +43,12 @@ with right.container(gap="xsmall"):
 
 with st.container(key="node_rows", gap="xsmall"):
     if focus.node and not focus.cell:
-        linked.rows_view(run, details.node_rows(run, focus.node), "in the selected node")
+        views.rows_view(run, details.node_rows(run, focus.node), "in the selected node")
 
-name, tab = linked_tab(linked.TABS, "explore", linked.ExploreTab)
+name, tab = linked_tab(views.TABS, "explore", views.ExploreTab)
 with tab:
     if name == "scores":
-        linked.scores_view(run, focus)
+        views.scores_view(run, focus)
     elif name == "importance":
         html_view(scores.importance_bars(run), "importance")
     else:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from explorer.figures.forest.panels import forest_headline
-from explorer.ui import current, state
-from explorer.ui import forest as views
 from explorer.ui.components import html_view
-from explorer.ui.tabs import linked_tab
+from explorer.ui.forest import views
+from explorer.ui.session import current, state
+from explorer.ui.widgets.tabs import linked_tab
 
 run = current.run(replace(state.settings(), edits=()))
 top = st.container(gap="xsmall")

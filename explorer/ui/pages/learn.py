@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from explorer.ui.lessons import views
-from explorer.ui.lessons.place import current_place, step_at
-from explorer.ui.lessons.scenes import show_scene
+from explorer.ui.learn import views
+from explorer.ui.learn.place import current_place, step_at
+from explorer.ui.learn.scenes import show_scene
 
 place = current_place()
 if not place.lesson:

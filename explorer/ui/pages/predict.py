@@ -3,10 +3,7 @@
 import streamlit as st
 
 from explorer.figures.explore import scores
-from explorer.ui import current
 from explorer.ui.components import html_view
-from explorer.ui.controls import bind
-from explorer.ui.messages import literal
 from explorer.ui.predict import files
 from explorer.ui.predict.downloads import downloads
 from explorer.ui.predict.interest import class_of_interest
@@ -14,6 +11,9 @@ from explorer.ui.predict.many_rows import many_rows
 from explorer.ui.predict.one_row import one_row
 from explorer.ui.predict.rules import rules
 from explorer.ui.predict.tabs import predict_tab
+from explorer.ui.session import current
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.messages import literal
 
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):

@@ -4,15 +4,16 @@ import streamlit as st
 
 from explorer.figures.explore.regions import plane_of
 from explorer.figures.splits.reasons import node_story
-from explorer.ui import building, current, splitting, state
-from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.splits import growth_view
-from explorer.ui.controls import bind
-from explorer.ui.edited import speak_for_edits
-from explorer.ui.linked import axis_controls
-from explorer.ui.messages import literal
-from explorer.ui.splitting import MODES, SplitsView
+from explorer.ui.explore.views import axis_controls
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.splits import building, views
+from explorer.ui.splits.edits import speak_for_edits
+from explorer.ui.splits.views import MODES, SplitsView
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.messages import literal
 
 hidden = building.begin_exercise()
 run = current.run()
@@ -37,14 +38,14 @@ if mode == "grow":
     plane = remember(run.study, ("plane", features), lambda: plane_of(run.dataset, features))
     growth_view(run, plane, "growth")
 else:
-    at = splitting.place_of(run, hidden)
+    at = views.place_of(run, hidden)
     with top:
         if mode == "build":
             speak_for_edits()
             building.history_buttons(hidden)
         else:
             st.caption("Click a node, then drag the handle to try other splits.", width="content")
-        splitting.unit_control(run)
+        views.unit_control(run)
     left, right = st.columns(2)
     with left.container(gap="xsmall"):
         tree_view(
@@ -58,18 +59,18 @@ else:
         with st.container(gap="xsmall"):
             if mode == "build":
                 building.scoreboard(run, hidden)
-        splitting.ranking_view(at)
+        views.ranking_view(at)
     with right.container(gap="xsmall"):
         html_view(node_story(run, at.node, at.ranking, at.unit), "story")
         with st.container():
-            splitting.trial_view(at)
+            views.trial_view(at)
         with st.container(horizontal=True, gap="xsmall"):
-            splitting.question_controls(at)
+            views.question_controls(at)
             building.force_button(at)
         if at.problem:
             st.warning(literal(at.problem))
         if mode == "build":
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)
-        splitting.arithmetic_view(at)
-    splitting.candidates_view(at)
+        views.arithmetic_view(at)
+    views.candidates_view(at)

@@ -3,26 +3,27 @@
 import streamlit as st
 
 from explorer.figures.explore import scores
-from explorer.ui import current, tuning
 from explorer.ui.components import html_view
-from explorer.ui.tabs import linked_tab
+from explorer.ui.session import current
+from explorer.ui.tune import views
+from explorer.ui.widgets.tabs import linked_tab
 
 run = current.run()
 html_view(scores.headline(run), "tuned_scores")
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         asked = st.button("Find a good tree", type="primary", icon=":material/auto_awesome:")
-        checking = tuning.checking_controls(run)
+        checking = views.checking_controls(run)
         with st.container(key="finding"):
-            tuning.finding(checking)
+            views.finding(checking)
     if asked:
-        tuning.find_a_good_tree(run, checking)
+        views.find_a_good_tree(run, checking)
 
-name, tab = linked_tab(tuning.TABS, "tune", tuning.TuneView)
+name, tab = linked_tab(views.TABS, "tune", views.TuneView)
 with tab:
     if name == "depth":
-        tuning.depth_view(run, checking)
+        views.depth_view(run, checking)
     elif name == "pruning":
-        tuning.pruning_view(run, checking)
+        views.pruning_view(run, checking)
     else:
-        tuning.map_view(run, checking)
+        views.map_view(run, checking)

@@ -11,7 +11,7 @@ from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE, Format
 from explorer.exports.snippet import to_snippet
 from explorer.run import Run
 from explorer.tables.samples import needs_no_file
-from explorer.ui.messages import literal, plain_errors
+from explorer.ui.widgets.messages import literal, plain_errors
 
 GROUPS = {
     "To show": ("html", "png", "svg"),

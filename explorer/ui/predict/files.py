@@ -7,9 +7,9 @@ import streamlit as st
 
 from explorer.cart.model import Model
 from explorer.exports.model_reader import from_json
-from explorer.ui.current import drop_upload, hold_upload, upload
-from explorer.ui.messages import literal, plain_errors
-from explorer.ui.uploads import upload_box
+from explorer.ui.session.current import drop_upload, hold_upload, upload
+from explorer.ui.widgets.messages import literal, plain_errors
+from explorer.ui.widgets.uploads import upload_box
 
 MODEL, NEW_ROWS = "model_file", "new_rows"
 

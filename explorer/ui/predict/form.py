@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.schema import UNSEEN, Column
-from explorer.ui.messages import literal
+from explorer.ui.widgets.messages import literal
 
 EPOCH = datetime(1970, 1, 1)
 BLANK = "Missing"

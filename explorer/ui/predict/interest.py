@@ -8,11 +8,11 @@ from explorer.explain.weighting import cutoff_unit, shown_cutoff
 from explorer.figures.common.plots import to_json
 from explorer.figures.predict.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
-from explorer.ui import current, state
-from explorer.ui.cache import remember
 from explorer.ui.components import plot_view, tree_view
-from explorer.ui.controls import bind
-from explorer.ui.messages import literal
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.messages import literal
 
 LEAST_COST = 1e-6
 

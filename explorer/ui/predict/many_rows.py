@@ -19,14 +19,14 @@ from explorer.settings import Settings, option
 from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
-from explorer.ui import state
-from explorer.ui.controls import bind
-from explorer.ui.current import Upload, upload
 from explorer.ui.data.notices import PUT_BACK
 from explorer.ui.data.reading import keep_lines_control
-from explorer.ui.messages import literal, show_notices
 from explorer.ui.predict.files import NEW_ROWS, file_picker
-from explorer.ui.row_download import row_download
+from explorer.ui.session import state
+from explorer.ui.session.current import Upload, upload
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.row_download import row_download
 
 
 @dataclass(frozen=True)

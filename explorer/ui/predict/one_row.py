@@ -16,11 +16,11 @@ from explorer.figures.common.points import thinned
 from explorer.figures.predict.prediction import alternatives_panel, prediction_panel
 from explorer.run import Run
 from explorer.text import counted
-from explorer.ui import current, state
-from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view
-from explorer.ui.messages import literal
 from explorer.ui.predict.form import feature_control
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.widgets.messages import literal
 
 FIRST_CONTROLS = 7
 MOST_CONTROLS = 40

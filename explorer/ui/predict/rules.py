@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from explorer.exports.rule_html import STYLE, headings, rules_html
 from explorer.run import Run
 from explorer.settings import option
-from explorer.ui import current, state
-from explorer.ui.cache import remember
 from explorer.ui.components import html_view, tree_view
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
 
 MOST_RULES = 100
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from explorer.settings import option
-from explorer.ui.tabs import linked_tab
+from explorer.ui.widgets.tabs import linked_tab
 
 TABS = {
     "one-row": "One row",

@@ -1,0 +1,86 @@
+"""The data as it was read, with every control that corrects the reading."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import streamlit as st
+
+from explorer.figures.explore.details import MOST_COLUMNS
+from explorer.schema import ExplorerError
+from explorer.tables.drawing import DRAWN
+from explorer.tables.samples import SAMPLES
+from explorer.tables.table import Table
+from explorer.text import counted
+from explorer.ui.data import DATA_PAGE, choices
+from explorer.ui.data.columns import columns_view, rows_view
+from explorer.ui.data.notices import notice_list
+from explorer.ui.data.reading import corrections, reading_controls
+from explorer.ui.session import current, state
+from explorer.ui.widgets.messages import literal, plain_errors
+
+
+def data_view(with_error: bool = True) -> None:
+    """Shows as much as could be worked out, so that the cause of a failure can be put right."""
+    table = problem = None
+    with suppress(ExplorerError):
+        table = choices.table_or_plain()
+    with st.container(gap="xsmall"):
+        with plain_errors() if with_error else suppress(ExplorerError):
+            problem = current.study().problem
+        if table:
+            _summary(table)
+    with st.container(gap="xsmall"):
+        reading_controls(table)
+        if table or current.file_of(state.settings().dataset):
+            corrections()
+    if table is None:
+        return
+    with st.container(gap="xsmall"):
+        notices = problem.notices if problem else table.notices
+        # The table of columns says which are left out, and why.
+        notice_list([n for n in notices if n.topic != "left-out"], "data", links=False)
+    with st.container(gap="xsmall"):
+        shown = columns_view(table, dict(problem.dataset.left_out) if problem else {})
+    if shown:
+        rows_view(table, shown)
+
+
+def data_glance() -> None:
+    table = current.table()
+    _summary(table)
+    _data_link("See each column, and correct how it was read")
+    rows_view(table, list(table.columns[:MOST_COLUMNS]))
+
+
+@contextmanager
+def repairable() -> Iterator[None]:
+    """As `plain_errors`. If the data is the trouble, the means to put it right follow the error."""
+    finished = False
+    with plain_errors():
+        yield
+        finished = True
+    if finished:
+        return
+    try:
+        current.study()
+    except ExplorerError:
+        if state.settings().dataset == DRAWN:
+            _data_link()
+        else:
+            data_view(with_error=False)
+
+
+def _data_link(label: str = "") -> None:
+    drawn = state.settings().dataset == DRAWN
+    icon = ":material/brush:" if drawn else ":material/table:"
+    st.page_link(DATA_PAGE, label="Go to the canvas" if drawn else label, icon=icon)
+
+
+def _summary(table: Table) -> None:
+    size = f"{counted(len(table.frame), 'row')} and {counted(len(table.columns), 'column')}"
+    about = "" if table.reading.format == "memory" else str(table.reading)
+    name = table.name
+    if sample := SAMPLES.get(state.settings().dataset):
+        name = sample.title
+        about = f"{sample.teaches} Source: {sample.source}. Licence: {sample.licence}."
+    st.markdown(f"{literal(name)} has **{size}**. {literal(about)}")

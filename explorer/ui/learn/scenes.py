@@ -1,0 +1,256 @@
+"""The live figures of a step, by the name that its text gives them. All are other pages' own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from explorer.evaluation.choices import Checking
+from explorer.experiments.compare import Comparison
+from explorer.explain.arithmetic import arithmetic
+from explorer.figures.common.palette import class_glyph
+from explorer.figures.compare import summary
+from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
+from explorer.figures.explore import details, scores
+from explorer.figures.explore.regions import plane_of, regions_figure
+from explorer.figures.forest.panels import forest_headline
+from explorer.figures.learn.mix import mix_panel, mixed_node
+from explorer.figures.splits import reasons
+from explorer.schema import Criterion
+from explorer.settings import option
+from explorer.tables.shapes import CLASS_NAMES
+from explorer.ui.compare import views as compare_views
+from explorer.ui.components import html_view, plot_view, tree_view
+from explorer.ui.components.splits import growth_view
+from explorer.ui.explore import views as explore_views
+from explorer.ui.forest import views as forest_views
+from explorer.ui.learn.catalogue import Step
+from explorer.ui.learn.facts import Facts
+from explorer.ui.predict.one_row import one_row
+from explorer.ui.session import current, state
+from explorer.ui.splits import building
+from explorer.ui.splits import views as splits_views
+from explorer.ui.splits.edits import undo_button
+from explorer.ui.tune import views as tune_views
+from explorer.ui.widgets.controls import bind, stops
+from explorer.ui.widgets.messages import literal
+
+MOST_OF_A_CLASS = 20
+SHOWN_ROWS = 10
+SLIDER_LABELS = {
+    "max_depth": "Max depth",
+    "min_samples_split": "Min samples to split",
+    "min_samples_leaf": "Min samples per leaf",
+    "seed": "Seed",
+}
+
+
+@dataclass(frozen=True)
+class Mix:
+    class_a: int = option(1, "rows of class A in a made-up node", low=1, high=MOST_OF_A_CLASS)
+    class_b: int = option(0, "rows of class B", low=0, high=MOST_OF_A_CLASS)
+    class_c: int = option(0, "rows of class C", low=0, high=MOST_OF_A_CLASS)
+
+
+def show_scene(step: Step) -> Facts:
+    """Draw the step's sliders and figures, and return what can be said about them."""
+    if step.sliders:
+        with st.container(horizontal=True, gap="large", key="lesson_sliders"):
+            for name, spelt in step.sliders.items():
+                _slider(name, [None if stop == "none" else int(stop) for stop in spelt])
+    facts = Facts(step, current.run())
+    return SCENES[step.scene](facts) or facts
+
+
+def _slider(name: str, usual: list[int | None]) -> None:
+    bind(
+        st.select_slider,
+        SLIDER_LABELS[name],
+        name,
+        key=f"lesson.{name}",
+        options=stops(usual, getattr(state.settings(), name)),
+        format_func=lambda stop: "No limit" if stop is None else str(stop),
+        width=320,
+    )
+
+
+def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
+    """As tall as the window, `less` so many pixels."""
+    run = facts.run
+    tree_view(
+        run,
+        explore_views.TREE,
+        selected=current.selected_node(run),
+        on_select=state.select,
+        hidden={"impurity"} if hidden else (),
+        height=f"clamp(250px, 100vh - {less}px, 640px)",
+    )
+
+
+def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
+    table = facts.run.dataset.table
+    spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
+    frame = details.as_read(table.frame, spread, list(table.frame.columns))
+    st.dataframe(frame, height="content", row_height=26, alt=f"{rows} rows of the table")
+
+
+def _tree_and_table(facts: Facts) -> None:
+    _tree(facts, 400, hidden=True)
+    _table(facts, 4)
+
+
+def _tree_and_rule(facts: Facts, hidden: bool = True) -> None:
+    _tree(facts, 310, hidden)
+    if node := current.selected_node(facts.run):
+        html_view(details.node_panel(facts.run, node), "panel")
+
+
+def _scored_tree(facts: Facts) -> None:
+    html_view(scores.headline(facts.run), "headline")
+    _tree(facts, 290, hidden=True)
+
+
+def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
+    with st.container(horizontal=True, gap="large", key="lesson_sliders"):
+        counts = tuple(
+            bind(
+                st.slider,
+                f"Rows of class {name} {class_glyph(code)}",
+                f"class_{name.lower()}",
+                Mix,
+                min_value=int(code == 0),
+                max_value=MOST_OF_A_CLASS,
+                width=250,
+            )
+            for code, name in enumerate(CLASS_NAMES[:classes])
+        )
+    html_view(mix_panel(counts, criteria), "mix")
+    for criterion in criteria if classes > 2 else criteria[-1:]:
+        sums = arithmetic(mixed_node(counts, criterion))
+        html_view(reasons.arithmetic_table(sums), f"mix_{criterion}")
+    if classes == 2:
+        curves = impurity_curves(counts[0] / sum(counts), CLASS_NAMES[0])
+        curves["data"] = curves["data"][: len(criteria)]
+        curves["layout"]["meta"]["caption"] = "The upright line marks this node's mix."
+        plot_view(curves, "mix_curves", height="clamp(240px, 100vh - 420px, 480px)")
+    return replace(facts, counts=counts)
+
+
+def _trial(facts: Facts) -> None:
+    at = splits_views.place_of(facts.run, hidden=True)
+    table, bench = st.columns([2, 5])
+    with table:
+        _table(facts)
+    with bench.container(gap="xsmall"):
+        splits_views.trial_view(at)
+        splits_views.arithmetic_view(at)
+
+
+def _build(facts: Facts) -> None:
+    at = splits_views.place_of(facts.run, hidden=True)
+    left, right = st.columns([3, 4])
+    with left.container(gap="xsmall"):
+        _tree(facts, 380)
+        building.scoreboard(facts.run, hidden=True)
+    with right.container(gap="xsmall"):
+        html_view(reasons.node_story(at.run, at.node, None), "story")
+        with st.container():
+            splits_views.trial_view(at)
+        with st.container(horizontal=True, gap="xsmall"):
+            splits_views.question_controls(at)
+            building.force_button(at)
+            undo_button("undo", keep=1)
+        if at.problem:
+            st.warning(literal(at.problem))
+
+
+def _growth(facts: Facts) -> None:
+    growth_view(facts.run, plane_of(facts.run.dataset, (0, 1)), "growth")
+
+
+def _two_trees(facts: Facts, height: int = 400) -> Comparison:
+    pair = Comparison(facts.run, current.run(replace(state.settings(), criterion="entropy")))
+    html_view(summary.summary(pair), "summary")
+    runs, partings = (pair.a, pair.b), (pair.partings.a, pair.partings.b)
+    sides = zip(st.columns(2), runs, summary.names_of(pair), partings, strict=True)
+    for side, (column, run, name, marked) in enumerate(sides):
+        with column.container(gap="xxsmall"):
+            st.markdown(f"**{literal(name)}**")
+            tree_view(run, f"tree_{side}", marked=marked, height=height)
+    return pair
+
+
+def _alike(facts: Facts) -> None:
+    _two_trees(facts)
+
+
+def _parting(facts: Facts) -> None:
+    pair = _two_trees(facts, 250)
+    gains = rival_gains(pair, 0, summary.names_of(pair))
+    assert gains
+    plot_view(gains, "rival_gains", height=240)
+
+
+def _verdict(facts: Facts) -> None:
+    pair = facts.pair()
+    runs = dict(zip(summary.names_of(pair), (pair.a, pair.b), strict=True))
+    html_view(summary.side_by_side(runs), "sizes")
+    st.space("small")
+    compare_views.difference_view(pair)
+
+
+def _regions(facts: Facts) -> None:
+    html_view(scores.headline(facts.run), "headline")
+    left, right = st.columns(2)
+    with left:
+        plot_view(regions_figure(facts.run), "regions", height="clamp(280px, 100vh - 330px, 600px)")
+    with right:
+        _tree(facts, 330, hidden=True)
+
+
+def _instability(facts: Facts) -> Facts:
+    grown = forest_views.forest_of(facts.run)
+    forest_views.instability_view(grown)
+    return replace(facts, forest=grown)
+
+
+def _forest(facts: Facts) -> Facts:
+    counts = stops(forest_views.TREE_COUNTS, state.options(forest_views.ForestView).n_estimators)
+    with st.container(key="lesson_sliders"):
+        bind(
+            st.select_slider,
+            "Trees",
+            "n_estimators",
+            forest_views.ForestView,
+            options=counts,
+            width=320,
+        )
+    grown = forest_views.forest_of(facts.run)
+    html_view(forest_headline(grown), "forest_scores")
+    forest_views.growth_view(grown)
+    return replace(facts, forest=grown)
+
+
+SCENES: dict[str, Callable[[Facts], Facts | None]] = {
+    "tree and table": _tree_and_table,
+    "tree and rule": _tree_and_rule,
+    "impure tree": partial(_tree_and_rule, hidden=False),
+    "scored tree": _scored_tree,
+    "gini mix": partial(_mix, 2, ("gini",)),
+    "entropy mix": partial(_mix, 2, ("gini", "entropy")),
+    "three classes": partial(_mix, 3, ("gini", "entropy")),
+    "trial": _trial,
+    "build": _build,
+    "growth": _growth,
+    "two trees": _alike,
+    "parting": _parting,
+    "verdict": _verdict,
+    "depths": lambda facts: tune_views.depth_view(facts.run, Checking()),
+    "pruning": lambda facts: tune_views.pruning_view(facts.run, Checking()),
+    "one row": lambda facts: one_row(facts.run.model, facts.run),
+    "regions": _regions,
+    "instability": _instability,
+    "forest": _forest,
+}

@@ -1,0 +1,95 @@
+"""The Learn page's parts: the list of lessons, the glossary, and a step's words and question."""
+
+from functools import partial
+
+import streamlit as st
+
+from explorer.text import counted
+from explorer.ui.learn.catalogue import LESSONS, filled
+from explorer.ui.learn.facts import Facts
+from explorer.ui.learn.place import Place, go_to, neighbour
+from explorer.ui.learn.quiz import quiz_of
+from explorer.ui.widgets.glossary import GLOSSARY, defined
+from explorer.ui.widgets.messages import literal
+
+SOLVED = "lessons solved"
+ROOM_IN_A_LINE = 28
+
+
+def lesson_list() -> None:
+    st.title("Learn decision trees", anchor=False)
+    st.markdown(
+        "Short lessons on live figures. Start with the first if you have never met a tree. "
+        "Your own data and settings stay as you left them."
+    )
+    solved = st.session_state.get(SOLVED, set())
+    with st.container(key="lesson_cards"):
+        for number, (name, lesson) in enumerate(LESSONS.items(), 1):
+            done = sum(place.lesson == name for place in solved)
+            with st.container(border=True, gap="xsmall", height="stretch"):
+                st.markdown(f"**{number}. {lesson.title}**")
+                st.markdown(lesson.about)
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.button(
+                        f"Start lesson {number}",
+                        key=f"start_{name}",
+                        type="primary" if number == 1 else "secondary",
+                        on_click=go_to,
+                        args=(Place(name),),
+                    )
+                    steps = counted(len(lesson.steps), "step")
+                    st.caption(f"✓ {done} of {steps}" if done else steps, width="content")
+
+
+def glossary() -> None:
+    st.header("Glossary", anchor=False)
+    with st.container(key="glossary"):
+        st.markdown(defined(*GLOSSARY))
+
+
+def step_buttons(place: Place) -> None:
+    lesson, onward = LESSONS[place.lesson], neighbour(place, 1)
+    same = onward.lesson == place.lesson
+    label = "Next" if same else "Next lesson" if onward.lesson else "Finish"
+    go = partial(st.button, on_click=go_to)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        go("Lessons", key="lesson_list", args=(Place(),), type="tertiary", icon=":material/menu:")
+        st.space("stretch")
+        go("Back", key="lesson_back", args=(neighbour(place, -1),))
+        go(label, key="lesson_next", args=(onward,), type="primary")
+    number = list(LESSONS).index(place.lesson) + 1
+    st.caption(f"Lesson {number}: {lesson.title} · step {place.step} of {len(lesson.steps)}")
+
+
+def step_words(facts: Facts) -> None:
+    step = facts.step
+    st.subheader(step.title, anchor=False, help=defined(*step.terms) or None)
+    st.markdown(_said(step.text, facts))
+    with st.container(key="lesson_try"):
+        st.markdown(f"**Try it.** {_said(step.attempt, facts)}")
+
+
+def step_question(facts: Facts, place: Place) -> None:
+    step, quiz = facts.step, quiz_of(facts)
+    ask = _said(step.ask, facts)
+    # A move that changes the question or its answer also clears the choice.
+    asked = hash((place, ask, quiz))
+    if st.session_state.get("lesson asked") != asked:
+        st.session_state.update({"lesson asked": asked, "lesson_answer": None})
+    chosen = st.radio(
+        f"**Question.** {ask}",
+        quiz.choices,
+        index=None,
+        key="lesson_answer",
+        format_func=literal,
+        horizontal=sum(map(len, quiz.choices)) <= ROOM_IN_A_LINE,
+    )
+    if chosen in quiz.right:
+        st.session_state.setdefault(SOLVED, set()).add(place)
+        st.success(f"**Right.** {_said(step.why, facts)}")
+    elif chosen is not None:
+        st.info(f"**Not quite.** {_said(step.hint, facts)}")
+
+
+def _said(text: str, facts: Facts) -> str:
+    return filled(text, lambda name: literal(facts.all_of(name)[0]))

@@ -1,0 +1,1 @@
+"""The server process: starting it, its static files and its memory."""

@@ -1,0 +1,1 @@
+"""A visitor's choices, and the tables and trees that are made from them."""

@@ -1,0 +1,215 @@
+"""The visitor's table, study and run. Each takes other settings too, and is made only once."""
+
+from collections.abc import Callable, Hashable
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from explorer.run import Run, Study, fit, prepare
+from explorer.schema import ExplorerError
+from explorer.settings import Settings, option
+from explorer.tables.drawing import DRAWN
+from explorer.tables.folder import SharedFile, shared_file
+from explorer.tables.read import read_table
+from explorer.tables.samples import load_sample, needs_no_file
+from explorer.tables.table import Table
+from explorer.text import shortened
+from explorer.ui.server import memory
+from explorer.ui.server.memory import MEGABYTE
+from explorer.ui.session import state
+from explorer.ui.session.cache import Shelf
+
+Value = TypeVar("Value")
+
+UPLOAD = "upload"
+PASTED = "pasted"
+"""The `dataset` settings of a visitor's own tables, and where the session holds each."""
+TEST_FILE = "test upload"
+ALWAYS_KEPT = 4
+"""A table, its study, and two runs to compare."""
+
+_samples = Shelf(256 * MEGABYTE, ALWAYS_KEPT)
+_shared = Shelf(1024 * MEGABYTE, ALWAYS_KEPT)
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str = option("", "the name of the uploaded file that a link needs")
+
+
+@dataclass(frozen=True)
+class SecondSource:
+    test_file: str = option("", "the name of the file of test rows that a link needs")
+    test_sheet: str | None = option(None, "the sheet that holds the test rows")
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A visitor's file, and all that was made from it. Only their session refers to it."""
+
+    name: str
+    data: bytes = field(repr=False)
+    shelf: Shelf
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+
+def upload(slot: str = UPLOAD) -> Upload | None:
+    held: Upload | None = st.session_state.get(slot)
+    return held
+
+
+def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = None) -> None:
+    """Replace the file in `slot`, unless the server's memory budget refuses the new one.
+
+    `room` bounds its shelf, for a file that is not a table to grow trees on.
+    """
+    shelf = Shelf(room) if room else Shelf(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
+    new = Upload(name, data, shelf)
+    memory.admit(new, name, new.size)
+    drop_upload(slot)
+    st.session_state[slot] = new
+
+
+def drop_upload(slot: str) -> None:
+    """Let go of the file in `slot`, and of all that was made from it."""
+    if st.session_state.pop(slot, None) and slot in (UPLOAD, PASTED, TEST_FILE):
+        derived().clear()
+        if second := upload(TEST_FILE):
+            second.shelf.clear()  # It holds what was made from both files.
+
+
+def derived() -> dict[str, Any]:
+    """Session state for results that refer to a table, and so must go when an upload does."""
+    results: dict[str, Any] = st.session_state.setdefault("derived", {})
+    return results
+
+
+def file_of(dataset: str) -> Upload | SharedFile | None:
+    """The file behind a `dataset` setting, if it has one and that is here."""
+    if dataset in (UPLOAD, PASTED):
+        return upload(dataset)
+    return None if needs_no_file(dataset) else shared_file(dataset)
+
+
+def table(settings: Settings | None = None) -> Table:
+    key = (settings or state.settings()).up_to("read")
+    file = _needed_file(key.dataset)
+    if file is None:
+        return _kept(key, "Making the table", lambda: load_sample(key), _table_size)
+    version = file if isinstance(file, SharedFile) else None
+    return _kept(
+        key, "Reading", lambda: read_table(file.data, file.name, key), _table_size, version
+    )
+
+
+def second_table(settings: Settings) -> Table:
+    """The second file. It is written as the first is, but may have other lines above its names."""
+    file, source = upload(TEST_FILE), state.options(SecondSource)
+    if file is None:
+        name = shortened(source.test_file, 120) or "a second file"
+        raise ExplorerError(
+            f'The test rows are in {name}. Upload it under "Test rows" in the sidebar, or choose '
+            "them there in another way."
+        )
+    key = Settings(
+        encoding=settings.encoding,
+        sheet=source.test_sheet,
+        header_row=0 if settings.header_row == 0 else None,
+        keep_lines=settings.keep_lines,
+        decimal=settings.decimal,
+        date_order=settings.date_order,
+    )
+    return file.shelf.get(key, lambda: read_table(file.data, file.name, key), _table_size)
+
+
+def study(settings: Settings | None = None) -> Study:
+    key = (settings or state.settings()).up_to("prepare")
+    first = table(key)
+    second = second_table(key) if key.holdout == "file" else None
+    return _kept(
+        key, "Sorting the rows", lambda: prepare(first, key, second), _study_size, (first, second)
+    )
+
+
+def run(settings: Settings | None = None) -> Run:
+    key = settings or state.settings()
+    prepared = study(key)
+    return _kept(key, "Growing the tree", lambda: fit(prepared, key), _run_size, prepared)
+
+
+def run_on(other: Study, settings: Settings) -> Run:
+    """A run on a study made from the visitor's own, such as one with fewer features."""
+    key = replace(settings, edits=())
+    return _kept(key, "Growing the tree", lambda: fit(other, key), _run_size, other)
+
+
+def selected_node(of: Run) -> int:
+    """The selected node, or the root while this tree has no such node."""
+    selection = state.options(state.Selection)
+    row = selected_row(of)
+    return (of.tree.find(selection.node) or 0) if row is None else int(of.leaves[row])
+
+
+def selected_row(of: Run) -> int | None:
+    row = state.options(state.Selection).row
+    return row if row is not None and row < len(of.dataset.y) else None
+
+
+def _needed_file(dataset: str) -> Upload | SharedFile | None:
+    file = file_of(dataset)
+    if file or dataset not in (UPLOAD, PASTED):
+        return file
+    name = shortened(state.options(Source).file, 120)
+    needed, action = f"the file {name}" if name else "a file", "upload the file"
+    if dataset == PASTED:
+        needed, action = "a table that was pasted", "paste the table"
+    raise ExplorerError(
+        f"This link needs {needed}. A link holds settings, never your data: {action} in the "
+        "sidebar and they will apply to it."
+    )
+
+
+def _kept(
+    settings: Settings,
+    doing: str,
+    make: Callable[[], Value],
+    size: Callable[[Value], int],
+    made_from: Hashable = None,
+) -> Value:
+    file = _needed_file(settings.dataset)
+    slow = file is not None and file.size > MEGABYTE
+    shelf, key = _shelf(settings, file), (doing, settings, made_from)
+    with st.spinner(f"{doing}…") if slow and key not in shelf else nullcontext():
+        return shelf.get(key, make, size)
+
+
+def _shelf(settings: Settings, file: Upload | SharedFile | None) -> Shelf:
+    """Whatever holds any of a visitor's own rows stays in their session."""
+    if settings.holdout == "file" and (second := upload(TEST_FILE)):
+        return second.shelf
+    if settings.dataset == DRAWN:
+        own: Shelf = st.session_state.setdefault("drawings", Shelf(8 * MEGABYTE, ALWAYS_KEPT))
+        return own
+    if isinstance(file, Upload):
+        return file.shelf
+    return _shared if file else _samples
+
+
+def _table_size(made: Table) -> int:
+    return made.frame.size * 8 + MEGABYTE // 4
+
+
+def _study_size(made: Study) -> int:
+    """The values, their training copy and its sorted order; and the trees grown from them."""
+    data = made.problem.dataset
+    return 3 * data.X.nbytes + 32 * len(data.y) + MEGABYTE
+
+
+def _run_size(made: Run) -> int:
+    """A leaf and an answer a row, the tree's arrays, and its figures."""
+    return 16 * len(made.dataset.y) + 200 * made.tree.node_count + MEGABYTE // 2

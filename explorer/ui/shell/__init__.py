@@ -1,0 +1,1 @@
+"""What surrounds every page: navigation, the header and the sidebar."""

@@ -1,0 +1,91 @@
+"""An exercise on screen: its banner, and the pages that it keeps closed."""
+
+import streamlit as st
+
+from explorer.figures.explore import details, scores
+from explorer.run import Run
+from explorer.ui.components import html_view, tree_view
+from explorer.ui.components.tree import FULL_HEIGHT
+from explorer.ui.explore import views as explore_views
+from explorer.ui.session import current, state
+from explorer.ui.session.exercise import LONGEST_PROMPT, Exercise, hidden_details
+from explorer.ui.splits.views import SplitsView
+from explorer.ui.widgets.messages import literal
+
+BELOW_BANNER = f"calc({FULL_HEIGHT} - 50px)"
+
+
+def building_blind() -> bool:
+    """Whether the student starts from an empty root, and has not asked for CART's answer."""
+    return state.options(SplitsView).answer == "hidden"
+
+
+def in_exercise() -> bool:
+    return state.options(Exercise) != Exercise() or building_blind()
+
+
+def why_closed(page: str, exercise: Exercise, blind: bool) -> str:
+    """What `page` would give away; nothing if it may open."""
+    if page == "data" and "data" in exercise.hide_controls:
+        return "it holds the hidden controls"
+    if page in ("data", "learn"):
+        return ""
+    if blind:
+        return "" if page == "splits" else "it would show CART's answer"
+    if exercise.hide_details and page != "explore":
+        return "it would show the hidden details"
+    if page == "tune" and set(exercise.hide_controls) - {"data", "test_rows"}:
+        return "it would move the hidden controls"
+    return ""
+
+
+def run_page(page: str, pages: dict[str, st.Page]) -> None:
+    """The page, or what the exercise leaves of it."""
+    if reason := why_closed(page, state.options(Exercise), building_blind()):
+        st.info(f"{pages[page].title} is closed during this exercise, because {reason}.")
+        home = pages["splits" if building_blind() else "explore"]
+        st.page_link(home, label="Back to the exercise", icon=":material/arrow_back:")
+    elif page == "explore" and hidden_details():
+        _veiled_explore(current.run())
+    else:
+        pages[page].run()
+
+
+def exercise_banner() -> None:
+    exercise = state.options(Exercise)
+    if not in_exercise():
+        return
+    usual = "Some controls are hidden." if exercise.hide_controls else ""
+    if building_blind():
+        usual = "Build the tree yourself: choose a question, and press Use this split."
+    elif exercise.hide_details:
+        usual = "Some details of the tree are hidden."
+    with st.container(horizontal=True, vertical_alignment="center", key="exercise_banner"):
+        prompt = literal(exercise.prompt[:LONGEST_PROMPT] or usual)
+        st.markdown(f"**Exercise.** {prompt}", width="stretch")
+        st.button("End the exercise", key="end_exercise", type="tertiary", on_click=_end)
+
+
+def _veiled_explore(run: Run) -> None:
+    """The Explore page, with only the views that tell nothing of the hidden details."""
+    hidden, focus = hidden_details(), explore_views.focus_of(run)
+    # The scores count the training rows, and the baseline names the root's prediction.
+    if not hidden & {"rows", "answer"}:
+        html_view(scores.headline(run), "headline")
+    tree_view(
+        run, explore_views.TREE, selected=focus.node, on_select=state.select, height=BELOW_BANNER
+    )
+    if hidden == {"impurity"}:
+        html_view(details.node_panel(run, focus.node), "panel")
+    frame = run.dataset.table.frame
+    shown = run.train[: details.MOST_ROWS]
+    names = [column.name for column in run.dataset.features[: details.MOST_COLUMNS]]
+    rows = details.as_read(frame, run.dataset.rows[shown], [*names, run.dataset.target.name])
+    title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
+    st.caption(title)
+    st.dataframe(rows, alt=title, placeholder="missing")
+
+
+def _end() -> None:
+    state.change(Exercise, **vars(Exercise()))
+    state.change(SplitsView, answer="shown")

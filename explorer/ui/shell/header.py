@@ -1,0 +1,110 @@
+"""The header's tools: copying a link, making an exercise, and presenting."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+
+import streamlit as st
+
+from explorer.figures.tree.cards import Detail
+from explorer.settings import to_query
+from explorer.ui.components.mount import mount
+from explorer.ui.session import current, state
+from explorer.ui.session.exercise import LONGEST_PROMPT, Control, Exercise
+from explorer.ui.session.presenting import Presentation, presenting
+from explorer.ui.shell.exercise_pages import in_exercise, why_closed
+
+CONTROLS: dict[Control, str] = {
+    "data": "Data and features",
+    "max_depth": "Max depth",
+    "min_samples_split": "Min samples to split",
+    "min_samples_leaf": "Min samples per leaf",
+    "criterion": "Criterion",
+    "test_rows": "Test rows",
+    "more_limits": "More limits",
+}
+DETAILS: dict[Detail, str] = {
+    "question": "Questions",
+    "answer": "Predictions",
+    "rows": "Row counts",
+    "impurity": "Impurity",
+    "mix": "Class mix",
+}
+
+
+def header_tools(page: str) -> None:
+    """Draw these after the page, which decides what a link to it holds."""
+    state.options(state.Selection)  # Carried even by a page that does not show it.
+    copy_button("Copy link", state.query(), "copy_link")
+    if page != "learn" and not in_exercise():
+        look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}
+        with st.popover("Exercise", key="exercise", **look) as form:  # type: ignore[arg-type]
+            if form.open:
+                _exercise_form(page)
+    st.button(
+        "Stop presenting" if presenting() else "Present",
+        key="present",
+        type="tertiary",
+        icon=":material/close_fullscreen:" if presenting() else ":material/present_to_all:",
+        on_click=state.change,
+        args=(Presentation,),
+        kwargs={"present": not presenting()},
+    )
+
+
+def copy_button(label: str, query: Mapping[str, str], key: str, page: str | None = None) -> None:
+    """`page` is another page's name; the link leads to the open page without it."""
+    note = ""
+    if query["dataset"] == current.UPLOAD:
+        note = "It holds your settings and column names, but not your rows: send the file too."
+    elif query["dataset"] == current.PASTED:
+        note = "It holds your settings and column names, but not your rows: send the table too."
+    if query.get("holdout") == "file":
+        note += " It does not hold the test rows: send their file too."
+    address = "" if page == "explore" else page
+    mount("link.js", {"label": label, "query": dict(query), "page": address, "note": note}, key)
+
+
+def exercise_link(
+    page: str, query: Mapping[str, str], exercise: Exercise, empty_root: bool
+) -> tuple[str, dict[str, str]]:
+    """The page and query that set `exercise` on what the teacher has on screen."""
+    dropped = {field.name for kind in (Exercise, Presentation) for field in fields(kind)}
+    if empty_root:
+        dropped |= {"edits", "node", "row", "cell", "mode"}
+    kept = {name: value for name, value in query.items() if name not in dropped}
+    kept |= to_query(exercise)
+    if empty_root:
+        return "splits", kept | {"answer": "hidden"}
+    return "explore" if why_closed(page, exercise, False) else page, kept
+
+
+def _exercise_form(page: str) -> None:
+    with st.container(width=430, gap="small", key="exercise_form"):
+        st.markdown("**Make an exercise link** from the tree on screen.")
+        prompt = st.text_input(
+            "What should students do?",
+            max_chars=LONGEST_PROMPT,
+            placeholder="Work out the Gini of each leaf.",
+            key="exercise_prompt",
+        )
+        empty_root = st.toggle(
+            "Start from an empty root, with CART's answer hidden", key="exercise_empty"
+        )
+        details = st.pills(
+            "Hide on every node",
+            DETAILS,
+            format_func=DETAILS.__getitem__,
+            selection_mode="multi",
+            disabled=empty_root,
+            key="exercise_details",
+        )
+        controls = st.pills(
+            "Hide in the sidebar",
+            CONTROLS,
+            format_func=CONTROLS.__getitem__,
+            selection_mode="multi",
+            key="exercise_controls",
+        )
+        exercise = Exercise(prompt.strip(), tuple(controls), () if empty_root else tuple(details))
+        page, query = exercise_link(page, state.query(), exercise, empty_root)
+        copy_button("Copy the exercise link", query, "copy_exercise", page)

@@ -1,0 +1,86 @@
+"""What surrounds every page: navigation, the sidebar, messages and the URL."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from explorer.figures.common.markup import STYLE
+from explorer.ui.data.views import repairable
+from explorer.ui.learn import aside
+from explorer.ui.session import state
+from explorer.ui.session.presenting import presenting
+from explorer.ui.shell.exercise_pages import building_blind, exercise_banner, run_page
+from explorer.ui.shell.header import header_tools
+from explorer.ui.shell.sidebar import sidebar
+from explorer.ui.shell.warm_up import wait_for_engine
+from explorer.ui.splits.edits import edited_banner
+from explorer.ui.widgets.messages import show_notices
+
+HERE = Path(__file__).parent
+UI = HERE.parent
+PAGES = {
+    "explore": ("Explore", "account_tree"),
+    "data": ("Data", "table"),
+    "splits": ("Splits", "call_split"),
+    "compare": ("Compare", "compare"),
+    "tune": ("Tune", "tune"),
+    "forest": ("Forest", "forest"),
+    "predict": ("Predict", "output"),
+    "learn": ("Learn", "school"),
+}
+"""By the name of its script in pages/, which is also its address: a title and a Material icon."""
+SIDEBAR_WIDTH = 264
+
+_ICON, _LOGO = ((HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
+
+
+def main() -> None:
+    # Before the navigation, which would otherwise fetch the page's icon from Google's font server.
+    st.set_page_config("Tree Explorer", _ICON, "wide")
+    pages = _pages()
+    page = st.navigation(list(pages.values()), position="top")
+    name = page.url_path or "explore"
+    aside.read_url(learning=name == "learn")
+    opening: Any = "collapsed" if presenting() else SIDEBAR_WIDTH
+    st.set_page_config(initial_sidebar_state=opening)
+    st.logo(_LOGO, icon_image=_ICON)
+    st.html(_style(presenting()))
+    tools = st.container(key="tools", horizontal=True, vertical_alignment="center", wrap=False)
+    # One slot above the page, so that what comes and goes here never moves (and so remounts) it.
+    messages = st.container(key="messages")
+    with messages:
+        wait_for_engine()
+        exercise_banner()
+        if name != "learn":
+            sidebar()
+    with repairable():
+        run_page(name, pages)
+    with messages:
+        show_notices(state.link_problems())
+        if name != "learn" and not building_blind():
+            edited_banner()
+    with tools:
+        header_tools(name)
+    state.write_url()
+
+
+def _pages() -> dict[str, st.Page]:
+    return {
+        name: st.Page(
+            UI / "pages" / f"{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            default=name == "explore",
+        )
+        for name, (title, icon) in PAGES.items()
+    }
+
+
+@cache
+def _style(large: bool) -> str:
+    sheets = [path for path in sorted(UI.rglob("*.css")) if large or path.stem != "presenting"]
+    rules = STYLE + "".join(sheet.read_text("utf-8") for sheet in sheets)
+    return "<style>" + re.sub(r"/\*.*?\*/|\n\s*", "", rules, flags=re.DOTALL) + "</style>"

@@ -1,0 +1,100 @@
+"""Build it yourself: the buttons that edit the tree, and its scores beside CART's."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from explorer.cart.edits import CART, EMPTY_ROOT, LEAF
+from explorer.cart.tree import Stop
+from explorer.figures.compare.summary import side_by_side
+from explorer.run import Run
+from explorer.settings import Edit
+from explorer.ui.components import html_view
+from explorer.ui.session import current, state
+from explorer.ui.splits.edits import add_edit, undo_button
+from explorer.ui.splits.views import Place, SplitsView, try_edit
+
+
+def begin_exercise() -> bool:
+    """Whether CART's answer is hidden. If so, a tree with no edits gives way to an empty root."""
+    hidden = state.options(SplitsView).answer == "hidden"
+    if hidden and not state.settings().edits:
+        state.change(edits=(EMPTY_ROOT,))
+    return hidden
+
+
+def history_buttons(hidden: bool) -> None:
+    edits = state.settings().edits
+    undo_button("undo", keep=int(hidden))
+    st.button(
+        "Empty root",
+        icon=":material/restart_alt:",
+        help="Start again from one leaf, and ask every question yourself.",
+        disabled=edits[-1:] == (EMPTY_ROOT,),
+        on_click=_edit,
+        args=(EMPTY_ROOT,),
+    )
+    if hidden:
+        st.button("Show CART's answer", icon=":material/visibility:", on_click=_show_answer)
+    else:
+        st.button(
+            "CART's tree",
+            icon=":material/account_tree:",
+            help="Drop every edit, and start again from the tree that CART grows.",
+            disabled=not edits,
+            on_click=_drop_edits,
+        )
+
+
+def force_button(at: Place) -> None:
+    st.button(
+        "Use this split",
+        type="primary",
+        disabled=at.trial is None or bool(at.problem),
+        on_click=_edit,
+        args=(at.trial and at.trial.edit,),
+    )
+
+
+def node_buttons(at: Place) -> None:
+    tree = at.run.tree
+    st.button(
+        "Make it a leaf",
+        icon=":material/content_cut:",
+        disabled=bool(tree.is_leaf[at.node]),
+        on_click=_edit,
+        args=((at.path, LEAF, "", ()),),
+    )
+    if at.ranking is not None:
+        st.button(
+            "Let CART finish below",
+            icon=":material/auto_awesome:",
+            help="CART grows on from the leaves that you left below this node, within the limits "
+            "in the sidebar. Your splits stay.",
+            disabled=Stop.BY_HAND not in tree.stop[at.node : tree.end[at.node]],
+            on_click=_edit,
+            args=((at.path, CART, "", ()),),
+        )
+
+
+def scoreboard(run: Run, hidden: bool) -> None:
+    runs = {"Your tree": run}
+    if not hidden:
+        runs["CART's tree"] = current.run(replace(state.settings(), edits=()))
+    html_view(side_by_side(runs), "scoreboard")
+
+
+def _edit(edit: Edit) -> None:
+    add_edit(edit)
+    try_edit(None)
+    state.select(edit[0])
+    state.change(SplitsView, mode="build")
+
+
+def _drop_edits() -> None:
+    state.change(edits=())
+    try_edit(None)
+
+
+def _show_answer() -> None:
+    state.change(SplitsView, answer="shown", mode="build")

@@ -1,0 +1,54 @@
+"""Changing the tree by hand, and the line on every page that says so."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from explorer.explain.edits import edit_text
+from explorer.schema import ExplorerError
+from explorer.settings import Edit
+from explorer.ui.session import current, state
+from explorer.ui.widgets.messages import literal, show_notices
+
+
+def add_edit(edit: Edit) -> None:
+    edits = state.settings().edits
+    if edits[-1:] != (edit,):
+        state.change(edits=(*edits, edit))
+
+
+def undo_button(key: str, keep: int = 0, **look: str) -> None:
+    """The first `keep` edits cannot be undone."""
+    edits = state.settings().edits
+    st.button(
+        "Undo",
+        key=key,
+        icon=":material/undo:",
+        help=literal(f"Undo: {edit_text(edits[-1])}") if len(edits) > keep else None,
+        disabled=len(edits) <= keep,
+        on_click=lambda: state.change(edits=state.settings().edits[:-1]),
+        **look,  # type: ignore[arg-type]
+    )
+
+
+def edited_banner() -> None:
+    """Draw this after the page. A page that has its own controls calls `speak_for_edits`."""
+    quiet = st.session_state.pop("edits spoken for", False)
+    if not state.settings().edits:
+        return
+    # The page has reported the error.
+    with suppress(ExplorerError):
+        notices = current.run().edit_notices
+        if notices and not quiet:
+            row = {"horizontal": True, "vertical_alignment": "center", "key": "edited"}
+            with st.container(**row):  # type: ignore[arg-type]
+                said = notices[0].text if not notices[0].warning else "This link has edits."
+                st.markdown(f":material/edit: **{literal(said)}**", width="stretch")
+                undo_button("undo_anywhere", type="tertiary")
+                reset = {"on_click": state.change, "kwargs": {"edits": ()}}
+                st.button("Back to CART's tree", type="tertiary", **reset)  # type: ignore[arg-type]
+        show_notices(notice for notice in notices if notice.warning)
+
+
+def speak_for_edits() -> None:
+    st.session_state["edits spoken for"] = True

@@ -1,0 +1,1 @@
+"""Controls and messages that several pages share."""

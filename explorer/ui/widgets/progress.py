@@ -1,0 +1,43 @@
+"""A progress bar for long work, which moving any control abandons."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from explorer.evaluation.workers import Progress
+from explorer.ui.session.cache import Value, remember
+
+SECONDS_BETWEEN = 0.1
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Progress]:
+    """Give the work a function to call with the share that is done.
+
+    Streamlit ends an outdated run at its next drawing call, so each report is also where the work
+    stops. The bar floats above the page and shows only once the wait is noticeable (progress.css).
+    `doing` is Markdown, and may be used once on a page.
+    """
+    slot = st.container(key=f"progress_{doing}").empty()
+    drawn_at = -SECONDS_BETWEEN
+
+    def report(share: float) -> None:
+        nonlocal drawn_at
+        if (now := time.monotonic()) - drawn_at >= SECONDS_BETWEEN:
+            drawn_at = now
+            slot.progress(share, f"{doing}… {share:.0%}. Move a control to abandon it.")
+
+    try:
+        yield report
+    finally:
+        slot.empty()
+
+
+def worked_out(
+    owner: object, key: Hashable, doing: str, work: Callable[[Progress], Value]
+) -> Value:
+    """`remember`, with a progress bar while the value is being made."""
+    with progress(doing) as report:
+        return remember(owner, key, lambda: work(report))

@@ -1,0 +1,38 @@
+"""The upload box through which every file of a visitor's arrives."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from explorer.schema import ExplorerError
+from explorer.ui import compat
+from explorer.ui.widgets.messages import literal
+
+
+def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None:
+    """Give `take` a file's name and bytes, and show the ExplorerError with which it may refuse.
+
+    The box then empties. Left full, Streamlit would copy its file on every run, and the browser
+    would remove that file before sending another, which may yet be refused.
+    """
+    session, turn_key, problem_key = st.session_state, f"{key}.turn", f"{key}.problem"
+    turn = session.get(turn_key, 0)
+    box_key = f"{key}.{turn}"
+
+    def receive() -> None:
+        file = session[box_key]
+        # A browser that has not yet heard of the new box may name a file already taken.
+        if not isinstance(file, UploadedFile):
+            return
+        session[turn_key] = turn + 1
+        compat.discard_upload(file.file_id)
+        try:
+            take(file.name, file.getvalue())
+        except ExplorerError as error:
+            session[problem_key] = str(error)
+
+    with st.container(key=key, gap="xsmall"):
+        st.file_uploader(label, key=box_key, on_change=receive)
+        if problem := session.pop(problem_key, None):
+            st.error(literal(problem))
