@@ -230,7 +230,8 @@ def _constants(categories: list[Column]) -> str:
     markers = sorted(distinct.MISSING)
     missing = "".join(f"    {_listed(markers[i : i + 9])},\n" for i in range(0, len(markers), 9))
     levels = "".join(f"    {c.name!r}: [{_listed(c.levels)}],\n" for c in categories)
-    return f"PADDING = {distinct.PADDING!a}\nMISSING = {{\n{missing}}}\nLEVELS = {{\n{levels}}}\n{_KEYS}"
+    tables = f"MISSING = {{\n{missing}}}\nLEVELS = {{\n{levels}}}"
+    return f"PADDING = {distinct.PADDING!a}\n{tables}\n{_KEYS}"
 
 
 def _listed(texts: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ CHECKED_AT_ONCE = 3_000_000
 
 @dataclass(frozen=True)
 class CompareView:
-    compare: tuple[tuple[str, str], ...] = option(
+    versus: tuple[tuple[str, str], ...] = option(
         (), "the settings in which the second tree differs, as names and values"
     )
 
