@@ -10,7 +10,7 @@ from explorer.cart.cut import Limits, cut
 from explorer.cart.edits import Edited, grow_edited, released
 from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.model import Model
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
@@ -52,9 +52,9 @@ class Study:
             return "squared_error"
         return "gini" if settings.criterion == "squared_error" else settings.criterion
 
-    def root(self, settings: Settings) -> Group:
+    def root(self, settings: Settings) -> NodeRows:
         rows, weights = np.arange(len(self.problem.train)), self.weights(settings)
-        return Group(self.training, settings.criterion, rows, weights, settings.min_samples_leaf)
+        return NodeRows(self.training, settings.criterion, rows, weights, settings.min_samples_leaf)
 
     def deep_tree(self, settings: Settings) -> Tree:
         """CART's own tree, without edits, from which the one that `settings` ask for can be cut."""
@@ -134,7 +134,7 @@ class Run:
     def test_counts(self) -> Ints:
         return self._counts(self.test)
 
-    def group(self, node: int) -> Group:
+    def group(self, node: int) -> NodeRows:
         """The training rows that pass through `node`."""
         return self.study.root(self.settings).part(self.tree.holds(node, self.leaves[self.train]))
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import QUESTIONS, force, join
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import Stop, Tree
 from explorer.schema import ExplorerError
 from explorer.settings import Edit
@@ -63,7 +63,7 @@ class _Mark(NamedTuple):
     """Whether CART stays out of what is below."""
 
 
-def grow_edited(root: Group, edits: Sequence[Edit], depth: int | None) -> Edited:
+def grow_edited(root: NodeRows, edits: Sequence[Edit], depth: int | None) -> Edited:
     """The tree with these edits, and CART's own parts of it grown down to `depth`."""
     if not edits:
         return Edited(root.grown(depth))

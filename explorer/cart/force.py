@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, Stop, Tree
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit
@@ -21,7 +21,7 @@ OR_MISSING = "-or-missing"
 QUESTIONS = (AT_MOST, AT_MOST + OR_MISSING, ONE_OF, ONE_OF + OR_MISSING, MISSING)
 
 
-def force(group: Group, edit: Edit) -> Tree:
+def force(group: NodeRows, edit: Edit) -> Tree:
     """The tree of three nodes that asks the edit's question of these rows."""
     _, action, name, texts = edit
     feature = next((f for f, column in enumerate(group.data.columns) if column.name == name), None)

@@ -17,7 +17,7 @@ ROWS_A_WORKER = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class ForestParameters:
     """How to grow a forest. A member depends on this and its number, never on who grows it."""
 
     criterion: Criterion
@@ -40,7 +40,7 @@ class Recipe:
         return np.bincount(drawn, minlength=rows)
 
 
-def grow_member(data: Presorted, recipe: Recipe, member: int) -> Tree:
+def grow_member(data: Presorted, recipe: ForestParameters, member: int) -> Tree:
     weights = recipe.weights
     if recipe.draws is not None:
         weights = recipe.times_drawn(len(data.X), member).astype(np.float64)
@@ -52,7 +52,7 @@ def grow_member(data: Presorted, recipe: Recipe, member: int) -> Tree:
 
 
 def grow_members(
-    data: Presorted, recipe: Recipe, members: Iterable[int], n_jobs: int | None = None
+    data: Presorted, recipe: ForestParameters, members: Iterable[int], n_jobs: int | None = None
 ) -> list[Tree]:
     """The members, in order. Threads by default; a joblib backend such as Dask's takes over."""
     from joblib import Parallel, delayed
@@ -81,7 +81,9 @@ def _mean_value(trees: list[Tree], X: Floats) -> Floats:
     return total / len(trees)
 
 
-def out_of_bag(trees: Iterable[Tree], X: Floats, recipe: Recipe) -> Iterator[tuple[Floats, Ints]]:
+def out_of_bag(
+    trees: Iterable[Tree], X: Floats, recipe: ForestParameters
+) -> Iterator[tuple[Floats, Ints]]:
     """After each member, every row's summed votes and voters among members that never saw it.
 
     The same two arrays are updated in place.

@@ -21,7 +21,7 @@ from explorer.cart.kernels.workspace import (
     LIGHT,
     LIGHTEST,
     SQUARED_ERROR,
-    Rules,
+    GrowthOptions,
     Workspace,
 )
 from explorer.cart.tree import Tree
@@ -91,7 +91,7 @@ def set_up(
     rows: Ints | None,
     draw: Draw,
     consume: bool = False,
-) -> tuple[Workspace, Rules]:
+) -> tuple[Workspace, GrowthOptions]:
     """The arrays and the rules for growing one tree. The arguments are those of `grow`."""
     n, p = data.X.shape
     if criterion not in CRITERION_CODES:
@@ -167,7 +167,7 @@ def set_up(
     )
     depth = size if limits.max_depth is None else limits.max_depth
     min_leaf = int(min(max(limits.min_samples_leaf, 1), size))
-    rules = Rules(
+    rules = GrowthOptions(
         criterion=CRITERION_CODES[criterion],
         n_classes=int(data.n_classes),
         weighted=weights is not None,
@@ -187,7 +187,7 @@ def set_up(
 
 
 def grow_in(
-    data: Presorted, criterion: Criterion, space: Workspace, rules: Rules, seed: int
+    data: Presorted, criterion: Criterion, space: Workspace, rules: GrowthOptions, seed: int
 ) -> Tree:
     """The tree that the kernel grows in a workspace from `set_up`."""
     size = len(space.rows)

@@ -14,7 +14,7 @@ from explorer.schema import Column, Criterion
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class NodeRows:
     data: Presorted
     criterion: Criterion
     rows: Ints
@@ -49,10 +49,10 @@ class Group:
     def values(self, feature: int) -> Floats:
         return self.data.X[:, feature][self.rows]
 
-    def part(self, chosen: Bools) -> "Group":
+    def part(self, chosen: Bools) -> "NodeRows":
         return replace(self, rows=self.rows[chosen])
 
-    def with_feature(self, values: Floats, column: Column) -> "Group":
+    def with_feature(self, values: Floats, column: Column) -> "NodeRows":
         """The same rows with `values` as their only feature."""
         alone = presort(values[:, None], (column,), self.y, self.data.n_classes)
         return replace(self, data=alone, rows=np.arange(len(values)), weights=self.row_weights)

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from explorer.cli.flags import Commands, add_output, add_settings, comma_list, flag_of, parsed
 from explorer.cli.streams import check_output, write_result
-from explorer.evaluation.choices import MOST_CELLS, Checking, Metric
+from explorer.evaluation.choices import MOST_CELLS, Metric, Validation
 from explorer.settings import Settings
 
 GRID = {
@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the table to learn")
     parser.add_argument(
         "--folds",
-        type=partial(parsed, Checking, "folds"),
+        type=partial(parsed, Validation, "folds"),
         metavar="N",
         help="folds of the training rows (default: 5)",
     )
@@ -63,7 +63,7 @@ def _tune(arguments: Namespace) -> None:
     if "criterion" in arguments:
         axes["criterion"] = [arguments.criterion]
     axes["max_depth"] = axes.pop("max_depth")
-    found = search(run.study, run.settings, axes, Checking(arguments.folds, arguments.score))
+    found = search(run.study, run.settings, axes, Validation(arguments.folds, arguments.score))
     if "max_depth" not in given:
         found = without_idle_depths(found)
     report = search_json if arguments.json else search_text

@@ -26,7 +26,7 @@ MOST_CELLS = 20_000
 
 
 @dataclass(frozen=True)
-class Checking:
+class Validation:
     folds: int | None = option(
         None, "folds to cross-validate on (default: 5)", low=2, high=MOST_FOLDS
     )

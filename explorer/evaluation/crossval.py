@@ -22,7 +22,7 @@ SAME_SCORE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Family:
+class ParameterGroup:
     """Trees that can all be cut from one."""
 
     criterion: Criterion
@@ -92,30 +92,34 @@ class Validated:
         return int(good[np.lexsort((-self.mean[good] * self.scorer.sign, self.size[good]))[0]])
 
 
-def score_family(
-    data: Presorted, fold: Fold, family: Family, scorer: Scorer, on_train: bool = False
+def score_group(
+    data: Presorted,
+    fold: Fold,
+    group: ParameterGroup,
+    scorer: Scorer,
+    on_train: bool = False,
 ) -> FoldScores:
     """What refitting each tree of the family on this fold would score."""
-    cuts, y = family.cuts, data.labels if data.n_classes else data.targets
+    cuts, y = group.cuts, data.labels if data.n_classes else data.targets
     weights = None
-    if family.weigh and (of_train := family.weigh(data.labels[fold.train])) is not None:
+    if group.weigh and (of_train := group.weigh(data.labels[fold.train])) is not None:
         weights = np.zeros(len(y))
         weights[fold.train] = of_train
     loosest = cuts.min(axis=0)
     loosest[DEPTH], loosest[LEAVES] = np.minimum(cuts[:, DEPTH], cuts[:, LEAVES] - 1).max(), np.inf
     limits = limits_at(
         loosest,
-        min_samples_leaf=family.min_samples_leaf,
-        min_weight_fraction_leaf=family.min_weight_fraction_leaf,
+        min_samples_leaf=group.min_samples_leaf,
+        min_weight_fraction_leaf=group.min_weight_fraction_leaf,
     )
-    deep = grow(data, family.criterion, limits, weights, fold.train, family.draw)
+    deep = grow(data, group.criterion, limits, weights, fold.train, group.draw)
 
     test, train = np.full((2, len(cuts)), np.nan)
     scores = FoldScores(test, train, leaves=np.empty(len(cuts), np.int64))
     scored = [(fold.test, test), (fold.train, train)][: 1 + on_train]
     for members, first_cut in _by_leaf_limit(cuts):
         tree = deep if first_cut is None else cut(deep, replace(limits_at(first_cut), ccp_alpha=0))
-        answers = Model(tree, Column(""), family.positive, family.cutoff).answers
+        answers = Model(tree, Column(""), group.positive, group.cutoff).answers
         for rows, out in scored:
             totals, leaves = total_cuts(tree, answers, data.X[rows], y[rows], cuts[members])
             out[members], scores.leaves[members] = scorer.of_totals(totals, y[rows]), leaves

@@ -18,7 +18,7 @@ from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRe
 from explorer.cart.grow import Draw
 from explorer.cart.kernels.presort import Presorted
 from explorer.evaluation.choices import Metric
-from explorer.evaluation.crossval import Family, score_family
+from explorer.evaluation.crossval import ParameterGroup, score_group
 from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds
 from explorer.evaluation.scoring import Scorer
@@ -142,18 +142,18 @@ def _by_cutting(
 
     def tasks() -> Iterator[tuple[Any, ...]]:
         for members in related.values():
-            family_for = cache(partial(_family, estimator, [cells[i] for i in members]))
+            group_for = cache(partial(_parameter_group, estimator, [cells[i] for i in members]))
             for fold in folds:
-                yield data, fold, family_for(len(fold.train) if has_shares else 1), scorer
+                yield data, fold, group_for(len(fold.train) if has_shares else 1), scorer
 
-    results = iter(run_all(score_family, tasks(), len(related) * len(folds), data.X.size, n_jobs))
+    results = iter(run_all(score_group, tasks(), len(related) * len(folds), data.X.size, n_jobs))
     scores = np.empty((len(cells), len(folds)))
     for members in related.values():
         scores[members] = np.array([next(results).test for _ in range(len(folds))]).T
     return scores * scorer.sign
 
 
-def _family(estimator: SingleTree, cells: list[Cell], rows: int) -> Family:
+def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> ParameterGroup:
     """The estimator checks each value, once however many cells share it."""
     probe = copy(estimator)
     vars(probe).update(cells[0])
@@ -174,7 +174,7 @@ def _family(estimator: SingleTree, cells: list[Cell], rows: int) -> Family:
     probe.random_state = deepcopy(probe.random_state)
     weighs = getattr(probe, "class_weight", None) is not None
     drawn = probe.features_a_node(features)
-    return Family(
+    return ParameterGroup(
         probe.checked_criterion(),
         cuts,
         limits.min_samples_leaf,

@@ -10,7 +10,7 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
-from explorer.explain.compare import Partings, agree_down_to, partings
+from explorer.explain.compare import Divergences, agree_down_to, divergences
 from explorer.run import Run, fit
 from explorer.settings import Settings, from_query, to_query
 from explorer.text import shortened
@@ -46,8 +46,8 @@ class Comparison:
     """Fitted on the same study."""
 
     @cached_property
-    def partings(self) -> Partings:
-        return partings(self.a.model, self.b.model)
+    def divergences(self) -> Divergences:
+        return divergences(self.a.model, self.b.model)
 
     @cached_property
     def agrees(self) -> Bools:
@@ -102,7 +102,7 @@ class Cause:
 
 def cause_of(pair: Comparison, which: int) -> Cause:
     """Found by fitting A again with some of B's settings."""
-    differing, node = pair.differing, int(pair.partings.b[which])
+    differing, node = pair.differing, int(pair.divergences.b[which])
 
     @cache
     def enough(*names: str) -> bool:
@@ -178,7 +178,7 @@ def depth_that_differs(pair: Comparison) -> int | None:
         return Comparison(a, b)
 
     depths = range((pair.a.settings.max_depth or DEEPEST_OFFER) + 1, DEEPEST_OFFER + 1)
-    return next((depth for depth in depths if len(at(depth).partings)), None)
+    return next((depth for depth in depths if len(at(depth).divergences)), None)
 
 
 def cross_validated(pair: Comparison, progress: Progress = quietly) -> Difference:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.forest import Recipe, grow_member, mean_importances, out_of_bag, vote
+from explorer.cart.forest import ForestParameters, grow_member, mean_importances, out_of_bag, vote
 from explorer.cart.model import Model
 from explorer.cart.tree import NODE_ARRAYS, Tree
 from explorer.evaluation.importance import permutation_losses
@@ -33,10 +33,10 @@ def features_a_split(features: Features, count: int) -> int:
     return math.isqrt(count) if features == "sqrt" else count
 
 
-def recipe_for(run: Run, features: Features) -> Recipe:
+def recipe_for(run: Run, features: Features) -> ForestParameters:
     """Members obey the run's limits, on resamples as large as the training rows."""
     settings, (rows, columns) = run.settings, run.study.training.X.shape
-    return Recipe(
+    return ForestParameters(
         settings.criterion,
         limits_of(settings),
         features_a_split(features, columns),
@@ -51,7 +51,7 @@ def answers_of(run: Run, votes: Floats) -> np.ndarray:
     return replace(run.model, tree=replace(run.tree, value=votes[:, None, :])).answers
 
 
-class Grove:
+class GrowingForest:
     """The members grown so far. More trees only add to it, and abandoned work is not lost."""
 
     def __init__(self, run: Run, features: Features) -> None:
@@ -115,7 +115,7 @@ class Grove:
 class Forest:
     run: Run
     """The single tree with the same settings."""
-    recipe: Recipe
+    recipe: ForestParameters
     scorer: Scorer
     trees: list[Tree]
     out_of_bag: Floats
@@ -158,12 +158,12 @@ class Forest:
         spread = np.var([tree.values_for(X) for tree in self.trees], axis=0)
         return int(rows[spread.sum(axis=1).argmax()])
 
-    def ballot(self, row: int) -> "Ballot":
+    def ballot(self, row: int) -> "RowVotes":
         """How each member votes on one row of the dataset."""
         run, X = self.run, self.run.dataset.X[[row]]
         shares = np.concatenate([tree.values_for(X) for tree in self.trees])
         together = self.votes(X)
-        return Ballot(row, answers_of(run, shares), together[0], answers_of(run, together)[0])
+        return RowVotes(row, answers_of(run, shares), together[0], answers_of(run, together)[0])
 
     def permutation_losses(self, progress: Progress = quietly) -> Floats | None:
         """Shape (features, shuffles): score lost on the test rows. None if they are too few."""
@@ -180,7 +180,7 @@ class Forest:
 
 
 @dataclass(frozen=True, eq=False)
-class Ballot:
+class RowVotes:
     row: int
     answers: np.ndarray
     """Each member's own answer."""
@@ -195,7 +195,7 @@ def resampled(run: Run, number: int) -> Model:
     return _member_model(run, recipe, number, grow_member(run.study.training, recipe, number))
 
 
-def _member_model(run: Run, recipe: Recipe, number: int, tree: Tree) -> Model:
+def _member_model(run: Run, recipe: ForestParameters, number: int, tree: Tree) -> Model:
     """A member to draw. Its rates count each row once, as its row counts do."""
     data = run.study.training
     drawn = recipe.times_drawn(len(data.X), number).astype(np.float64)

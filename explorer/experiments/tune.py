@@ -11,7 +11,7 @@ import numpy as np
 from explorer.arrays import Ints
 from explorer.cart.prune import PruningPath, pruning_path
 from explorer.cart.tree import Tree
-from explorer.evaluation.choices import MOST_CELLS, Checking, SizeLimit
+from explorer.evaluation.choices import MOST_CELLS, SizeLimit, Validation
 from explorer.evaluation.crossval import Validated
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.workers import Progress, quietly
@@ -96,7 +96,7 @@ def search(
     study: Study,
     settings: Settings,
     axes: Axes,
-    checking: Checking = USUAL,
+    validation: Validation = USUAL,
     progress: Progress = quietly,
     on_train: bool = False,
 ) -> Search:
@@ -108,29 +108,29 @@ def search(
         )
     combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
     candidates = [replace(settings, **choices) for choices in combinations]
-    scores = validate(study, candidates, checking, progress, on_train)
+    scores = validate(study, candidates, validation, progress, on_train)
     fixed = {name: tuple(values) for name, values in axes.items()}
-    folds = folds_of(study, settings, checking)
+    folds = folds_of(study, settings, validation)
     return Search(fixed, scores, score_name(study, scores.scorer), folds)
 
 
 def depth_curve(
-    study: Study, settings: Settings, checking: Checking = USUAL, progress: Progress = quietly
+    study: Study, settings: Settings, validation: Validation = USUAL, progress: Progress = quietly
 ) -> Search:
     axes = {"max_depth": CURVE_DEPTHS}
-    return without_idle_depths(search(study, settings, axes, checking, progress, on_train=True))
+    return without_idle_depths(search(study, settings, axes, validation, progress, on_train=True))
 
 
 def settings_map(
     study: Study,
     settings: Settings,
     size_limit: SizeLimit,
-    checking: Checking = USUAL,
+    validation: Validation = USUAL,
     progress: Progress = quietly,
 ) -> Search:
     """Criterion by one limit on size by depth."""
     axes = usual_axes(study, size_limit)
-    return without_idle_depths(search(study, settings, axes, checking, progress))
+    return without_idle_depths(search(study, settings, axes, validation, progress))
 
 
 def usual_axes(study: Study, size_limit: SizeLimit) -> dict[str, Sequence[Any]]:
@@ -170,7 +170,7 @@ def unpruned(settings: Settings) -> Settings:
     return replace(settings, ccp_alpha=0.0, merge_leaves=False)
 
 
-def pruning(whole: Run, checking: Checking = USUAL, progress: Progress = quietly) -> Pruning:
+def pruning(whole: Run, validation: Validation = USUAL, progress: Progress = quietly) -> Pruning:
     """The path of a tree fitted with `unpruned` settings, and how its steps score."""
     path = pruning_path(whole.tree)
     count = len(path.n_leaves)
@@ -178,7 +178,7 @@ def pruning(whole: Run, checking: Checking = USUAL, progress: Progress = quietly
     if count > CHECKED_STEPS:
         steps = np.unique(count - np.geomspace(1, count, CHECKED_STEPS).round().astype(np.int64))
     axes = {"ccp_alpha": [alpha_for(path, step) for step in steps.tolist()]}
-    found = search(whole.study, whole.settings, axes, checking, progress, on_train=True)
+    found = search(whole.study, whole.settings, axes, validation, progress, on_train=True)
     return Pruning(path, steps, found)
 
 

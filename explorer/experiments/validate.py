@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from explorer.cart.weights import balanced_weights
-from explorer.evaluation.choices import METRIC_NAMES, METRICS, Checking
-from explorer.evaluation.crossval import Family, FoldScores, Validated, score_family
+from explorer.evaluation.choices import METRIC_NAMES, METRICS, Validation
+from explorer.evaluation.crossval import FoldScores, ParameterGroup, Validated, score_group
 from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
 from explorer.evaluation.scoring import Scorer
@@ -21,29 +21,29 @@ from explorer.settings import Settings
 
 WORKERS = 2
 """Each holds a copy of the sorted rows, and a server has other visitors."""
-USUAL = Checking()
+USUAL = Validation()
 
 
-def folds_of(study: Study, settings: Settings, checking: Checking = USUAL) -> Folds:
+def folds_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Folds:
     """Folds of the training rows, kept apart in the way that the test rows are."""
     problem, data = study.problem, study.training
     if problem.times is not None:
-        return time_folds(problem.times[problem.train], checking.folds)
+        return time_folds(problem.times[problem.train], validation.folds)
     if problem.groups is not None:
         groups = problem.groups[problem.train]
-        return group_folds(groups, data.labels, checking.folds, settings.seed)
+        return group_folds(groups, data.labels, validation.folds, settings.seed)
     y = data.labels if data.n_classes else data.targets
-    count = checking.folds
+    count = validation.folds
     if count is None and not data.n_classes and 4 <= len(y) < 10:
         count = len(y) // 2  # R² needs two rows in a fold.
     return stratified_folds(y, bool(data.n_classes), count, settings.seed)
 
 
-def scorer_of(study: Study, settings: Settings, checking: Checking = USUAL) -> Scorer:
+def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Scorer:
     """F1 is of the class of interest, or else of the rarer of two classes, or else the mean."""
     dataset = study.problem.dataset
     suitable, classes = METRICS[dataset.task], dataset.target.levels
-    metric = checking.score or suitable[0]
+    metric = validation.score or suitable[0]
     if metric not in suitable:
         raise ExplorerError(
             f'The score {metric} does not suit {dataset.task} of "{dataset.target.name}". '
@@ -68,15 +68,15 @@ def score_name(study: Study, scorer: Scorer) -> str:
 def validate(
     study: Study,
     candidates: Sequence[Settings],
-    checking: Checking = USUAL,
+    validation: Validation = USUAL,
     progress: Progress = quietly,
     on_train: bool = False,
 ) -> Validated:
     """Every candidate on the same folds. The first one gives the seed and the class of interest."""
     if not candidates:
         raise ExplorerError("There are no settings to try. Give at least one value of each.")
-    folds = folds_of(study, candidates[0], checking)
-    scorer = scorer_of(study, candidates[0], checking)
+    folds = folds_of(study, candidates[0], validation)
+    scorer = scorer_of(study, candidates[0], validation)
     related = defaultdict(list)
     for position, settings in enumerate(candidates):
         related[_kinship(settings)].append(position)
@@ -87,9 +87,9 @@ def validate(
             if kin[0].edits:
                 yield from ((_refit, study, fold, kin, scorer) for fold in folds)
             else:
-                family = _family(study, kin)
+                group = _parameter_group(study, kin)
                 for fold in folds:
-                    yield score_family, study.training, fold, family, scorer, on_train
+                    yield score_group, study.training, fold, group, scorer, on_train
 
     count, cells = len(related) * len(folds), study.training.X.size
     results = iter(run_all(call, tasks(), count, cells, WORKERS, progress))
@@ -105,9 +105,9 @@ def _kinship(settings: Settings) -> object:
     return tuple(value for name, value in vars(settings).items() if name not in CUT_BY)
 
 
-def _family(study: Study, members: Sequence[Settings]) -> Family:
+def _parameter_group(study: Study, members: Sequence[Settings]) -> ParameterGroup:
     first, classes = members[0], study.problem.dataset.target.levels
-    return Family(
+    return ParameterGroup(
         study.criterion(first),
         np.array([cut_row(limits_of(settings)) for settings in members]),
         first.min_samples_leaf,

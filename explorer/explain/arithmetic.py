@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.number_format import digits_for, rounded
 from explorer.schema import Criterion
@@ -56,7 +56,7 @@ def impurity_of(amounts: Floats, criterion: Criterion) -> Floats:
     return (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=-1)
 
 
-def arithmetic(group: Group, left: Bools | None = None, unit: Unit = "bits") -> Arithmetic:
+def arithmetic(group: NodeRows, left: Bools | None = None, unit: Unit = "bits") -> Arithmetic:
     """The impurity of a node and, given the rows that answer yes, the gain of that split."""
     lines = [_impurity(group, "This node", unit)]
     if left is not None:
@@ -88,7 +88,7 @@ def _formula(criterion: Criterion, unit: Unit) -> str:
     return "Squared error (MSE) = the average of each row's distance from the mean, squared"
 
 
-def _impurity(group: Group, name: str, unit: Unit) -> Line:
+def _impurity(group: NodeRows, name: str, unit: Unit) -> Line:
     result, total = group.impurity * in_unit(group.criterion, unit), _amount(group.weight)
     if group.criterion == "squared_error":
         return Line(name, f"({_squares(group)}) ÷ {total}", result)
@@ -104,7 +104,7 @@ def _impurity(group: Group, name: str, unit: Unit) -> Line:
     return Line(name, "− " + _chain(terms, "−", MOST_TERMS), result)
 
 
-def _squares(group: Group) -> str:
+def _squares(group: NodeRows) -> str:
     mean, spread = float(group.leaf.value[0, 0, 0]), math.sqrt(group.impurity)
     digits = digits_for(mean, spread)
     centre = f"+ {rounded(-mean, digits)}" if mean < 0 else f"− {rounded(mean, digits)}"

@@ -9,7 +9,7 @@ import pandas as pd
 from explorer.arrays import Floats, Ints
 from explorer.cart.grow import midpoint
 from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.survey import Subsets
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep, surveyed, sweep
@@ -22,7 +22,7 @@ MOST_DOWNLOADED = 200_000
 
 
 def candidate_table(
-    group: Group,
+    group: NodeRows,
     features: Iterable[int] | None = None,
     unit: Unit = "bits",
     most: int | None = None,
@@ -44,7 +44,7 @@ def candidate_table(
     return table.rename(columns={"gain": f"gain in {measure_name(group.criterion, unit)}"})
 
 
-def download_limit(group: Group) -> int | None:
+def download_limit(group: NodeRows) -> int | None:
     """The `most` that keeps the whole table to `MOST_DOWNLOADED` rows; None if it needs no cut."""
     columns = group.data.columns
     share = max(MOST_DOWNLOADED // len(columns), 1)
@@ -53,12 +53,12 @@ def download_limit(group: Group) -> int | None:
     return share if max(thresholds, 2 ** (levels - 1)) > share else None
 
 
-def _best(group: Group, parts: list[dict[str, Any]], most: int | None) -> pd.DataFrame:
+def _best(group: NodeRows, parts: list[dict[str, Any]], most: int | None) -> pd.DataFrame:
     table = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
     return table.iloc[_kept(group, table["gain"].to_numpy(), table["rows yes"].to_numpy(), most)]
 
 
-def _kept(group: Group, gain: Floats, rows_yes: Ints, most: int | None) -> Ints:
+def _kept(group: NodeRows, gain: Floats, rows_yes: Ints, most: int | None) -> Ints:
     """Rising positions of the `most` best candidates."""
     if most is None or len(gain) <= most:
         return np.arange(len(gain))
@@ -66,7 +66,7 @@ def _kept(group: Group, gain: Floats, rows_yes: Ints, most: int | None) -> Ints:
     return np.sort(np.lexsort([-gain, forbidden])[:most])
 
 
-def _parts(group: Group, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
+def _parts(group: NodeRows, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
     column = group.data.columns[feature]
     named = {"feature": column.name}
     if column.kind == "category" and not column.ordered:
@@ -91,7 +91,7 @@ def _parts(group: Group, feature: int, most: int | None) -> Iterator[dict[str, A
         yield named | {"question": ASKS_MISSING, "gain": [line.candidates.gain_is_missing]} | alone
 
 
-def _subsets(group: Group, feature: int) -> dict[str, Any]:
+def _subsets(group: NodeRows, feature: int) -> dict[str, Any]:
     """Every subset where the engine can try them all, and else the cuts of the levels in order."""
     column, found = group.data.columns[feature], surveyed(group, feature).candidates
     assert isinstance(found, Subsets)

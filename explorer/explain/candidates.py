@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.grow import midpoint
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.survey import Survey, Thresholds, survey
 from explorer.cart.ties import ties
 from explorer.schema import Column, Condition, IsMissing, Subset, Threshold
@@ -24,7 +24,7 @@ class Sweep:
     A number or a date is placed at its value. A category is placed at its position in `lanes`.
     """
 
-    group: Group
+    group: NodeRows
     column: Column
     places: Floats
     """One for each of the group's rows. NaN if it is missing and has no lane."""
@@ -75,7 +75,7 @@ class Sweep:
         """The same thresholds with the missing rows on the other side."""
         return replace(self, missing_left=not self.missing_left)
 
-    def scored_for(self, group: Group) -> "Sweep":
+    def scored_for(self, group: NodeRows) -> "Sweep":
         """The same line for the same rows, under another criterion, weights or leaf size."""
         return replace(self, group=group, candidates=_thresholds(group, self.places))
 
@@ -119,7 +119,7 @@ class Sweep:
         return np.union1d(tops, kept).astype(np.int64)
 
 
-def sweep(group: Group, feature: int, left: Bools | None = None, blind: bool = False) -> Sweep:
+def sweep(group: NodeRows, feature: int, left: Bools | None = None, blind: bool = False) -> Sweep:
     """The candidates on a line that also holds the split `left`, by default the feature's best.
 
     For a category that means an order of its levels, and otherwise a side for the missing rows.
@@ -142,16 +142,16 @@ def sweep(group: Group, feature: int, left: Bools | None = None, blind: bool = F
     return Sweep(group, column, places, lanes, found, missing_left)
 
 
-def surveyed(group: Group, feature: int, min_samples_leaf: int = 1) -> Survey:
+def surveyed(group: NodeRows, feature: int, min_samples_leaf: int = 1) -> Survey:
     return survey(group.data, group.criterion, group.rows, feature, min_samples_leaf, group.weights)
 
 
-def _best_split(group: Group, feature: int) -> Bools | None:
+def _best_split(group: NodeRows, feature: int) -> Bools | None:
     stump = surveyed(group, feature, group.min_samples_leaf).stump
     return group.goes_left(stump) if stump.node_count > 1 else None
 
 
-def _thresholds(group: Group, places: Floats) -> Thresholds:
+def _thresholds(group: NodeRows, places: Floats) -> Thresholds:
     found = surveyed(group.with_feature(places, Column("")), 0).candidates
     assert isinstance(found, Thresholds)
     if group.impurity > 0:
@@ -161,7 +161,7 @@ def _thresholds(group: Group, places: Floats) -> Thresholds:
     return Thresholds(found.low, found.high, nothing, nothing, 0.0)
 
 
-def _in_order(values: Floats, by: Group | None, *splits: Bools | None) -> tuple[Floats, Floats]:
+def _in_order(values: Floats, by: NodeRows | None, *splits: Bools | None) -> tuple[Floats, Floats]:
     """Levels by their mean target, as CART tries them, moved so that each split is a cut.
 
     Returns the levels and each row's position among them. The last split has the last word.

@@ -11,7 +11,7 @@ from explorer.explain.edits import edit_for
 
 
 @dataclass(frozen=True, eq=False)
-class Partings:
+class Divergences:
     """The first nodes at which two trees differ, those with most rows first.
 
     Both trees send the same rows to such a node, and then ask different questions, or only one
@@ -25,7 +25,7 @@ class Partings:
         return len(self.a)
 
 
-def partings(a: Model, b: Model) -> Partings:
+def divergences(a: Model, b: Model) -> Divergences:
     """Walk both trees together, a level at a time."""
     ours, theirs = np.zeros(1, dtype=np.int64), np.zeros(1, dtype=np.int64)
     found = []
@@ -37,7 +37,7 @@ def partings(a: Model, b: Model) -> Partings:
         ours, theirs = _children(a.tree, ours[same]), _children(b.tree, theirs[same])
     ours, theirs = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort([ours, -a.tree.n_node_samples[ours]])
-    return Partings(ours[order], theirs[order])
+    return Divergences(ours[order], theirs[order])
 
 
 def agree_down_to(a: Model, b: Model, node: int) -> bool:

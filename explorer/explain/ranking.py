@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
 from explorer.explain.wording import question
@@ -17,7 +17,7 @@ NAMED_RIVALS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class RankedFeature:
     feature: int
     stump: Tree
     """The feature's best split; one node if it has no allowed split."""
@@ -37,20 +37,20 @@ class Entrant:
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[RankedFeature, ...]
     """Best first. Of features that tie for the best, the first column comes first, as in CART."""
     tied: int
     """How many share the best gain; 0 if no feature can be split."""
 
     @property
-    def winner(self) -> Entrant | None:
+    def winner(self) -> RankedFeature | None:
         return self.entrants[0] if self.tied else None
 
     @property
     def best_gain(self) -> float:
         return self.entrants[0].gain
 
-    def of(self, feature: int) -> Entrant:
+    def of(self, feature: int) -> RankedFeature:
         return next(entrant for entrant in self.entrants if entrant.feature == feature)
 
     def standing(self, place: int) -> str:
@@ -61,9 +61,9 @@ class Ranking:
         return "near tie" if close else ""
 
 
-def rank(group: Group) -> Ranking:
+def rank(group: NodeRows) -> Ranking:
     """Run the engine's search on each feature alone."""
-    entrants = [Entrant(f, stump) for f, stump in enumerate(group.best_by_feature())]
+    entrants = [RankedFeature(f, stump) for f, stump in enumerate(group.best_by_feature())]
     usable = [entrant for entrant in entrants if entrant.stump.node_count > 1]
     best = max((entrant.gain for entrant in usable), default=0)
     tied = {entrant.feature for entrant in usable if ties(entrant.gain, best, group.impurity)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import force
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import Sweep, sweep
 from explorer.explain.edits import edit_for
@@ -47,7 +47,7 @@ class Sides:
     """Shape (splits, classes): each class's rows. None for regression."""
 
 
-def trial_of(group: Group, edit: Edit, blind: bool = False) -> Trial:
+def trial_of(group: NodeRows, edit: Edit, blind: bool = False) -> Trial:
     """Raises an ExplorerError if the edit's question cannot split these rows."""
     stump = force(group, edit)
     left = group.goes_left(stump)
@@ -55,7 +55,7 @@ def trial_of(group: Group, edit: Edit, blind: bool = False) -> Trial:
     return Trial(edit, stump.condition(0), float(stump.gain[0]), left, line, line.locate(left))
 
 
-def plain_edit(group: Group, path: str, feature: int) -> Edit | None:
+def plain_edit(group: NodeRows, path: str, feature: int) -> Edit | None:
     """A split near the middle of a feature, whatever it gains; None if the feature has none."""
     line = sweep(group, feature, blind=True)
     if len(line):
@@ -75,7 +75,7 @@ def sides_of(trial: Trial) -> tuple[Sides, Sides]:
     return _sides(trial.line.group, (~trial.left).astype(np.int64), 1)
 
 
-def _sides(group: Group, first_yes: Ints, count: int) -> tuple[Sides, Sides]:
+def _sides(group: NodeRows, first_yes: Ints, count: int) -> tuple[Sides, Sides]:
     """Of `count` nested splits, given the first at which each row answers yes."""
     weights = np.ones(len(first_yes)) if group.row_weights is None else group.row_weights
     classes = group.data.n_classes

@@ -15,7 +15,7 @@ from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.cells.categories import in_order
 from explorer.tables.cells.distinct import as_text
-from explorer.tables.cells.draft import Draft, Habit
+from explorer.tables.cells.draft import Draft, LocaleHints
 from explorer.tables.cells.kinds import dates_in_disguise, draft, draft_by_schema
 from explorer.tables.formats.delimited import read_delimited
 from explorer.tables.formats.frames import read_frame, read_parquet
@@ -176,8 +176,8 @@ def _finish(drafts: list[Draft], grid: Grid, settings: Settings) -> None:
     orders = {d.dates.order for d in drafts if d.dates} - {""}
     mark = grid.decimal or (marks.pop() if len(marks) == 1 else "")
     continental = grid.reading.separator == ";" or mark == "comma"
-    decimal = Habit(settings.decimal or "", mark, "comma" if continental else "point")
-    date_order = Habit(
+    decimal = LocaleHints(settings.decimal or "", mark, "comma" if continental else "point")
+    date_order = LocaleHints(
         settings.date_order or "",
         orders.pop() if len(orders) == 1 else "",
         "day-first" if continental else "month-first",

@@ -5,7 +5,7 @@ from sklearn import datasets, ensemble, metrics
 from sklearn.utils.estimator_checks import check_estimator
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier, RandomForestRegressor
-from explorer.cart.forest import Recipe
+from explorer.cart.forest import ForestParameters
 from explorer.schema import ExplorerError
 
 X, Y = datasets.make_classification(6000, 10, n_informative=6, n_classes=3, random_state=0)
@@ -50,7 +50,7 @@ def test_out_of_bag_votes_come_only_from_members_that_never_saw_the_row():
 
 def test_a_member_is_the_tree_of_its_resample():
     forest = RandomForestClassifier(3, max_features=None, max_depth=3, random_state=7).fit(X, Y)
-    drawn = Recipe("gini", None, 10, seed=7, draws=len(X)).times_drawn(len(X), 2)
+    drawn = ForestParameters("gini", None, 10, seed=7, draws=len(X)).times_drawn(len(X), 2)
     alone = DecisionTreeClassifier(max_depth=3).fit(X, Y, drawn)
     assert np.array_equal(forest.estimators_[2].predict_proba(X), alone.predict_proba(X))
 

@@ -39,7 +39,7 @@ def test_a_dask_cluster_does_the_work_and_changes_no_result():
         tasks = " ".join(
             client.run_on_scheduler(lambda dask_scheduler: [*dask_scheduler.task_prefixes])
         )
-    assert "score_family" in tasks
+    assert "score_group" in tasks
     assert "grow_member" in tasks
 
 

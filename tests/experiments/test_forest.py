@@ -4,7 +4,7 @@ import pytest
 
 from explorer.cart import RandomForestClassifier, RandomForestRegressor
 from explorer.experiments import forest as forests
-from explorer.experiments.forest import Grove, answers_of, resampled_roots
+from explorer.experiments.forest import GrowingForest, answers_of, resampled_roots
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,7 @@ from explorer.experiments.forest import Grove, answers_of, resampled_roots
 )
 def test_the_scores_after_each_tree_are_the_librarys_for_that_many(run_of, dataset, kind):
     run = run_of(dataset, max_depth=4, seed=3)
-    forest, X, y = Grove(run, "sqrt").forest(12), run.dataset.X, run.dataset.y
+    forest, X, y = GrowingForest(run, "sqrt").forest(12), run.dataset.X, run.dataset.y
     for count in (1, 5, 12):
         library = kind(count, max_depth=4, max_features="sqrt", oob_score=True, random_state=3)
         library.fit(X[run.train], y[run.train])
@@ -23,29 +23,32 @@ def test_the_scores_after_each_tree_are_the_librarys_for_that_many(run_of, datas
 
 def test_abandoned_growth_is_kept_and_changes_nothing(run_of):
     run = run_of("heart")
-    grove = Grove(run, "sqrt")
+    growing = GrowingForest(run, "sqrt")
 
     def move_a_control(share):
         if share > 0.2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        grove.forest(30, move_a_control)
-    kept = list(grove.trees)
+        growing.forest(30, move_a_control)
+    kept = list(growing.trees)
     assert 0 < len(kept) < 30
-    assert grove.forest(30).trees[: len(kept)] == kept
-    assert grove.forest(20).out_of_bag.tolist() == Grove(run, "sqrt").forest(20).out_of_bag.tolist()
+    assert growing.forest(30).trees[: len(kept)] == kept
+    assert (
+        growing.forest(20).out_of_bag.tolist()
+        == GrowingForest(run, "sqrt").forest(20).out_of_bag.tolist()
+    )
 
 
 def test_a_forest_stops_at_its_share_of_memory(run_of, monkeypatch):
     monkeypatch.setattr(forests, "MOST_BYTES", 400_000)
-    forest = Grove(run_of("concrete", max_depth=None), "all").forest(100)
+    forest = GrowingForest(run_of("concrete", max_depth=None), "all").forest(100)
     assert 1 < len(forest.trees) == len(forest.out_of_bag) < 10
 
 
 def test_the_vote_follows_the_cut_off(run_of):
     run = run_of("churn", positive_class="left", cutoff=0.1)
-    forest, left = Grove(run, "sqrt").forest(9), run.model.positive
+    forest, left = GrowingForest(run, "sqrt").forest(9), run.model.positive
     ballots = [forest.ballot(row) for row in run.test[:60].tolist()]
     assert any(0.1 < ballot.shares[left] < 0.5 for ballot in ballots)
     for ballot in ballots:
@@ -65,7 +68,7 @@ def signal_and_noise(run_of):
 
 
 def test_noise_fools_impurity_importance_but_not_permutation(signal_and_noise):
-    forest = Grove(signal_and_noise, "sqrt").forest(20)
+    forest = GrowingForest(signal_and_noise, "sqrt").forest(20)
     signal, noise = forest.permutation_losses().mean(axis=1)
     assert forest.importances[1] > forest.importances[0]
     assert signal > 0.08 > 0.04 > abs(noise)
@@ -73,7 +76,11 @@ def test_noise_fools_impurity_importance_but_not_permutation(signal_and_noise):
 
 def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of):
     run = run_of("penguins", max_depth=2)
-    forest, X, y = Grove(run, "sqrt").forest(7), run.dataset.X[run.test], run.dataset.y[run.test]
+    forest, X, y = (
+        GrowingForest(run, "sqrt").forest(7),
+        run.dataset.X[run.test],
+        run.dataset.y[run.test],
+    )
     losses = forest.permutation_losses()
     for feature, found in enumerate(losses):
         columns = np.tile(X[:, feature], (len(found), 1))

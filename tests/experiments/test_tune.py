@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from explorer.evaluation.choices import Checking
+from explorer.evaluation.choices import Validation
 from explorer.evaluation.crossval import Validated
 from explorer.evaluation.scoring import Scorer
 from explorer.experiments import tune
@@ -40,12 +40,12 @@ def test_depths_that_limit_nothing_are_left_out(run_of):
 
 @pytest.mark.parametrize("size_limit", ["min_samples_split", "min_samples_leaf"])
 def test_each_cell_of_the_map_scores_as_its_settings_do(run_of, size_limit):
-    run, checking = run_of("penguins", ccp_alpha=0.005), Checking(3, "f1")
-    found = tune.settings_map(run.study, run.settings, size_limit, checking)
+    run, validation = run_of("penguins", ccp_alpha=0.005), Validation(3, "f1")
+    found = tune.settings_map(run.study, run.settings, size_limit, validation)
     for cell in range(0, len(found.scores.test), 5):
         settings = replace(run.settings, **found.choices(cell))
         assert found.cell_of(settings) == cell
-        alone = validate(run.study, [settings], checking).test[0]
+        alone = validate(run.study, [settings], validation).test[0]
         assert found.scores.test[cell] == pytest.approx(alone)
 
 

@@ -6,14 +6,14 @@ import pytest
 from sklearn import metrics
 
 from explorer.cart.edits import LEAF
-from explorer.evaluation.choices import Checking
+from explorer.evaluation.choices import Validation
 from explorer.experiments.validate import folds_of, validate
 from explorer.run import fit, study_of
 from explorer.schema import ExplorerError
 
 
-def fold_scores(study, settings, *checking):
-    return validate(study, [settings], *checking).test[0]
+def fold_scores(study, settings, *validation):
+    return validate(study, [settings], *validation).test[0]
 
 
 def refit_scores(run, settings, measure):
@@ -44,7 +44,9 @@ def test_fold_scores_are_those_of_fitting_the_settings_on_each_fold(run_of, choi
     }
     for name, measure in measures.items():
         expected = list(refit_scores(run, run.settings, measure))
-        assert fold_scores(run.study, run.settings, Checking(score=name)) == pytest.approx(expected)
+        assert fold_scores(run.study, run.settings, Validation(score=name)) == pytest.approx(
+            expected
+        )
 
 
 def test_regression_is_scored_by_r2_or_rmse(run_of):
@@ -52,9 +54,9 @@ def test_regression_is_scored_by_r2_or_rmse(run_of):
     asked = replace(run.settings, criterion="gini")
     for name, measure in {None: metrics.r2_score, "rmse": metrics.root_mean_squared_error}.items():
         expected = list(refit_scores(run, asked, measure))
-        assert fold_scores(run.study, asked, Checking(score=name)) == pytest.approx(expected)
+        assert fold_scores(run.study, asked, Validation(score=name)) == pytest.approx(expected)
     with pytest.raises(ExplorerError, match="does not suit regression"):
-        fold_scores(run.study, asked, Checking(score="f1"))
+        fold_scores(run.study, asked, Validation(score="f1"))
 
 
 def test_candidates_keep_their_order_across_families(run_of):
@@ -111,4 +113,4 @@ def test_folds_look_forward_when_the_test_rows_are_the_latest(run_of, visits):
 def test_a_class_with_one_row_still_gives_every_fold_a_score(run_of, score):
     frame = pd.DataFrame({"x": range(41), "y": ["a"] * 20 + ["b"] * 20 + ["c"]})
     run = run_of(frame, target="y", features=("x",), test_size=0, class_weight="balanced")
-    assert (fold_scores(run.study, run.settings, Checking(score=score)) > 0.5).all()
+    assert (fold_scores(run.study, run.settings, Validation(score=score)) > 0.5).all()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.experiments.forest import Grove, resampled
+from explorer.experiments.forest import GrowingForest, resampled
 from explorer.explain.candidates import sweep
 from explorer.explain.ranking import rank
 from explorer.explain.rules import leaf_rules, rule_text
@@ -84,7 +84,7 @@ def test_rows_counted_from_a_printed_tree_go_where_the_tree_sends_them(seed):
     assert_questions_route(run.tree, printed, frame, run.dataset.X)
     saved = from_json(to_json(run.model))
     assert to_json(saved) == to_json(run.model)
-    members = Grove(run, "sqrt").forest(2)
+    members = GrowingForest(run, "sqrt").forest(2)
     for model in (run.model, saved, members.member(1), resampled(run, 0)):
         drawn = [cards.card(model, node, cards.Style(), None).title for node in model.tree.splits]
         assert_questions_route(model.tree, list(map(" ".join, drawn)), frame, run.dataset.X)

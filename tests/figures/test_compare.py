@@ -21,7 +21,7 @@ def beside(run, **choices):
 
 
 def story_of(pair, which):
-    return summary.parting_story(pair, which, compare.cause_of(pair, which))
+    return summary.divergence_story(pair, which, compare.cause_of(pair, which))
 
 
 def test_the_hatched_area_is_exactly_where_predictions_differ(run_of):
@@ -72,10 +72,10 @@ def test_any_setting_can_be_compared_on_any_kind_of_column(seed):
         pair = compare.compare(
             run, compare.changed(run.settings, [compare.suggestion(run, name)])[0]
         )
-        assert ("identical" in summary.summary(pair)) == (len(pair.partings) == 0)
+        assert ("identical" in summary.summary(pair)) == (len(pair.divergences) == 0)
         plane, names = plane_of(run.dataset, telling_features(pair)), summary.names_of(pair)
         assert to_json(compared_regions(pair, plane))
-        for which in range(min(len(pair.partings), 2)):
+        for which in range(min(len(pair.divergences), 2)):
             story, figure = story_of(pair, which), rival_gains(pair, which, names)
             assert ("asks" in story) == (figure is not None)
             caption = figure["layout"]["meta"]["caption"] if figure else ""

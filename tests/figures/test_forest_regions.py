@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from explorer.experiments.forest import Grove, answers_of
+from explorer.experiments.forest import GrowingForest, answers_of
 from explorer.figures.common import palette
 from explorer.figures.explore.regions import plane_of
 from explorer.figures.forest.regions import MOST_CUTS, regions_pair
@@ -16,7 +16,7 @@ def class_under(shading, x, y):
 
 def test_with_few_thresholds_the_regions_are_exact(run_of):
     run = run_of("moons", max_depth=3)
-    forest, plane = Grove(run, "sqrt").forest(15), plane_of(run.dataset, (0, 1))
+    forest, plane = GrowingForest(run, "sqrt").forest(15), plane_of(run.dataset, (0, 1))
     figure = regions_pair(forest, plane)[1]
     spots = np.random.default_rng(0).uniform(
         *np.transpose([plane.x.range, plane.y.range]), (500, 2)
@@ -29,7 +29,7 @@ def test_with_few_thresholds_the_regions_are_exact(run_of):
 
 def test_with_many_they_are_sampled_and_say_so(run_of):
     run = run_of("moons", size=3000, noise=0.5, max_depth=None)
-    figure = regions_pair(Grove(run, "sqrt").forest(5), plane_of(run.dataset, (0, 1)))[1]
+    figure = regions_pair(GrowingForest(run, "sqrt").forest(5), plane_of(run.dataset, (0, 1)))[1]
     assert np.shape(figure["data"][0]["z"]) == (MOST_CUTS, MOST_CUTS)
     assert "sampled" in figure["layout"]["meta"]["caption"]
 
@@ -39,7 +39,7 @@ def test_a_slice_through_a_row_has_that_rows_answer_under_it(run_of, names):
     run = run_of("penguins")
     columns = [column.name for column in run.dataset.features]
     features = [next(f for f, c in enumerate(columns) if c.startswith(name)) for name in names]
-    forest, plane = Grove(run, "sqrt").forest(10), plane_of(run.dataset, features)
+    forest, plane = GrowingForest(run, "sqrt").forest(10), plane_of(run.dataset, features)
     incomplete = np.flatnonzero(np.isnan(run.dataset.X).any(axis=1)).tolist()
     for row in [*incomplete[:6], *range(0, 340, 40)]:
         figure = regions_pair(forest, plane, row)[1]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from explorer.evaluation.choices import Checking
+from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
 from explorer.figures.common.palette import scale_of
 from explorer.figures.explore.regions import plane_of
@@ -25,7 +25,9 @@ def houses(run_of):
 
 
 def test_the_heat_map_gives_large_errors_in_thousands(houses):
-    found = settings_map(houses.study, houses.settings, "min_samples_leaf", Checking(score="rmse"))
+    found = settings_map(
+        houses.study, houses.settings, "min_samples_leaf", Validation(score="rmse")
+    )
     page = BeautifulSoup(heat_map(found, None), "html.parser")
     cells = [[*button.strings][-1] for button in page.select("button")]
     assert "RMSE in 1,000s" in page.get_text()

@@ -5,18 +5,18 @@ import weakref
 import pytest
 
 from explorer.schema import ExplorerError
-from explorer.ui.session.cache import Shelf, remember
+from explorer.ui.session.cache import LruCache, remember
 
 
 def test_a_full_shelf_drops_what_was_used_least_lately():
-    shelf = Shelf(room=10)
+    shelf = LruCache(room=10)
     for key in "abac":
         shelf.get(key, object, lambda _: 4)
     assert [key in shelf for key in "abc"] == [True, False, True]
 
 
 def test_threads_that_ask_together_share_one_result():
-    shelf, made = Shelf(room=1), []
+    shelf, made = LruCache(room=1), []
 
     def make():
         time.sleep(0.05)
@@ -34,7 +34,7 @@ def test_a_refusal_is_repeated_without_the_work():
     def refuse():
         raise ExplorerError("Too large.")
 
-    shelf = Shelf(room=5)
+    shelf = LruCache(room=5)
     for make in (refuse, object):
         with pytest.raises(ExplorerError, match="Too large"):
             shelf.get("key", make)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from explorer.ui.forest.views import TABS
-from explorer.ui.session.cache import Shelf
+from explorer.ui.session.cache import LruCache
 from explorer.ui.session.current import Upload
 from tests.support import CHECKOUT
 
@@ -15,7 +15,7 @@ def visit(table=None, **query):
     app.query_params.update({"n_estimators": "5"} | query)
     if table is not None:
         data = table.to_csv(index=False).encode()
-        app.session_state["upload"] = Upload("table.csv", data, Shelf(2**30))
+        app.session_state["upload"] = Upload("table.csv", data, LruCache(2**30))
         app.query_params.update(dataset="upload", target=table.columns[-1])
     app.switch_page("explorer/ui/pages/forest.py").run()
     assert not app.exception

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from explorer.experiments.forest import Grove, resampled
+from explorer.experiments.forest import GrowingForest, resampled
 from explorer.experiments.tune import depth_curve
 from explorer.explain.edits import edit_for
 from explorer.explain.rules import rule_of
@@ -32,7 +32,7 @@ def on(run_of):
         settings, problems = from_query(Settings(), step.start | moved)
         assert not problems
         run = run_of(**vars(settings))
-        return Facts(step, run, counts, Grove(run, "sqrt").forest(trees) if trees else None)
+        return Facts(step, run, counts, GrowingForest(run, "sqrt").forest(trees) if trees else None)
 
     return facts
 
@@ -147,7 +147,7 @@ def test_gini_against_entropy(on):
     assert {right(facts) for facts in along(on, "criteria", 1)} == {("0",)}
     wine = on("criteria", 2)
     pair = wine.pair()
-    assert pair.partings.a.tolist() == [0]
+    assert pair.divergences.a.tolist() == [0]
     assert right(wine) == ("flavanoids",) != (wine.root_feature(),)
     for own, other in ((pair.a, pair.b), (pair.b, pair.a)):
         theirs = trial_of(own.group(0), edit_for("", other.tree.condition(0)))

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from explorer.ui.session.cache import Shelf
+from explorer.ui.session.cache import LruCache
 from explorer.ui.session.current import Upload
 from tests.support import CHECKOUT
 
@@ -26,7 +26,7 @@ class Visitor:
         self.app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=90)
         self.app.query_params.update(query)
         for slot, (name, data) in files.items():
-            self.app.session_state[slot] = Upload(name, data, Shelf(2**30))
+            self.app.session_state[slot] = Upload(name, data, LruCache(2**30))
         self.app.switch_page("explorer/ui/pages/predict.py")
         self.run()
 

@@ -10,7 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.estimators import inputs
 from explorer.cart.estimators.base import Classifier, Estimator, Regressor, explained
 from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
-from explorer.cart.forest import Recipe, grow_members, mean_importances, out_of_bag, vote
+from explorer.cart.forest import ForestParameters, grow_members, mean_importances, out_of_bag, vote
 from explorer.cart.kernels.presort import Presorted
 from explorer.cart.tree import Tree
 from explorer.schema import ExplorerError
@@ -48,7 +48,7 @@ class Forest(Estimator):
             weights = inputs.row_weights(sample_weight, len(data.X))
         else:
             weights = self.weights(data.labels, sample_weight)
-        recipe = Recipe(
+        recipe = ForestParameters(
             criterion,
             self.limits(len(data.X)),
             self.features_a_node(self.n_features_in_),
@@ -90,7 +90,9 @@ class Forest(Estimator):
             return max(1, int(self.max_samples * (rows if weights is None else weights.sum())))
         return self._whole("max_samples", 1, ", a share of the rows up to 1.0, or None")
 
-    def _score_out_of_bag(self, trees: list[Tree], data: Presorted, recipe: Recipe) -> None:
+    def _score_out_of_bag(
+        self, trees: list[Tree], data: Presorted, recipe: ForestParameters
+    ) -> None:
         """Set the `oob_` results. A row that every member saw gets NaN, and is not scored."""
         *_, (total, voters) = out_of_bag(trees, data.X, recipe)
         voted = voters > 0

@@ -18,8 +18,8 @@ from explorer.cart.kernels.workspace import (
     LIGHT,
     LIGHTEST,
     SQUARED_ERROR,
+    GrowthOptions,
     Node,
-    Rules,
     Workspace,
 )
 
@@ -64,7 +64,7 @@ def scalar_gain(offset: float, left_weight: float, right_weight: float) -> float
 
 
 @inner
-def allowed(left_rows: float, left_weight: float, node: Node, rules: Rules) -> bool:
+def allowed(left_rows: float, left_weight: float, node: Node, rules: GrowthOptions) -> bool:
     """Whether both sides are large enough to be leaves. Counts are exact, so neither is empty."""
     rows = min(left_rows, node.stop - node.start - left_rows)
     weight = max(min(left_weight, node.weight - left_weight), 0.0)
@@ -85,7 +85,7 @@ def rescale(given: Floats, rows: Ints, weights: Floats) -> int:
 
 @inner
 def summarise(
-    space: Workspace, rules: Rules, start: int, stop: int, value: Floats
+    space: Workspace, rules: GrowthOptions, start: int, stop: int, value: Floats
 ) -> tuple[Node, float]:
     """A node, and its weight as given. Writes its class shares or its mean to `value`."""
     rows = space.rows[start:stop]
@@ -145,7 +145,7 @@ def _summarise_numbers(
 
 @inner
 def _summarise_classes(
-    space: Workspace, rules: Rules, rows: Ints, value: Floats
+    space: Workspace, rules: GrowthOptions, rows: Ints, value: Floats
 ) -> tuple[float, float, int, int]:
     """The impurity, the weight, how many classes are present, and the heaviest of them."""
     counts = space.class_weights[FIRST:]

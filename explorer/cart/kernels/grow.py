@@ -18,7 +18,7 @@ from explorer.cart.kernels.split import (
     next_seed,
     partition,
 )
-from explorer.cart.kernels.workspace import Rules, Workspace
+from explorer.cart.kernels.workspace import GrowthOptions, Workspace
 
 NODE = np.dtype(
     [
@@ -69,7 +69,7 @@ def keep_entries(entries: Ints, kept: np.ndarray, out: Ints) -> None:
 
 
 @kernel
-def grow_nodes(space: Workspace, rules: Rules, growth: Growth) -> bool:
+def grow_nodes(space: Workspace, rules: GrowthOptions, growth: Growth) -> bool:
     """Grow until the tree is done (True) or `growth` is full (False)."""
     used = growth.used[0]
     while used["pending"]:

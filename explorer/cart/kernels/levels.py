@@ -13,8 +13,8 @@ from explorer.cart.kernels.workspace import (
     FIRST,
     ROWS,
     WEIGHT,
+    GrowthOptions,
     Node,
-    Rules,
     Workspace,
 )
 
@@ -35,7 +35,7 @@ def _is_sparse(space: Workspace, node: Node, feature: int) -> bool:
 
 
 @inner
-def tally_levels(space: Workspace, rules: Rules, node: Node, features: Ints) -> None:
+def tally_levels(space: Workspace, rules: GrowthOptions, node: Node, features: Ints) -> None:
     """Tally all counted features in one pass, so that no sum waits for the one before it."""
     rows, tallies = space.rows[node.start : node.stop], space.tallies
     counted = 0
@@ -67,7 +67,7 @@ def tally_levels(space: Workspace, rules: Rules, node: Node, features: Ints) -> 
 
 
 @inner
-def list_levels(space: Workspace, rules: Rules, node: Node, feature: int) -> int:
+def list_levels(space: Workspace, rules: GrowthOptions, node: Node, feature: int) -> int:
     """List in `groups` the levels with rows in the node, missing last, and count them."""
     order, count = space.groups, 0
     if _is_sparse(space, node, feature):
@@ -91,7 +91,7 @@ def list_levels(space: Workspace, rules: Rules, node: Node, feature: int) -> int
 
 
 @inner
-def best_subset(space: Workspace, rules: Rules, node: Node, levels: Ints) -> float:
+def best_subset(space: Workspace, rules: GrowthOptions, node: Node, levels: Ints) -> float:
     """The best gain from dividing `levels` in two; marks one side in `level_left`."""
     if len(levels) < 2:
         return NO_SPLIT
@@ -114,7 +114,9 @@ def best_subset(space: Workspace, rules: Rules, node: Node, levels: Ints) -> flo
 
 
 @inner
-def _best_in_order(space: Workspace, rules: Rules, node: Node, levels: Ints) -> tuple[float, float]:
+def _best_in_order(
+    space: Workspace, rules: GrowthOptions, node: Node, levels: Ints
+) -> tuple[float, float]:
     """The best allowed gain, and the best of any, with levels in order of a class's share."""
     best = unrestricted = NO_SPLIT
     tallies, chosen = space.tallies, node.lead
@@ -156,7 +158,9 @@ def next_heaviest(weights: Floats, last: int) -> int:
 
 
 @inner
-def _best_of_all(space: Workspace, rules: Rules, node: Node, levels: Ints) -> tuple[float, int]:
+def _best_of_all(
+    space: Workspace, rules: GrowthOptions, node: Node, levels: Ints
+) -> tuple[float, int]:
     """Try every subset that leaves out the last level. Bit `i` of a subset is `levels[i]`.
 
     Row `i` of `running` tallies the subset's levels from `i` up, so each subset costs one sum.

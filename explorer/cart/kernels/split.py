@@ -14,8 +14,8 @@ from explorer.cart.kernels.workspace import (
     MISSING_LEFT,
     MISSING_RIGHT,
     ROWS,
+    GrowthOptions,
     Node,
-    Rules,
     Workspace,
 )
 
@@ -42,7 +42,9 @@ def next_seed(seed: int) -> int:
 
 
 @pasted
-def best_feature(space: Workspace, rules: Rules, node: Node, seed: int) -> tuple[int, float]:
+def best_feature(
+    space: Workspace, rules: GrowthOptions, node: Node, seed: int
+) -> tuple[int, float]:
     """The winning feature (or NONE), and the gain that a split needs to tie with the best.
 
     The winner is searched again last, which leaves its candidates in the workspace. One loop
@@ -83,7 +85,7 @@ def best_feature(space: Workspace, rules: Rules, node: Node, seed: int) -> tuple
 
 
 @inner
-def _draw(features: Ints, wanted: int, rules: Rules, seed: int) -> int:
+def _draw(features: Ints, wanted: int, rules: GrowthOptions, seed: int) -> int:
     """Move a random `wanted` of the features to the front, in the order that breaks ties."""
     if rules.ties_by_draw or wanted < len(features):
         for i in range(wanted):
@@ -96,7 +98,9 @@ def _draw(features: Ints, wanted: int, rules: Rules, seed: int) -> int:
 
 
 @pasted
-def _search(space: Workspace, rules: Rules, node: Node, feature: int, to_beat: float) -> float:
+def _search(
+    space: Workspace, rules: GrowthOptions, node: Node, feature: int, to_beat: float
+) -> float:
     if space.layout[feature]["mode"] == SORTED:
         entries = space.entries[space.layout[feature]["slot"]][node.start : node.stop]
         if rank_of(entries[0]) == rank_of(entries[-1]):

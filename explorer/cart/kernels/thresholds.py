@@ -29,8 +29,8 @@ from explorer.cart.kernels.workspace import (
     ROWS,
     SQUARED_ERROR,
     WEIGHT,
+    GrowthOptions,
     Node,
-    Rules,
     Workspace,
 )
 
@@ -47,7 +47,7 @@ def most_blocks(rows: int) -> int:
 
 
 @inner
-def tally_blocks(space: Workspace, rules: Rules, node: Node, entries: Ints) -> int:
+def tally_blocks(space: Workspace, rules: GrowthOptions, node: Node, entries: Ints) -> int:
     """Tally blocks of the present rows, then any missing rows; list them in `groups`, and count."""
     n, first = len(entries), len(space.level_left)
     size = min(max(int(math.sqrt(n) * 1.5), MIN_BLOCK), MAX_BLOCK)
@@ -87,7 +87,7 @@ def block_end(entries: Ints, start: int, size: int) -> int:
 
 @inner
 def _tally_distances(
-    space: Workspace, rules: Rules, node: Node, block: Ints, tally: Floats
+    space: Workspace, rules: GrowthOptions, node: Node, block: Ints, tally: Floats
 ) -> None:
     weight = offset = absolute = 0.0
     if rules.weighted:
@@ -115,7 +115,7 @@ def _tally_distances(
 
 
 @inner
-def _tally_classes(space: Workspace, rules: Rules, block: Ints, tally: Floats) -> None:
+def _tally_classes(space: Workspace, rules: GrowthOptions, block: Ints, tally: Floats) -> None:
     if not rules.weighted and rules.n_classes <= PACKED_CLASSES and len(block) <= MAX_BLOCK:
         # One byte a class counts them all in a single SIMD sum.
         packed = 0
@@ -171,7 +171,9 @@ def _past_lead(place: int, node: Node) -> int:
 
 
 @inner
-def boundary_gain(space: Workspace, rules: Rules, node: Node, tally: int, place: int) -> float:
+def boundary_gain(
+    space: Workspace, rules: GrowthOptions, node: Node, tally: int, place: int
+) -> float:
     """The gain of the split with left side `running[tally]` and right side `boundaries[place]`."""
     left, boundary = space.running[at(tally)], space.boundaries[at(place)]
     if node.scalar:
@@ -197,7 +199,7 @@ def boundary_gain(space: Workspace, rules: Rules, node: Node, tally: int, place:
 @inner
 def best_threshold(
     space: Workspace,
-    rules: Rules,
+    rules: GrowthOptions,
     node: Node,
     entries: Ints,
     groups: Ints,
@@ -236,7 +238,9 @@ def best_threshold(
 
 
 @inner
-def _may_reach(space: Workspace, rules: Rules, node: Node, block: int, floor: float) -> bool:
+def _may_reach(
+    space: Workspace, rules: GrowthOptions, node: Node, block: int, floor: float
+) -> bool:
     """False only if no threshold inside the block can gain as much as `floor`."""
     before, after = space.running[at(block)], space.running[at(block + 1)]
     start, end = space.boundaries[at(block)], space.boundaries[at(block + 1)]
@@ -267,7 +271,7 @@ def _may_reach(space: Workspace, rules: Rules, node: Node, block: int, floor: fl
 
 @inner
 def _sweep(
-    space: Workspace, rules: Rules, node: Node, group: int, block: Ints, gains: Floats
+    space: Workspace, rules: GrowthOptions, node: Node, group: int, block: Ints, gains: Floats
 ) -> float:
     """Write to `gains[i]` the gain of a threshold before the block's row `i`; return the best."""
     # If the right side is never light, it is the node less the left, and one pass is enough.
@@ -313,7 +317,7 @@ def _score_distances(space: Workspace, node: Node, group: int, block: Ints, gain
 
 @inner
 def _score_classes(
-    space: Workspace, rules: Rules, node: Node, group: int, block: Ints, gains: Floats
+    space: Workspace, rules: GrowthOptions, node: Node, group: int, block: Ints, gains: Floats
 ) -> None:
     """Score a block by its classes, building each side from its own end."""
     counts, criterion, n_log_n = space.side_weights, rules.criterion, space.n_log_n

@@ -42,7 +42,7 @@ BOUNDARY = np.dtype(
 """One way to send whole groups left. The losses are set only where the node is not scalar."""
 
 
-class Rules(NamedTuple):
+class GrowthOptions(NamedTuple):
     """What holds for every node of one tree."""
 
     criterion: int
@@ -107,7 +107,7 @@ class Workspace(NamedTuple):
 
     # Written by `criteria`, once for each node.
     weights: Floats
-    """By row. The very array `given_weights`, and not written, unless `Rules.rescale`."""
+    """By row. The very array `given_weights`, and not written, unless `GrowthOptions.rescale`."""
     centred: Floats
     """By row, in a scalar node: the distance from the node's mean."""
     class_weights: Floats

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import impurity_of
@@ -26,7 +26,7 @@ LOOKS = ({"color": palette.INK, "width": 2}, {"color": palette.ACCENT, "width": 
 class _Rival(NamedTuple):
     name: str
     look: dict[str, Any]
-    group: Group
+    group: NodeRows
     best: float
     choice: Trial | None
 
@@ -37,7 +37,7 @@ def rival_gains(pair: Comparison, which: int, names: tuple[str, str]) -> plots.F
     Gini and entropy have different scales, so each is drawn as a share of its own best gain.
     None if neither tree asks a question there.
     """
-    nodes = int(pair.partings.a[which]), int(pair.partings.b[which])
+    nodes = int(pair.divergences.a[which]), int(pair.divergences.b[which])
     rivals = list(map(_rival, (pair.a, pair.b), nodes, names, LOOKS))
     lines: list[Sweep] = []
     stars: list[tuple[int, _Rival, Trial]] = []

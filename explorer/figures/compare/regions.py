@@ -18,7 +18,7 @@ MOST_PATCHES = 1500
 
 def telling_features(pair: Comparison) -> tuple[int, ...]:
     """The features on which the trees first part, made up to two by the most useful ones."""
-    first = zip((pair.a, pair.b), (pair.partings.a[:1], pair.partings.b[:1]), strict=True)
+    first = zip((pair.a, pair.b), (pair.divergences.a[:1], pair.divergences.b[:1]), strict=True)
     asked = [f for run, nodes in first for f in run.tree.feature[nodes].tolist() if f >= 0]
     useful = sorted(useful_features(pair.a), key=lambda f: -pair.a.tree.importances[f])
     return tuple(sorted(list(dict.fromkeys([*asked, *useful]))[:2]))

@@ -26,17 +26,17 @@ def names_of(pair: Comparison) -> tuple[str, str]:
 
 def summary(pair: Comparison) -> str:
     differing = int((~pair.agrees).sum())
-    if not len(pair.partings) and not differing:
+    if not len(pair.divergences) and not differing:
         said = "<b>The two trees are identical</b>: the same questions, and the same answers."
-    elif not len(pair.partings):
+    elif not len(pair.divergences):
         said = (
             "<b>The two trees ask the same questions</b>, yet differ on "
             f"{counted(differing, 'test row')}: a value that is missing, new, or right on a "
             "threshold can go another way."
         )
     else:
-        first = pair.a.tree.path(pair.partings.a[0])
-        where = counted(len(pair.partings), "node") if first else "the root"
+        first = pair.a.tree.path(pair.divergences.a[0])
+        where = counted(len(pair.divergences), "node") if first else "the root"
         within = f" (within {number(pair.tolerance)})" if pair.tolerance else ""
         share = percent(float(pair.agrees.mean()), 1 if differing else 0)
         said = (
@@ -57,9 +57,9 @@ def side_by_side(runs: Mapping[str, Run]) -> str:
     return markup.table("Size and scores", head, rows)
 
 
-def parting_story(pair: Comparison, which: int, cause: Cause) -> str:
+def divergence_story(pair: Comparison, which: int, cause: Cause) -> str:
     """What each tree does at one of the nodes where they part, and which settings make it so."""
-    nodes = int(pair.partings.a[which]), int(pair.partings.b[which])
+    nodes = int(pair.divergences.a[which]), int(pair.divergences.b[which])
     # Why a tree stops is no part of the difference if the other stops too.
     both_stop = pair.a.tree.is_leaf[nodes[0]] and pair.b.tree.is_leaf[nodes[1]]
     does = _predicts if both_stop else _does
@@ -97,7 +97,7 @@ def difference_panel(pair: Comparison, difference: Difference) -> str:
     )
     if not same:
         detail += f" B − A is {gap(mean, '+')} ± {gap(reach)}{' points' * shares} (95% interval)."
-    if not same and not len(pair.partings):
+    if not same and not len(pair.divergences):
         folds = counted(int((difference.a != difference.b).sum()), "fold")
         detail += (
             " The two trees above ask the same questions, but each fold grows its own pair on "

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
-from explorer.experiments.forest import RESAMPLES, Ballot, Forest, root_shares
+from explorer.experiments.forest import RESAMPLES, Forest, RowVotes, root_shares
 from explorer.experiments.wording import is_percent, score_text
 from explorer.explain.wording import like_answer
 from explorer.figures.common import markup, palette, plots, points
@@ -89,7 +89,7 @@ def growth_figure(forest: Forest) -> plots.Figure:
     )
 
 
-def ballot_sentence(forest: Forest, ballot: Ballot) -> str:
+def ballot_sentence(forest: Forest, ballot: RowVotes) -> str:
     """As HTML."""
     run, row, model = forest.run, ballot.row, forest.run.model
     kind = "test" if points.among(np.array([row]), run.test)[0] else "training"
@@ -110,7 +110,7 @@ def ballot_sentence(forest: Forest, ballot: Ballot) -> str:
     )
 
 
-def ballot_panel(forest: Forest, ballot: Ballot, member: int) -> str:
+def ballot_panel(forest: Forest, ballot: RowVotes, member: int) -> str:
     """A square for each member's vote, whose `data-pick` is its number from 1."""
     model, squares = forest.run.model, []
     scale = palette.scale_of(model) if model.task == "regression" else None
@@ -131,7 +131,7 @@ def ballot_panel(forest: Forest, ballot: Ballot, member: int) -> str:
     )
 
 
-def _tally(forest: Forest, ballot: Ballot) -> str:
+def _tally(forest: Forest, ballot: RowVotes) -> str:
     model = forest.run.model
     counts = np.bincount(ballot.answers, minlength=len(model.classes))
     ranked = np.argsort(-ballot.shares, kind="stable")[: np.count_nonzero(ballot.shares)].tolist()

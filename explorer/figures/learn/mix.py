@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from explorer.cart.kernels.presort import presort
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.figures.common.palette import class_colour, class_glyph
 from explorer.number_format import rounded
 from explorer.schema import Column, Criterion
@@ -15,10 +15,10 @@ from explorer.text import joined
 MEASURES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy, in bits"}
 
 
-def mixed_node(counts: Sequence[int], criterion: Criterion) -> Group:
+def mixed_node(counts: Sequence[int], criterion: Criterion) -> NodeRows:
     labels = np.repeat(np.arange(len(counts)), counts)
     rows = presort(np.zeros((len(labels), 1)), (Column(""),), labels, len(counts))
-    return Group(rows, criterion, np.arange(len(labels)))
+    return NodeRows(rows, criterion, np.arange(len(labels)))
 
 
 def mix_panel(counts: Sequence[int], criteria: Sequence[Criterion]) -> str:

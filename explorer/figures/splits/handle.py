@@ -24,13 +24,13 @@ LISTED_CLASSES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Bench:
+class Handle:
     figure: Figure
     data: dict[str, Any]
     """The handle's "stops", each with its question, gain and two sides, and the "chosen" one."""
 
 
-def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = False) -> Bench:
+def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = False) -> Handle:
     """`best` is the most that any split gains here. If `hidden`, nothing tells of it."""
     line, group = trial.line, trial.line.group
     candidates, axis = line.stops(keep=trial.candidate), axis_for(line)
@@ -76,7 +76,7 @@ def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = Fa
         "classes": [*keys, ("others", palette.MUTED)],
         "measure": impurity_name(model),
     }
-    return Bench(figure, data)
+    return Handle(figure, data)
 
 
 def _listed_classes(model: Model, trial: Trial) -> list[int]:

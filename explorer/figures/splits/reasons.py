@@ -6,12 +6,12 @@ from html import escape
 import numpy as np
 
 from explorer.cart.edits import place
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.cart.tree import Stop
 from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
 from explorer.explain.candidates import Sweep, sweep
-from explorer.explain.ranking import Entrant, Ranking, contest
+from explorer.explain.ranking import RankedFeature, Ranking, contest
 from explorer.explain.rules import rule_of, rule_text
 from explorer.explain.wording import WHY_A_LEAF, predicate, question
 from explorer.figures.common import markup
@@ -80,7 +80,7 @@ def why_a_leaf(run: Run, node: int) -> str:
     return WHY_A_LEAF[stop] + (f" ({setting})" if setting else "")
 
 
-def small_curves(group: Group, ranking: Ranking) -> dict[int, str]:
+def small_curves(group: NodeRows, ranking: Ranking) -> dict[int, str]:
     """For the leading features, their gain curves as small pictures on one scale."""
     count = min(max(CURVE_CELLS // len(group.rows), FEWEST_RANKED), MOST_RANKED)
     return {
@@ -122,7 +122,7 @@ def _offer(condition: Condition, gain: float) -> str:
     return f"<b>{escape(question(condition, LISTED_LEVELS))}</b>, which gains {rounded(gain)}"
 
 
-def _ranked(entrant: Entrant, standing: str, curve: str, factor: float, chosen: int) -> str:
+def _ranked(entrant: RankedFeature, standing: str, curve: str, factor: float, chosen: int) -> str:
     condition = entrant.condition
     asks = predicate(condition, 2, 20) if condition else "has no allowed split"
     short = shortened(entrant.name, 26, [column.name for column in entrant.stump.columns])

@@ -16,7 +16,7 @@ from explorer.tables.cells import notation
 from explorer.tables.cells.distinct import (
     MISSING,
     PADDING,
-    Spellings,
+    DistinctCells,
     among,
     as_text,
     level_key,
@@ -41,7 +41,7 @@ _COUNTRIES = set(
 _ANSWERS = set("yntfm")
 
 
-def is_free_text(cells: Spellings) -> bool:
+def is_free_text(cells: DistinctCells) -> bool:
     """Whether the cells are names or sentences, which seldom repeat."""
     distinct, rows = int(cells.filled.sum()), int(cells.counts[cells.filled].sum())
     if distinct > MAX_LEVELS:
@@ -52,7 +52,7 @@ def is_free_text(cells: Spellings) -> bool:
     return bool(distinct > 0.9 * rows or (distinct > rows / 2 and words >= 2.5))
 
 
-def missing_markers(name: str, cells: Spellings) -> frozenset[str]:
+def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
     """NA is Namibia or North America among codes like it, and missing elsewhere."""
     others = set(cells.sample)
     if not all(re.fullmatch("[A-Z]{2,5}", text) for text in others):
@@ -68,7 +68,7 @@ def read_text(cells: pa.ChunkedArray, markers: frozenset[str] = MISSING) -> pd.S
     return pd.Series(text, dtype="str")
 
 
-def read_categories(name: str, cells: Spellings) -> tuple[Column, pd.Categorical, list[Notice]]:
+def read_categories(name: str, cells: DistinctCells) -> tuple[Column, pd.Categorical, list[Notice]]:
     """Each level is named by its most common spelling."""
     markers = missing_markers(name, cells)
     spellings = [tidy(text) for text in cells.distinct.to_pylist()]
@@ -102,7 +102,7 @@ def read_categories(name: str, cells: Spellings) -> tuple[Column, pd.Categorical
     return column, _categorical(cells, codes, levels), notices
 
 
-def match_categories(column: Column, cells: Spellings) -> tuple[pd.Categorical, list[Notice]]:
+def match_categories(column: Column, cells: DistinctCells) -> tuple[pd.Categorical, list[Notice]]:
     """Cells by the levels of an earlier file. New levels follow those in the result."""
     code_of = {level: code for code, level in enumerate(column.levels)}
     code_of_key = {level_key(level): code for level, code in code_of.items()}
@@ -150,7 +150,7 @@ def _case_matters(uses: Counter[str]) -> bool:
     return sum(commonest.values()) < 0.8 * uses.total()
 
 
-def _categorical(cells: Spellings, codes: list[int], levels: Sequence[str]) -> pd.Categorical:
+def _categorical(cells: DistinctCells, codes: list[int], levels: Sequence[str]) -> pd.Categorical:
     narrow = np.array(codes, dtype=np.min_scalar_type(-len(levels) - 2))
     return pd.Categorical.from_codes(
         narrow.take(cells.positions), pd.Index(list(levels), dtype="str"), validate=False

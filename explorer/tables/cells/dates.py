@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
-from explorer.tables.cells.distinct import Spellings, as_floats, matching
+from explorer.tables.cells.distinct import DistinctCells, as_floats, matching
 
 _MONTH_NAMES = (
     "jan january januar janvier ene enero",
@@ -101,7 +101,7 @@ class Dates:
         return np.where(np.isnan(first), second, first)
 
 
-def read_dates(cells: Spellings) -> Dates:
+def read_dates(cells: DistinctCells) -> Dates:
     try:
         iso = pc.if_else(pa.array(cells.filled), cells.distinct, None).cast(pa.timestamp("us"))
         seconds = as_floats(iso.cast(pa.int64())) / 1e6
@@ -138,14 +138,14 @@ def dates_from_numbers(numbers: Floats, certain: bool) -> Floats | None:
     return None
 
 
-def may_start_with_year(cells: Spellings) -> bool:
+def may_start_with_year(cells: DistinctCells) -> bool:
     """Whether 24-01-15 may well be in 2024: its first part varies less than its last."""
     found = [re.match(r"(\d\d)[-/.]\d\d[-/.]([0-2]\d|3[01])\b", text) for text in cells.sample]
     firsts, lasts = ({match[part] for match in found if match} for part in (1, 2))
     return all(found) and len(firsts) < len(lasts)
 
 
-def century_is_doubtful(cells: Spellings, seconds: Floats) -> Bools:
+def century_is_doubtful(cells: DistinctCells, seconds: Floats) -> Bools:
     """The spellings with a two-digit year that is read as far in the future."""
     late = seconds >= np.datetime64(str(_FAR_YEAR), "s").astype(np.int64)
     return late & ~matching(cells.distinct, "[0-9]{4}") if late.any() else late

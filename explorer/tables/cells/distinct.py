@@ -64,7 +64,7 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 @dataclass(frozen=True, eq=False)
-class Spellings:
+class DistinctCells:
     """A column of text as its distinct spellings, so that each is looked at only once."""
 
     written: pa.ChunkedArray
@@ -74,7 +74,7 @@ class Spellings:
     """For each row, its place in `distinct`."""
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray) -> "Spellings":
+    def of(cls, cells: pa.ChunkedArray) -> "DistinctCells":
         if pa.types.is_dictionary(cells.type):
             return cls._of_dictionary(cells)
         pieces = as_text(cells).dictionary_encode().chunks
@@ -83,7 +83,7 @@ class Spellings:
         return cls(cells, pc.utf8_trim(pieces[-1].dictionary, PADDING), positions)
 
     @classmethod
-    def _of_dictionary(cls, cells: pa.ChunkedArray) -> "Spellings":
+    def _of_dictionary(cls, cells: pa.ChunkedArray) -> "DistinctCells":
         """The same as for the cells spelled out, but without a copy of the text for each."""
         whole = cells.unify_dictionaries().combine_chunks()
         texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])

@@ -11,7 +11,7 @@ from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Notice, Writing
 from explorer.tables.cells import notation
 from explorer.tables.cells.dates import Dates, century_is_doubtful, may_start_with_year
-from explorer.tables.cells.distinct import Spellings
+from explorer.tables.cells.distinct import DistinctCells
 from explorer.tables.cells.numbers import Numbers
 from explorer.text import counted, quoted
 
@@ -20,7 +20,7 @@ _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 
 @dataclass(frozen=True)
-class Habit:
+class LocaleHints:
     """What settles a doubtful cell, from the strongest witness to the weakest."""
 
     chosen: str
@@ -42,14 +42,14 @@ class Draft:
 
     column: Column
     values: Any = None
-    spellings: Spellings | None = None
+    spellings: DistinctCells | None = None
     numbers: Numbers | None = None
     dates: Dates | None = None
     notices: list[Notice] = field(default_factory=list)
     by_schema: bool = False
     """Whether `column` is an earlier file's, which has recorded its own writing."""
 
-    def finish(self, decimal: Habit, date_order: Habit, format: str) -> None:
+    def finish(self, decimal: LocaleHints, date_order: LocaleHints, format: str) -> None:
         if self.spellings and self.numbers:
             self._finish_numbers(self.spellings, self.numbers, decimal)
         elif self.spellings and self.dates:
@@ -83,8 +83,8 @@ class Draft:
         name = self.column.name
         self.notices.append(Notice(f"Column {quoted(name)} {text}", warning, topic, (name,)))
 
-    def _finish_numbers(self, cells: Spellings, numbers: Numbers, habit: Habit) -> None:
-        mark, guessed = habit.settle(numbers.mark, self.column.decimal)
+    def _finish_numbers(self, cells: DistinctCells, numbers: Numbers, hints: LocaleHints) -> None:
+        mark, guessed = hints.settle(numbers.mark, self.column.decimal)
         values = numbers.values(mark)
         if guessed and numbers.doubtful.any():
             text, row = cells.example(numbers.doubtful)
@@ -114,8 +114,8 @@ class Draft:
         self.values = values.take(cells.positions)
         self._count_strays(cells, numbers.readable)
 
-    def _finish_dates(self, cells: Spellings, dates: Dates, habit: Habit) -> None:
-        order, guessed = habit.settle(dates.order, self.column.date_order)
+    def _finish_dates(self, cells: DistinctCells, dates: Dates, hints: LocaleHints) -> None:
+        order, guessed = hints.settle(dates.order, self.column.date_order)
         doubtful = dates.doubtful.any()
         if doubtful and guessed:
             text, _ = cells.example(dates.doubtful)
@@ -156,7 +156,7 @@ class Draft:
         self.column = replace(self.column, date_order=order if doubtful or not guessed else "")
         self._count_strays(cells, dates.readable)
 
-    def _count_strays(self, cells: Spellings, readable: Bools) -> None:
+    def _count_strays(self, cells: DistinctCells, readable: Bools) -> None:
         strays = cells.filled & ~readable
         if strays.any():
             count = int(cells.counts[strays].sum())

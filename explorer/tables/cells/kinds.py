@@ -12,7 +12,7 @@ from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
 from explorer.tables.cells import categories, notation
 from explorer.tables.cells.dates import Dates, dates_from_numbers, is_date, read_dates
-from explorer.tables.cells.distinct import SHARED_TEXT, Spellings, as_floats, matching
+from explorer.tables.cells.distinct import SHARED_TEXT, DistinctCells, as_floats, matching
 from explorer.tables.cells.draft import Draft
 from explorer.tables.cells.numbers import Numbers, are_codes, is_number, read_numbers
 from explorer.text import quoted
@@ -32,7 +32,7 @@ def draft(
         return typed
     if kind is None and _plainly_text(cells):
         return Draft(Column(name, "text"), categories.read_text(cells))
-    spellings = Spellings.of(cells)
+    spellings = DistinctCells.of(cells)
     if kind in ("number", "date"):
         result = _as_values(Column(name, kind), spellings, percent)
         read = result.numbers or result.dates
@@ -53,7 +53,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
     if column.kind in ("number", "date"):
         percent = "points" if column.percent == "points" else percent
         result = _from_typed(column, cells, guess=False)
-        result = result or _as_values(column, Spellings.of(cells), percent)
+        result = result or _as_values(column, DistinctCells.of(cells), percent)
         result.by_schema = True
         numbers = result.numbers
         if numbers and numbers.readable.any() and (numbers.unit == "%") != (column.unit == "%"):
@@ -63,7 +63,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
         return result
     if column.kind == "text" and not column.levels:
         return Draft(column, categories.read_text(cells))
-    values, notices = categories.match_categories(column, Spellings.of(cells))
+    values, notices = categories.match_categories(column, DistinctCells.of(cells))
     return Draft(column, values, notices=notices)
 
 
@@ -92,13 +92,13 @@ def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | 
     return result
 
 
-def _of_numbers(column: Column, cells: Spellings, numbers: Numbers, percent: Percent) -> Draft:
+def _of_numbers(column: Column, cells: DistinctCells, numbers: Numbers, percent: Percent) -> Draft:
     if numbers.unit == "%":
         column = replace(column, percent=percent)
     return Draft(column, spellings=cells, numbers=numbers)
 
 
-def _as_values(column: Column, cells: Spellings, percent: Percent) -> Draft:
+def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
     if column.kind == "number":
         return _of_numbers(column, cells, read_numbers(cells, column.unit, percent), percent)
     dates = read_dates(cells)
@@ -109,7 +109,7 @@ def _as_values(column: Column, cells: Spellings, percent: Percent) -> Draft:
     return Draft(column, spellings=cells, dates=dates)
 
 
-def _as_words(name: str, cells: Spellings, kind: Kind) -> Draft:
+def _as_words(name: str, cells: DistinctCells, kind: Kind) -> Draft:
     if kind == "text":
         markers = categories.missing_markers(name, cells)
         return Draft(Column(name, "text"), categories.read_text(cells.written, markers))
@@ -122,7 +122,7 @@ def _as_words(name: str, cells: Spellings, kind: Kind) -> Draft:
     return Draft(column, values, notices=notices)
 
 
-def _many(test: Callable[[str], bool], cells: Spellings) -> bool:
+def _many(test: Callable[[str], bool], cells: DistinctCells) -> bool:
     """Whether it is worth trying to read the whole column as what `test` looks for."""
     tried = cells.sample[:: len(cells.sample) // 40 + 1]
     return 3 * sum(map(test, tried)) >= len(tried) > 0
@@ -135,12 +135,12 @@ def _plainly_text(cells: pa.ChunkedArray) -> bool:
     runs = [
         cells.slice(start, _GLANCE_ROWS // 10) for start in range(0, len(cells), len(cells) // 10)
     ]
-    glance = Spellings.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
+    glance = DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
     unique = len(glance.distinct) > 0.99 * len(glance.positions)
     return unique and not _many(is_date, glance) and not _many(is_number, glance)
 
 
-def _guess(name: str, cells: Spellings, percent: Percent) -> Draft:
+def _guess(name: str, cells: DistinctCells, percent: Percent) -> Draft:
     if _many(is_date, cells):
         dates = read_dates(cells)
         if _mostly(dates.readable, cells):
@@ -166,7 +166,7 @@ def _guess(name: str, cells: Spellings, percent: Percent) -> Draft:
     return result
 
 
-def _mostly(readable: Bools, cells: Spellings) -> bool:
+def _mostly(readable: Bools, cells: DistinctCells) -> bool:
     """Whether the unreadable cells are strays among values, rather than levels of a category."""
     strays = cells.filled & ~readable
     if not strays.any():

@@ -18,10 +18,10 @@ from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Counts, Writing
 from explorer.tables.cells.date_layouts import is_layout, iso_text
 from explorer.tables.cells.dates import MONTHS
-from explorer.tables.cells.distinct import NO_VALUE, Spellings, as_floats, as_text, matching
+from explorer.tables.cells.distinct import NO_VALUE, DistinctCells, as_floats, as_text, matching
 
 MAX_ODD_CELLS = 200
-"""Spellings of a number or date that no recipe covers. An export refuses any beyond these."""
+"""DistinctCells of a number or date that no recipe covers. An export refuses any beyond these."""
 MAX_LAYOUTS = 64
 DECIMAL_COMMA = ((",", "."),)
 COUNTS: dict[Counts, tuple[float, int]] = {
@@ -39,14 +39,14 @@ _SIGNS = {"(": "-", "−": "-", "–": "-"}
 _EXAMPLES = 20
 
 
-def of_levels(levels: tuple[str, ...], cells: Spellings, codes: list[int]) -> Writing:
+def of_levels(levels: tuple[str, ...], cells: DistinctCells, codes: list[int]) -> Writing:
     """`codes` has the level of each distinct spelling, or -1 where it is missing."""
     meanings = (levels[code] if code >= 0 else None for code in codes)
     pairs = zip(_as_written(cells, np.ones(len(codes), bool)), meanings, strict=True)
     return Writing(tuple((text, level) for text, level in pairs if text != (level or "")))
 
 
-def of_values(column: Column, cells: Spellings, values: np.ndarray) -> Writing:
+def of_values(column: Column, cells: DistinctCells, values: np.ndarray) -> Writing:
     """For text that was read as the numbers or dates in `values`, which has one a row."""
     found = values[_rows(cells)]
     if column.kind == "number":
@@ -77,7 +77,7 @@ def of_counted_dates(numbers: Floats, moments: np.ndarray, before: Writing) -> W
     return Writing(before.cells, layouts=(layout, f"{layout}.0"))
 
 
-def _of_numbers(column: Column, cells: Spellings, values: Floats) -> Writing:
+def _of_numbers(column: Column, cells: DistinctCells, values: Floats) -> Writing:
     known = np.isfinite(values)
     dressed = known & ~matching(cells.distinct, _PLAIN)
     comma = column.decimal == "comma"
@@ -109,7 +109,7 @@ def _of_numbers(column: Column, cells: Spellings, values: Floats) -> Writing:
     return Writing(tuple(zip(_as_written(cells, odd), meant, strict=True)), tuple(replacements))
 
 
-def _of_dates(column: Column, cells: Spellings, moments: np.ndarray) -> Writing:
+def _of_dates(column: Column, cells: DistinctCells, moments: np.ndarray) -> Writing:
     odd = _odd(cells, np.isnat(moments))
     blanks = tuple((text, None) for text in _as_written(cells, odd))
     local = ~np.isnat(moments) & ~matching(cells.distinct, _ISO)
@@ -185,7 +185,7 @@ def _reads_as(text: str, layout: str, moment: np.datetime64) -> bool:
     return bool(abs(found.to_datetime64() - moment) <= np.timedelta64(1, "us"))
 
 
-def _odd(cells: Spellings, chosen: Bools) -> Bools:
+def _odd(cells: DistinctCells, chosen: Bools) -> Bools:
     """The commonest of the chosen spellings."""
     places = np.flatnonzero(chosen)
     kept = np.zeros_like(chosen)
@@ -193,14 +193,14 @@ def _odd(cells: Spellings, chosen: Bools) -> Bools:
     return kept
 
 
-def _rows(cells: Spellings) -> np.ndarray:
+def _rows(cells: DistinctCells) -> np.ndarray:
     """A row for each distinct spelling."""
     rows = np.zeros(len(cells.distinct), dtype=np.intp)
     rows[cells.positions] = np.arange(len(cells.positions))
     return rows
 
 
-def _as_written(cells: Spellings, chosen: Bools) -> list[str]:
+def _as_written(cells: DistinctCells, chosen: Bools) -> list[str]:
     if not chosen.any():
         return []
     return as_text(cells.written.take(pa.array(_rows(cells)[chosen]))).to_pylist()

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
 from explorer.schema import Percent
-from explorer.tables.cells.distinct import Spellings, as_floats, matching
+from explorer.tables.cells.distinct import DistinctCells, as_floats, matching
 
 # Every pattern here is valid both for Python's `re` and for Arrow's RE2.
 _CURRENCY = (
@@ -51,7 +51,7 @@ def is_number(text: str) -> bool:
     return bool(parts and text != "-" and _readable(parts["digits"]))
 
 
-def are_codes(cells: Spellings) -> bool:
+def are_codes(cells: DistinctCells) -> bool:
     """Whether the column holds strings of digits that name things, such as 01234."""
     if not all(map(str.isalnum, cells.sample)):
         return False
@@ -100,7 +100,7 @@ class Numbers:
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(cells: Spellings, unit: str = "", percent: Percent = "fraction") -> Numbers:
+def read_numbers(cells: DistinctCells, unit: str = "", percent: Percent = "fraction") -> Numbers:
     """Cells in a unit other than `unit`, by default the column's usual one, are not numbers."""
     try:
         plain = as_floats(pc.if_else(pa.array(cells.filled), cells.distinct, None))
@@ -114,7 +114,7 @@ def read_numbers(cells: Spellings, unit: str = "", percent: Percent = "fraction"
     return Numbers(plain, with_comma)
 
 
-def _read_dressed(cells: Spellings, unit: str, percent: Percent) -> Numbers:
+def _read_dressed(cells: DistinctCells, unit: str, percent: Percent) -> Numbers:
     strings = cells.distinct
     foreign = pc.invert(pc.string_is_ascii(strings))
     if foreign.true_count:

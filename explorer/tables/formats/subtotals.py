@@ -11,7 +11,7 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.tables.cells.distinct import (
     NO_VALUE,
     PADDING,
-    Spellings,
+    DistinctCells,
     as_floats,
     as_text,
     matching,
@@ -145,6 +145,6 @@ def _number_columns(cells: Cells) -> Iterator[Floats]:
 def _numbers(cells: pa.ChunkedArray) -> Floats:
     if pa.types.is_floating(cells.type):
         return as_floats(cells)
-    spellings = Spellings.of(cells)
+    spellings = DistinctCells.of(cells)
     numbers = read_numbers(spellings)
     return numbers.values(numbers.mark).take(spellings.positions)

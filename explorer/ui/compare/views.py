@@ -28,7 +28,7 @@ from explorer.ui.widgets.progress import worked_out
 
 EITHER_OR = ("criterion", "class_weight", "merge_leaves", "edits")
 """B needs no control for these: it takes the choice that A does not, or no edits."""
-LISTED_PARTINGS = 30
+LISTED_DIVERGENCES = 30
 CHECKED_AT_ONCE = 3_000_000
 """With more training cells than this, cross-validation waits to be asked for."""
 
@@ -108,11 +108,11 @@ def offer_a_difference(pair: Comparison) -> None:
     )
 
 
-def chosen_parting(pair: Comparison) -> int:
+def chosen_divergence(pair: Comparison) -> int:
     """The parting that the selected node is at or below, or else the one with most rows."""
     selected = state.options(state.Selection).node
     for step in pair.a.tree.lineage(_nearest(pair.a, selected)):
-        if len(found := np.flatnonzero(pair.partings.a == step)):
+        if len(found := np.flatnonzero(pair.divergences.a == step)):
             return int(found[0])
     return 0
 
@@ -121,12 +121,12 @@ def node_in(run: Run) -> int:
     return _nearest(run, state.options(state.Selection).node)
 
 
-def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
-    which, tree = chosen_parting(pair), pair.a.tree
+def divergence_view(pair: Comparison, names: tuple[str, str]) -> None:
+    which, tree = chosen_divergence(pair), pair.a.tree
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Why they part", anchor=False, width="stretch")
-        if len(pair.partings) > 1:
-            nodes = [*pair.partings.a[:LISTED_PARTINGS], pair.partings.a[which]]
+        if len(pair.divergences) > 1:
+            nodes = [*pair.divergences.a[:LISTED_DIVERGENCES], pair.divergences.a[which]]
             rows = {tree.path(node): counted(tree.n_node_samples[node], "row") for node in nodes}
             bind(
                 st.selectbox,
@@ -142,7 +142,7 @@ def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
             )
     key = "cause", pair.b.settings, which
     cause = remember(pair.a, key, lambda: compare.cause_of(pair, which))
-    html_view(summary.parting_story(pair, which, cause), "parting")
+    html_view(summary.divergence_story(pair, which, cause), "parting")
     gains = remember(
         pair.a,
         ("rival gains", pair.b.settings, which),
@@ -157,7 +157,7 @@ def parting_view(pair: Comparison, names: tuple[str, str]) -> None:
             plot_view(gains, "rival_gains", height=290)
     with right:
         if by_criterion:
-            curves = gain_curves.node_impurity_curves(pair.a, int(pair.partings.a[which]))
+            curves = gain_curves.node_impurity_curves(pair.a, int(pair.divergences.a[which]))
             plot_view(curves, "impurity_curves", height=290)
 
 

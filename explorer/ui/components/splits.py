@@ -9,7 +9,7 @@ from explorer.figures.common.palette import INK, PAPER
 from explorer.figures.common.plots import to_json
 from explorer.figures.explore.regions import Plane
 from explorer.figures.splits.growth import growth_film
-from explorer.figures.splits.handle import Bench
+from explorer.figures.splits.handle import Handle
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
 from explorer.ui.components.mount import mount, plotly_url
@@ -21,8 +21,8 @@ FILM_ROOM = 630, 517
 """The tree's room at 1366×768."""
 
 
-def bench_view(
-    bench: Bench, key: str, line: str, on_move: Callable[[int], None], height: int = 250
+def handle_view(
+    bench: Handle, key: str, line: str, on_move: Callable[[int], None], height: int = 250
 ) -> None:
     """`on_move` gets the candidate where the handle was let go. `line` names what it moves on."""
 
@@ -39,7 +39,7 @@ def bench_view(
         "plot": _plot(round(height * scale)) | {"figure": to_json(figure)},
         "margins": [margin[side] for side in "trbl"],
     }
-    mount("bench.js", data, key, move=moved)
+    mount("handle.js", data, key, move=moved)
 
 
 def growth_view(run: Run, plane: Plane, key: str) -> None:

@@ -152,8 +152,8 @@ def _choice(label: str, name: str, titles: dict[Any, str], found: str | None, **
     )
 
 
-def _agreed(table: Table | None, habit: str) -> str | None:
-    found = {getattr(column, habit) for column in table.columns} - {""} if table else set()
+def _agreed(table: Table | None, hints: str) -> str | None:
+    found = {getattr(column, hints) for column in table.columns} - {""} if table else set()
     return found.pop() if len(found) == 1 else None
 
 

@@ -12,7 +12,7 @@ from explorer.experiments.forest import (
     MOST_BYTES,
     Features,
     Forest,
-    Grove,
+    GrowingForest,
     features_a_split,
     resampled,
     resampled_roots,
@@ -101,12 +101,12 @@ def forest_controls(run: Run) -> None:
 def forest_of(run: Run, role: str = "forest") -> Forest:
     """A visitor keeps one grove a role, which is all that bounds the memory of their forests."""
     view, key = state.options(ForestView), f"grove.{role}"
-    grove: Grove | None = current.derived().get(key)
+    growing: GrowingForest | None = current.derived().get(key)
     wanted = run.study, run.settings, view.max_features
-    if grove is None or (grove.run.study, grove.run.settings, grove.features) != wanted:
-        grove = current.derived()[key] = Grove(run, view.max_features)
+    if growing is None or (growing.run.study, growing.run.settings, growing.features) != wanted:
+        growing = current.derived()[key] = GrowingForest(run, view.max_features)
     with progress(f"Growing the {role}") as report:
-        return grove.forest(view.n_estimators, report)
+        return growing.forest(view.n_estimators, report)
 
 
 def caveats(forest: Forest) -> None:

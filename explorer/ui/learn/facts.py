@@ -271,8 +271,8 @@ class RivalFacts(Screen):
     def pair(self) -> compare.Comparison:
         return compare.Comparison(self.run, self.refit(criterion="entropy"))
 
-    def partings(self) -> str:
-        return str(len(self.pair().partings))
+    def divergences(self) -> str:
+        return str(len(self.pair().divergences))
 
     def rival_root_feature(self) -> str:
         return self.pair().b.tree.condition(0).column.name

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from explorer.evaluation.choices import Checking
+from explorer.evaluation.choices import Validation
 from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import arithmetic
 from explorer.figures.common.palette import class_glyph
@@ -173,8 +173,8 @@ def _growth(facts: Facts) -> None:
 def _two_trees(facts: Facts, height: int = 400) -> Comparison:
     pair = Comparison(facts.run, current.run(replace(state.settings(), criterion="entropy")))
     html_view(summary.summary(pair), "summary")
-    runs, partings = (pair.a, pair.b), (pair.partings.a, pair.partings.b)
-    sides = zip(st.columns(2), runs, summary.names_of(pair), partings, strict=True)
+    runs, divergences = (pair.a, pair.b), (pair.divergences.a, pair.divergences.b)
+    sides = zip(st.columns(2), runs, summary.names_of(pair), divergences, strict=True)
     for side, (column, run, name, marked) in enumerate(sides):
         with column.container(gap="xxsmall"):
             st.markdown(f"**{literal(name)}**")
@@ -247,8 +247,8 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "two trees": _alike,
     "parting": _parting,
     "verdict": _verdict,
-    "depths": lambda facts: tune_views.depth_view(facts.run, Checking()),
-    "pruning": lambda facts: tune_views.pruning_view(facts.run, Checking()),
+    "depths": lambda facts: tune_views.depth_view(facts.run, Validation()),
+    "pruning": lambda facts: tune_views.pruning_view(facts.run, Validation()),
     "one row": lambda facts: one_row(facts.run.model, facts.run),
     "regions": _regions,
     "instability": _instability,

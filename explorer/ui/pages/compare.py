@@ -20,11 +20,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         html_view(summary.summary(pair), "summary")
 runs, names = (pair.a, pair.b), summary.names_of(pair)
 with st.container(horizontal=True, gap="xsmall", key="offers"):
-    if not len(pair.partings):
+    if not len(pair.divergences):
         views.offer_a_difference(pair)
 
-partings = pair.partings.a, pair.partings.b
-for side, column, run, name, marked in zip("ab", st.columns(2), runs, names, partings, strict=True):
+divergences = pair.divergences.a, pair.divergences.b
+for side, column, run, name, marked in zip(
+    "ab", st.columns(2), runs, names, divergences, strict=True
+):
     with column.container(gap="xxsmall"):
         st.markdown(f"**{literal(name)}**")
         tree_view(
@@ -42,7 +44,7 @@ with scores:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(
-        "Where they disagree" if len(pair.partings) else "Regions", anchor=False, width="stretch"
+        "Where they disagree" if len(pair.divergences) else "Regions", anchor=False, width="stretch"
     )
     with st.container(width=420):
         features = axis_controls(pair.a, telling_features(pair))
@@ -58,8 +60,8 @@ for side, column, figure, name in zip("ab", st.columns(2), figures, names, stric
         plot_view(figure, f"regions_{side}", height=320)
 
 with st.container(gap="xsmall"):
-    if len(pair.partings):
-        views.parting_view(pair, names)
+    if len(pair.divergences):
+        views.divergence_view(pair, names)
     elif "criterion" in pair.differing:
         st.subheader("Why they so often agree", anchor=False)
         plot_view(impurity_curves(), "both_criteria", height=290)

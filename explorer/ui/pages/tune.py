@@ -13,17 +13,17 @@ html_view(scores.headline(run), "tuned_scores")
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         asked = st.button("Find a good tree", type="primary", icon=":material/auto_awesome:")
-        checking = views.checking_controls(run)
+        validation = views.validation_controls(run)
         with st.container(key="finding"):
-            views.finding(checking)
+            views.finding(validation)
     if asked:
-        views.find_a_good_tree(run, checking)
+        views.find_a_good_tree(run, validation)
 
 name, tab = linked_tab(views.TABS, "tune", views.TuneView)
 with tab:
     if name == "depth":
-        views.depth_view(run, checking)
+        views.depth_view(run, validation)
     elif name == "pruning":
-        views.pruning_view(run, checking)
+        views.pruning_view(run, validation)
     else:
-        views.map_view(run, checking)
+        views.map_view(run, validation)

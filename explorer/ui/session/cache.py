@@ -24,7 +24,7 @@ class _Entry:
     """As counted in its shelf's total."""
 
 
-class Shelf:
+class LruCache:
     """Drops what was used least lately once the sizes pass `room`, but keeps the last `least`."""
 
     def __init__(self, room: int, least: int = 1) -> None:
@@ -73,7 +73,7 @@ class Shelf:
                 self._total -= self._entries.popitem(last=False)[1].size
 
 
-_shelves: WeakKeyDictionary[Any, Shelf] = WeakKeyDictionary()
+_shelves: WeakKeyDictionary[Any, LruCache] = WeakKeyDictionary()
 _shelves_lock = threading.Lock()
 
 
@@ -84,5 +84,5 @@ def remember(owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
     The value must not refer to `owner`, or neither is ever freed.
     """
     with _shelves_lock:
-        shelf = _shelves.setdefault(owner, Shelf(KEPT_FOR_AN_OWNER))
+        shelf = _shelves.setdefault(owner, LruCache(KEPT_FOR_AN_OWNER))
     return shelf.get(key, make)

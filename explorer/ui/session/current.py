@@ -19,7 +19,7 @@ from explorer.text import shortened
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session import state
-from explorer.ui.session.cache import Shelf
+from explorer.ui.session.cache import LruCache
 
 Value = TypeVar("Value")
 
@@ -30,8 +30,8 @@ TEST_FILE = "test upload"
 ALWAYS_KEPT = 4
 """A table, its study, and two runs to compare."""
 
-_samples = Shelf(256 * MEGABYTE, ALWAYS_KEPT)
-_shared = Shelf(1024 * MEGABYTE, ALWAYS_KEPT)
+_samples = LruCache(256 * MEGABYTE, ALWAYS_KEPT)
+_shared = LruCache(1024 * MEGABYTE, ALWAYS_KEPT)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Upload:
 
     name: str
     data: bytes = field(repr=False)
-    shelf: Shelf
+    shelf: LruCache
 
     @property
     def size(self) -> int:
@@ -68,7 +68,7 @@ def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = N
 
     `room` bounds its shelf, for a file that is not a table to grow trees on.
     """
-    shelf = Shelf(room) if room else Shelf(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
+    shelf = LruCache(room) if room else LruCache(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
     new = Upload(name, data, shelf)
     memory.admit(new, name, new.size)
     drop_upload(slot)
@@ -188,12 +188,12 @@ def _kept(
         return shelf.get(key, make, size)
 
 
-def _shelf(settings: Settings, file: Upload | SharedFile | None) -> Shelf:
+def _shelf(settings: Settings, file: Upload | SharedFile | None) -> LruCache:
     """Whatever holds any of a visitor's own rows stays in their session."""
     if settings.holdout == "file" and (second := upload(TEST_FILE)):
         return second.shelf
     if settings.dataset == DRAWN:
-        own: Shelf = st.session_state.setdefault("drawings", Shelf(8 * MEGABYTE, ALWAYS_KEPT))
+        own: LruCache = st.session_state.setdefault("drawings", LruCache(8 * MEGABYTE, ALWAYS_KEPT))
         return own
     if isinstance(file, Upload):
         return file.shelf

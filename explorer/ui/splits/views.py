@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
-from explorer.cart.node_rows import Group
+from explorer.cart.node_rows import NodeRows
 from explorer.explain.arithmetic import Unit, arithmetic, in_unit
 from explorer.explain.candidate_table import candidate_table, download_limit
 from explorer.explain.edits import edit_for
@@ -22,9 +22,9 @@ from explorer.run import Run
 from explorer.schema import ExplorerError
 from explorer.settings import Edit, option
 from explorer.ui.components import html_view
-from explorer.ui.components.splits import bench_view
+from explorer.ui.components.splits import handle_view
 from explorer.ui.session import current, state
-from explorer.ui.session.cache import Shelf, remember
+from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal
 
@@ -57,7 +57,7 @@ class Place:
     run: Run
     node: int
     path: str
-    group: Group
+    group: NodeRows
     ranking: Ranking | None
     """None while CART's answer is hidden."""
     curves: dict[int, str]
@@ -119,7 +119,7 @@ def trial_view(at: Place) -> None:
         st.info(literal(f"Every row here has the same {at.name}, so it cannot divide them."))
         return
     line, best = at.trial.line, at.ranking.best_gain if at.ranking else 0.0
-    bench_view(
+    handle_view(
         bench(at.run.model, at.trial, best, at.unit, hidden=at.ranking is None),
         "bench",
         str(hash((at.path, at.name, len(line), line.missing_left, line.lanes.tobytes()))),
@@ -210,7 +210,7 @@ def candidates_view(at: Place) -> None:
         st.dataframe(table, hide_index=True, column_config=digits, alt="Candidate splits")
 
 
-def _ranked(run: Run, node: int, group: Group) -> tuple[Ranking, dict[int, str]]:
+def _ranked(run: Run, node: int, group: NodeRows) -> tuple[Ranking, dict[int, str]]:
     """Kept by the way to the node, which most moves of a slider leave as it is."""
 
     def make() -> tuple[Ranking, dict[int, str]]:
@@ -219,7 +219,7 @@ def _ranked(run: Run, node: int, group: Group) -> tuple[Ranking, dict[int, str]]
 
     way = tuple(map(run.tree.condition, run.tree.lineage(node)[:-1])), run.tree.path(node)
     key = way, group.criterion, group.min_samples_leaf, run.settings.class_weight
-    return remember(run.study, "rankings", lambda: Shelf(KEPT_NODES)).get(key, make)
+    return remember(run.study, "rankings", lambda: LruCache(KEPT_NODES)).get(key, make)
 
 
 def _category_control(at: Place, trial: Trial) -> None:

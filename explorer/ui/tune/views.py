@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 import streamlit as st
 
-from explorer.evaluation.choices import METRIC_NAMES, METRICS, Checking, SizeLimit
+from explorer.evaluation.choices import METRIC_NAMES, METRICS, SizeLimit, Validation
 from explorer.evaluation.folds import USUAL_FOLDS
 from explorer.experiments import tune as tuning
 from explorer.experiments.tune import NO_LIMITS, Pruning, Search
@@ -39,29 +39,37 @@ class TuneView:
     show: Literal["falling", "tree", "regions"] = option("falling", "the picture beside the scores")
 
 
-def checking_controls(run: Run) -> Checking:
+def validation_controls(run: Run) -> Validation:
     """A score that suits another task is set aside, not lost."""
-    chosen, suitable = state.options(Checking), METRICS[run.model.task]
-    checking = replace(chosen, score=chosen.score if chosen.score in suitable else suitable[0])
+    chosen, suitable = state.options(Validation), METRICS[run.model.task]
+    validation = replace(chosen, score=chosen.score if chosen.score in suitable else suitable[0])
     look: dict[str, Any] = {"label_visibility": "collapsed"}
     named: dict[str, Any] = {
         "options": suitable,
         "format_func": lambda score: f"Score: {METRIC_NAMES[score]}",
     }
-    bind(st.selectbox, "Score", "score", Checking, shown=checking.score, width=215, **look | named)
-    count = checking.folds or USUAL_FOLDS
+    bind(
+        st.selectbox,
+        "Score",
+        "score",
+        Validation,
+        shown=validation.score,
+        width=215,
+        **look | named,
+    )
+    count = validation.folds or USUAL_FOLDS
     counts: dict[str, Any] = {
         "options": stops(FOLD_COUNTS, count),
         "format_func": lambda folds: f"{folds} folds",
     }
-    bind(st.selectbox, "Folds", "folds", Checking, shown=count, width=105, **look | counts)
-    return checking
+    bind(st.selectbox, "Folds", "folds", Validation, shown=count, width=105, **look | counts)
+    return validation
 
 
-def find_a_good_tree(run: Run, checking: Checking) -> None:
+def find_a_good_tree(run: Run, validation: Validation) -> None:
     """Search the heat map with no other limit in force, apply its choice and open it."""
     free = replace(run.settings, **NO_LIMITS)
-    found = _map(run, free, checking, "Searching for a good tree")
+    found = _map(run, free, validation, "Searching for a good tree")
     scores = found.scores
     choices = found.choices(scores.simplest)
     state.change(**NO_LIMITS | _applied(choices))
@@ -73,15 +81,15 @@ def find_a_good_tree(run: Run, checking: Checking) -> None:
         f"Chose {choices_text(choices)} from {len(scores.test)} settings. "
         f"It cross-validates at {chosen}: {why}."
     )
-    st.session_state[FOUND] = state.settings(), checking, text
+    st.session_state[FOUND] = state.settings(), validation, text
     state.change(TuneView, tune="heat-map")
     st.rerun()
 
 
-def finding(checking: Checking) -> None:
+def finding(validation: Validation) -> None:
     """What the last search chose, for as long as that is in use; or what one would do."""
     settings, checked, text = st.session_state.get(FOUND, (None, None, ""))
-    if (settings, checked) == (state.settings(), checking):
+    if (settings, checked) == (state.settings(), validation):
         st.markdown(f":green[:material/check_circle:] {literal(text)}")
     else:
         st.caption(
@@ -90,13 +98,13 @@ def finding(checking: Checking) -> None:
         )
 
 
-def depth_view(run: Run, checking: Checking) -> None:
+def depth_view(run: Run, validation: Validation) -> None:
     settings = replace(run.settings, max_depth=None)
     found = worked_out(
         run.study,
-        ("depths", settings, checking),
+        ("depths", settings, validation),
         "Trying each depth",
-        lambda report: tuning.depth_curve(run.study, settings, checking, report),
+        lambda report: tuning.depth_curve(run.study, settings, validation, report),
     )
     scores = found.scores
     left, right = st.columns([4, 3])
@@ -119,7 +127,7 @@ def depth_view(run: Run, checking: Checking) -> None:
         _your_tree(run)
 
 
-def pruning_view(run: Run, checking: Checking) -> None:
+def pruning_view(run: Run, validation: Validation) -> None:
     if run.settings.edits:
         st.info("Pruning is shown on CART's own tree, and yours has been edited by hand.")
         st.button("Drop my edits", on_click=state.change, kwargs={"edits": ()})
@@ -127,9 +135,9 @@ def pruning_view(run: Run, checking: Checking) -> None:
     whole, alpha = current.run(tuning.unpruned(run.settings)), run.settings.ccp_alpha
     pruning = worked_out(
         run.study,
-        ("pruning", whole.settings, checking),
+        ("pruning", whole.settings, validation),
         "Scoring each step of pruning",
-        lambda report: tuning.pruning(whole, checking, report),
+        lambda report: tuning.pruning(whole, validation, report),
     )
     found, path, cell = pruning.search, pruning.path, pruning.cell_at(alpha)
 
@@ -189,7 +197,7 @@ def _path_download(pruning: Pruning) -> None:
     )
 
 
-def map_view(run: Run, checking: Checking) -> None:
+def map_view(run: Run, validation: Validation) -> None:
     left, right = st.columns([4, 3])
     with left.container(gap="xsmall"):
         bind(
@@ -202,7 +210,7 @@ def map_view(run: Run, checking: Checking) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        found = _map(run, run.settings, checking, "Scoring the heat map")
+        found = _map(run, run.settings, validation, "Scoring the heat map")
         _other_limits(run.settings, found)
         html = heat_map(found, found.cell_of(run.settings))
         html_view(html, "heat_map", lambda cell: _apply(found, int(cell)))
@@ -212,15 +220,15 @@ def map_view(run: Run, checking: Checking) -> None:
         _your_tree(run)
 
 
-def _map(run: Run, settings: Settings, checking: Checking, doing: str) -> Search:
+def _map(run: Run, settings: Settings, validation: Validation, doing: str) -> Search:
     size_limit = state.options(TuneView).size_limit
     varied: dict[str, Any] = {name: NO_LIMITS[name] for name in ("max_depth", size_limit)}
     fixed = replace(settings, criterion="gini", **varied)
     return worked_out(
         run.study,
-        ("map", size_limit, fixed, checking),
+        ("map", size_limit, fixed, validation),
         doing,
-        lambda report: tuning.settings_map(run.study, fixed, size_limit, checking, report),
+        lambda report: tuning.settings_map(run.study, fixed, size_limit, validation, report),
     )
 
 

@@ -33,7 +33,7 @@ class Side {
   }
 }
 
-class Bench {
+class Handle {
   plot = element("div");
   handle = element("div", { class: "te-handle" });
   label = element("div", { class: "te-asked" });
@@ -41,7 +41,7 @@ class Bench {
   sides = [new Side("Yes side:"), new Side("No side:")];
   root = element(
     "div",
-    { class: "te-bench" },
+    { class: "te-handle-view" },
     this.plot,
     this.track,
     element("div", { class: "te-sides" }, ...this.sides.map((side) => side.root)),
@@ -131,4 +131,4 @@ class Bench {
   }
 }
 
-export default (component) => instance(component, Bench);
+export default (component) => instance(component, Handle);
