@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -13,23 +13,15 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.tree.cards import Detail
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
 from explorer.run import Run
-from explorer.settings import option
 from explorer.ui.components.mount import mount
 from explorer.ui.session import exercise, presenting, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.options import TreeLook
 
 FULL_HEIGHT = "clamp(380px, min(100vh - var(--te-top, 144px) - 10px, 130vw), 900px)"
 """Down to the foot of the window, whatever stands above the tree."""
 USUAL_ROOM = 640, 590
 """At 1366×768. The browser reports its own room only if that differs, which costs a second run."""
-
-
-@dataclass(frozen=True)
-class TreeLook:
-    """Set from the toolbar, for every tree on every page."""
-
-    direction: Literal["down", "right"] = option("down", "which way the tree grows")
-    detailed: bool = option(False, "whether each split shows the rows that it divides")
 
 
 @dataclass

@@ -19,8 +19,8 @@ from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.notices import notes_button
 from explorer.ui.session import current, state
-from explorer.ui.session.exercise import hidden_details
-from explorer.ui.shell.exercise_pages import building_blind
+from explorer.ui.session.exercise import building_blind, hidden_details
+from explorer.ui.session.options import Selection
 
 BRUSHES = [
     {"name": name, "colour": palette.class_colour(code), "glyph": palette.class_glyph(code)}
@@ -78,4 +78,4 @@ def _canvas(run: Run | None) -> None:
 def _take(edit: dict[str, Any]) -> None:
     points = np.array(edit["points"][:MAX_POINTS], dtype=np.int64).reshape(-1, 3)
     state.change(drawing=spell(points))
-    state.change(state.Selection, row=None, cell=())
+    state.change(Selection, row=None, cell=())

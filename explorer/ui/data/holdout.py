@@ -10,7 +10,8 @@ from explorer.schema import ExplorerError
 from explorer.tables.table import Table
 from explorer.ui.data.reading import outline_of
 from explorer.ui.session import current, state
-from explorer.ui.session.current import TEST_FILE, SecondSource
+from explorer.ui.session.current import TEST_FILE
+from explorer.ui.session.options import SecondSource
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
 from explorer.ui.widgets.uploads import upload_box

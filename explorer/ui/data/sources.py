@@ -18,7 +18,8 @@ from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.choices import DEFAULTS, switch_to
 from explorer.ui.data.reading import sheet_control
 from explorer.ui.session import current, state
-from explorer.ui.session.current import PASTED, UPLOAD, Source
+from explorer.ui.session.current import PASTED, UPLOAD
+from explorer.ui.session.options import Source
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
 from explorer.ui.widgets.uploads import upload_box

@@ -1,39 +1,30 @@
 """The Forest page's views."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from explorer.experiments.forest import (
-    MOST_BYTES,
-    Features,
     Forest,
-    GrowingForest,
-    features_a_split,
     resampled,
     resampled_roots,
 )
-from explorer.experiments.tune import NO_LIMITS, limits_in_force
-from explorer.experiments.wording import choices_text
 from explorer.figures.common.plots import to_json
 from explorer.figures.explore.regions import plane_of, study_on
-from explorer.figures.forest import panels as figures
+from explorer.figures.forest import panels
 from explorer.figures.forest.regions import regions_pair
-from explorer.run import Run
-from explorer.settings import option
 from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
-from explorer.ui.explore import views as explore_views
-from explorer.ui.explore.views import ExploreView
-from explorer.ui.session import current, exercise, state
+from explorer.ui.forest.growing import forest_of
+from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
-from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
-from explorer.ui.widgets.progress import progress, worked_out
+from explorer.ui.session.options import ExploreView, ForestView, Selection
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.progress import worked_out
+from explorer.ui.widgets.regions import axis_controls
 
 TABS = {
     "regions": "Regions",
@@ -42,7 +33,6 @@ TABS = {
     "instability": "Instability",
     "importance": "Importance",
 }
-TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300)
 SHOWN_RESAMPLES = 3
 PLOT_HEIGHT = "clamp(280px, 100vh - 440px, 620px)"
 TREE_HEIGHT = "clamp(320px, 100vh - 345px, 760px)"
@@ -54,75 +44,10 @@ WHY_THEY_DIFFER = (
 )
 
 
-@dataclass(frozen=True)
-class ForestView:
-    forest: Literal["regions", "growth", "vote", "instability", "importance"] = option(
-        "regions", "the open tab"
-    )
-    n_estimators: int = option(50, "trees in the forest", low=1, high=max(TREE_COUNTS))
-    max_features: Features = option("sqrt", "the features that each split may choose from")
-    member: int = option(1, "the tree on show", low=1)
-    resample: int = option(0, "the first of the resamples on show", low=0)
-
-
-def forest_controls(run: Run) -> None:
-    view, count = state.options(ForestView), len(run.model.features)
-    bind(
-        st.select_slider,
-        "Trees",
-        "n_estimators",
-        ForestView,
-        options=stops(TREE_COUNTS, view.n_estimators),
-        width=230,
-    )
-    names = {
-        "sqrt": f"Random forest: {features_a_split('sqrt', count)} of {count}",
-        "all": f"Bagging: all {count}",
-    }
-    bind(
-        st.segmented_control,
-        "Features that each split may choose from",
-        "max_features",
-        ForestView,
-        options=get_args(Features),
-        format_func=names.get,
-        required=True,
-    )
-    with st.container(width="content"):
-        if (limits := limits_in_force(run.settings)) and not exercise.hides_a_limit():
-            st.button(
-                "Grow the trees fully",
-                help=literal(f"Each tree has {choices_text(limits)}. Forests like deep trees."),
-                on_click=state.change,
-                kwargs=NO_LIMITS,
-            )
-
-
-def forest_of(run: Run, role: str = "forest") -> Forest:
-    """A visitor keeps one grove a role, which is all that bounds the memory of their forests."""
-    view, key = state.options(ForestView), f"grove.{role}"
-    growing: GrowingForest | None = current.derived().get(key)
-    wanted = run.study, run.settings, view.max_features
-    if growing is None or (growing.run.study, growing.run.settings, growing.features) != wanted:
-        growing = current.derived()[key] = GrowingForest(run, view.max_features)
-    with progress(f"Growing the {role}") as report:
-        return growing.forest(view.n_estimators, report)
-
-
-def caveats(forest: Forest) -> None:
-    if len(forest.trees) < state.options(ForestView).n_estimators:
-        st.warning(
-            f"The forest stopped at {counted(len(forest.trees), 'tree')}, which fill its "
-            f"{MOST_BYTES // 10**6} MB. For more, lower Max depth or raise Min samples per leaf."
-        )
-    if state.settings().edits:
-        st.caption("This page leaves out your edits: every tree here is CART's own.")
-
-
 def regions_view(forest: Forest) -> None:
     run, row = forest.run, current.selected_row(forest.run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        features = explore_views.axis_controls(run)
+        features = axis_controls(run)
         sliced = len(run.model.features) > len(features)
         if sliced:
             bind(st.toggle, "Train both on just these two", "own_tree", ExploreView)
@@ -149,12 +74,12 @@ def regions_view(forest: Forest) -> None:
             plot_view(figure, f"forest_regions_{side}", height=PLOT_HEIGHT, on_click=_select_point)
     line = "Click a point to see how the trees vote on it."
     if row is not None:
-        line = figures.ballot_sentence(shown, shown.ballot(row))
+        line = panels.ballot_sentence(shown, shown.ballot(row))
     html_view(f'<div class="te-panel"><p>{line}</p></div>', "vote_line")
 
 
-def growth_view(forest: Forest) -> None:
-    plot_view(figures.growth_figure(forest), "growth", height=f"calc({PLOT_HEIGHT} + 60px)")
+def tree_count_view(forest: Forest) -> None:
+    plot_view(panels.growth_figure(forest), "growth", height=f"calc({PLOT_HEIGHT} + 60px)")
 
 
 def vote_view(forest: Forest) -> None:
@@ -179,7 +104,7 @@ def vote_view(forest: Forest) -> None:
                 st.number_input,
                 "Row",
                 "row",
-                state.Selection,
+                Selection,
                 shown=shown,
                 on_change=pick_row,
                 max_value=last,
@@ -200,7 +125,7 @@ def vote_view(forest: Forest) -> None:
                 on_click=state.select,
                 disabled=chosen is None,
             )
-        panel = figures.ballot_panel(forest, forest.ballot(row), number - 1)
+        panel = panels.ballot_panel(forest, forest.ballot(row), number - 1)
         html_view(panel, "ballot", lambda picked: state.change(ForestView, member=int(picked)))
     with right.container(gap="xsmall"):
         leaf = int(member.tree.apply(run.dataset.X[[row]])[0])
@@ -245,7 +170,7 @@ def instability_view(forest: Forest) -> None:
         "Finding the root of each resample",
         lambda report: resampled_roots(run, report),
     )
-    html_view(figures.roots_table(forest, shares), "roots")
+    html_view(panels.roots_table(forest, shares), "roots")
 
 
 def importance_view(forest: Forest) -> None:
@@ -254,7 +179,7 @@ def importance_view(forest: Forest) -> None:
     )
     needs_rows = "Permutation importance needs test rows. Keep some under Test rows in the sidebar."
     st.caption(needs_rows if losses is None else WHY_THEY_DIFFER)
-    html_view(figures.importance_table(forest, losses), "importances")
+    html_view(panels.importance_table(forest, losses), "importances")
 
 
 def _key(forest: Forest, *rest: Hashable) -> Hashable:

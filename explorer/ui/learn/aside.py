@@ -3,8 +3,8 @@
 import streamlit as st
 
 from explorer.ui.session import state
-from explorer.ui.session.presenting import Presentation
-from explorer.ui.splits.views import TRIAL
+from explorer.ui.session.options import Presentation
+from explorer.ui.splits.node import TRIAL
 
 FORM = "predict_form"
 SET_ASIDE = ("visit", TRIAL, FORM)

@@ -1,51 +1,43 @@
 """Where a student is in the lessons."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
 import streamlit as st
 
 from explorer.cart.force import AT_MOST
-from explorer.settings import Settings, from_query, option
+from explorer.settings import Settings, from_query
 from explorer.text import shortened
-from explorer.ui.forest.views import ForestView
 from explorer.ui.learn.aside import FORM
 from explorer.ui.learn.catalogue import LESSONS, Step
-from explorer.ui.learn.scenes import Mix
 from explorer.ui.session import state
-from explorer.ui.splits import views as splits_views
-from explorer.ui.tune.views import TuneView
+from explorer.ui.session.options import ForestView, LessonPosition, Mix, Selection, TuneView
+from explorer.ui.splits.node import try_edit
 
-STEP_OPTIONS = (Settings, state.Selection, Mix, ForestView, TuneView)
+STEP_OPTIONS = (Settings, Selection, Mix, ForestView, TuneView)
 _SETTINGS = {setting.name for setting in fields(Settings)}
 
 
-@dataclass(frozen=True)
-class Place:
-    lesson: str = option("", "the open lesson; empty for the list of lessons")
-    step: int = option(1, "its step", low=1)
-
-
-def current_place() -> Place:
+def current_place() -> LessonPosition:
     """The open step, set up if a link or the browser's Back button has just led to it."""
-    asked = state.options(Place)
+    asked = state.options(LessonPosition)
     if asked.lesson not in LESSONS:
         if asked.lesson:
             state.correct(f'There is no lesson called "{shortened(asked.lesson, 40)}".')
-        return Place()
-    place = Place(asked.lesson, min(asked.step, len(LESSONS[asked.lesson].steps)))
+        return LessonPosition()
+    place = LessonPosition(asked.lesson, min(asked.step, len(LESSONS[asked.lesson].steps)))
     if st.session_state.get("lesson set up") != asked:
         go_to(place, st.query_params.to_dict())
     return place
 
 
-def step_at(place: Place) -> Step:
+def step_at(place: LessonPosition) -> Step:
     return LESSONS[place.lesson].steps[place.step - 1]
 
 
-def go_to(place: Place, link: Mapping[str, str] | None = None) -> None:
+def go_to(place: LessonPosition, link: Mapping[str, str] | None = None) -> None:
     """Start a step afresh, or as a `link` to it left it."""
-    state.change(Place, **vars(place))
+    state.change(LessonPosition, **vars(place))
     st.session_state["lesson set up"] = place
     st.session_state.pop(FORM, None)
     step = step_at(place) if place.lesson else None
@@ -53,17 +45,17 @@ def go_to(place: Place, link: Mapping[str, str] | None = None) -> None:
     for kind in STEP_OPTIONS:
         state.change(kind, **vars(from_query(kind(), query)[0]))
     trial = ("", AT_MOST, step.feature, (step.threshold,)) if step and step.feature else None
-    splits_views.try_edit(trial)
+    try_edit(trial)
 
 
-def neighbour(place: Place, steps: int) -> Place:
+def neighbour(place: LessonPosition, steps: int) -> LessonPosition:
     """The next or the last step, across lessons. Past either end is the list of lessons."""
     places = [
-        Place(name, number + 1)
+        LessonPosition(name, number + 1)
         for name, lesson in LESSONS.items()
         for number in range(len(lesson.steps))
     ]
-    return [*places, Place()][places.index(place) + steps]
+    return [*places, LessonPosition()][places.index(place) + steps]
 
 
 def _opening(step: Step, link: Mapping[str, str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The live figures of a step, by the name that its text gives them. All are other pages' own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -19,25 +19,27 @@ from explorer.figures.forest.panels import forest_headline
 from explorer.figures.learn.mix import mix_panel, mixed_node
 from explorer.figures.splits import reasons
 from explorer.schema import Criterion
-from explorer.settings import option
 from explorer.tables.shapes import CLASS_NAMES
-from explorer.ui.compare import views as compare_views
+from explorer.ui.compare.views import difference_view
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.components.splits import growth_view
-from explorer.ui.explore import views as explore_views
-from explorer.ui.forest import views as forest_views
+from explorer.ui.forest.growing import TREE_COUNTS, forest_of
+from explorer.ui.forest.views import instability_view, tree_count_view
 from explorer.ui.learn.catalogue import Step
 from explorer.ui.learn.facts import Facts
 from explorer.ui.predict.one_row import one_row
 from explorer.ui.session import current, state
+from explorer.ui.session.options import MOST_OF_A_CLASS, ForestView, Mix
 from explorer.ui.splits import building
-from explorer.ui.splits import views as splits_views
 from explorer.ui.splits.edits import undo_button
-from explorer.ui.tune import views as tune_views
+from explorer.ui.splits.node import survey_selected_node
+from explorer.ui.splits.question import question_controls
+from explorer.ui.splits.views import arithmetic_view, trial_view
+from explorer.ui.tune.views import depth_view, pruning_view
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.regions import TREE
 
-MOST_OF_A_CLASS = 20
 SHOWN_ROWS = 10
 SLIDER_LABELS = {
     "max_depth": "Max depth",
@@ -45,13 +47,6 @@ SLIDER_LABELS = {
     "min_samples_leaf": "Min samples per leaf",
     "seed": "Seed",
 }
-
-
-@dataclass(frozen=True)
-class Mix:
-    class_a: int = option(1, "rows of class A in a made-up node", low=1, high=MOST_OF_A_CLASS)
-    class_b: int = option(0, "rows of class B", low=0, high=MOST_OF_A_CLASS)
-    class_c: int = option(0, "rows of class C", low=0, high=MOST_OF_A_CLASS)
 
 
 def show_scene(step: Step) -> Facts:
@@ -81,7 +76,7 @@ def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
     run = facts.run
     tree_view(
         run,
-        explore_views.TREE,
+        TREE,
         selected=current.selected_node(run),
         on_select=state.select,
         hidden={"impurity"} if hidden else (),
@@ -139,17 +134,17 @@ def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
 
 
 def _trial(facts: Facts) -> None:
-    at = splits_views.place_of(facts.run, hidden=True)
+    at = survey_selected_node(facts.run, hidden=True)
     table, bench = st.columns([2, 5])
     with table:
         _table(facts)
     with bench.container(gap="xsmall"):
-        splits_views.trial_view(at)
-        splits_views.arithmetic_view(at)
+        trial_view(at)
+        arithmetic_view(at)
 
 
 def _build(facts: Facts) -> None:
-    at = splits_views.place_of(facts.run, hidden=True)
+    at = survey_selected_node(facts.run, hidden=True)
     left, right = st.columns([3, 4])
     with left.container(gap="xsmall"):
         _tree(facts, 380)
@@ -157,9 +152,9 @@ def _build(facts: Facts) -> None:
     with right.container(gap="xsmall"):
         html_view(reasons.node_story(at.run, at.node, None), "story")
         with st.container():
-            splits_views.trial_view(at)
+            trial_view(at)
         with st.container(horizontal=True, gap="xsmall"):
-            splits_views.question_controls(at)
+            question_controls(at)
             building.force_button(at)
             undo_button("undo", keep=1)
         if at.problem:
@@ -198,7 +193,7 @@ def _verdict(facts: Facts) -> None:
     runs = dict(zip(summary.names_of(pair), (pair.a, pair.b), strict=True))
     html_view(summary.side_by_side(runs), "sizes")
     st.space("small")
-    compare_views.difference_view(pair)
+    difference_view(pair)
 
 
 def _regions(facts: Facts) -> None:
@@ -211,25 +206,25 @@ def _regions(facts: Facts) -> None:
 
 
 def _instability(facts: Facts) -> Facts:
-    grown = forest_views.forest_of(facts.run)
-    forest_views.instability_view(grown)
+    grown = forest_of(facts.run)
+    instability_view(grown)
     return replace(facts, forest=grown)
 
 
 def _forest(facts: Facts) -> Facts:
-    counts = stops(forest_views.TREE_COUNTS, state.options(forest_views.ForestView).n_estimators)
+    counts = stops(TREE_COUNTS, state.options(ForestView).n_estimators)
     with st.container(key="lesson_sliders"):
         bind(
             st.select_slider,
             "Trees",
             "n_estimators",
-            forest_views.ForestView,
+            ForestView,
             options=counts,
             width=320,
         )
-    grown = forest_views.forest_of(facts.run)
+    grown = forest_of(facts.run)
     html_view(forest_headline(grown), "forest_scores")
-    forest_views.growth_view(grown)
+    tree_count_view(grown)
     return replace(facts, forest=grown)
 
 
@@ -247,8 +242,8 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "two trees": _alike,
     "parting": _parting,
     "verdict": _verdict,
-    "depths": lambda facts: tune_views.depth_view(facts.run, Validation()),
-    "pruning": lambda facts: tune_views.pruning_view(facts.run, Validation()),
+    "depths": lambda facts: depth_view(facts.run, Validation()),
+    "pruning": lambda facts: pruning_view(facts.run, Validation()),
     "one row": lambda facts: one_row(facts.run.model, facts.run),
     "regions": _regions,
     "instability": _instability,

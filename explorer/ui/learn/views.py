@@ -7,8 +7,9 @@ import streamlit as st
 from explorer.text import counted
 from explorer.ui.learn.catalogue import LESSONS, filled
 from explorer.ui.learn.facts import Facts
-from explorer.ui.learn.place import Place, go_to, neighbour
+from explorer.ui.learn.place import go_to, neighbour
 from explorer.ui.learn.quiz import quiz_of
+from explorer.ui.session.options import LessonPosition
 from explorer.ui.widgets.glossary import GLOSSARY, defined
 from explorer.ui.widgets.messages import literal
 
@@ -35,7 +36,7 @@ def lesson_list() -> None:
                         key=f"start_{name}",
                         type="primary" if number == 1 else "secondary",
                         on_click=go_to,
-                        args=(Place(name),),
+                        args=(LessonPosition(name),),
                     )
                     steps = counted(len(lesson.steps), "step")
                     st.caption(f"✓ {done} of {steps}" if done else steps, width="content")
@@ -47,13 +48,19 @@ def glossary() -> None:
         st.markdown(defined(*GLOSSARY))
 
 
-def step_buttons(place: Place) -> None:
+def step_buttons(place: LessonPosition) -> None:
     lesson, onward = LESSONS[place.lesson], neighbour(place, 1)
     same = onward.lesson == place.lesson
     label = "Next" if same else "Next lesson" if onward.lesson else "Finish"
     go = partial(st.button, on_click=go_to)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        go("Lessons", key="lesson_list", args=(Place(),), type="tertiary", icon=":material/menu:")
+        go(
+            "Lessons",
+            key="lesson_list",
+            args=(LessonPosition(),),
+            type="tertiary",
+            icon=":material/menu:",
+        )
         st.space("stretch")
         go("Back", key="lesson_back", args=(neighbour(place, -1),))
         go(label, key="lesson_next", args=(onward,), type="primary")
@@ -69,7 +76,7 @@ def step_words(facts: Facts) -> None:
         st.markdown(f"**Try it.** {_said(step.attempt, facts)}")
 
 
-def step_question(facts: Facts, place: Place) -> None:
+def step_question(facts: Facts, place: LessonPosition) -> None:
     step, quiz = facts.step, quiz_of(facts)
     ask = _said(step.ask, facts)
     # A move that changes the question or its answer also clears the choice.

@@ -7,21 +7,22 @@ from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves
 from explorer.figures.compare.regions import compared_regions, telling_features
 from explorer.figures.explore.regions import plane_of
-from explorer.ui.compare import views
+from explorer.ui.compare.controls import chosen_pair, offer_a_difference
+from explorer.ui.compare.views import difference_view, divergence_view, node_in
 from explorer.ui.components import html_view, plot_view, tree_view
-from explorer.ui.explore.views import axis_controls
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.regions import axis_controls
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    pair = views.chosen_pair(current.run())
+    pair = chosen_pair(current.run())
     with st.container(key="summary_slot"):
         html_view(summary.summary(pair), "summary")
 runs, names = (pair.a, pair.b), summary.names_of(pair)
 with st.container(horizontal=True, gap="xsmall", key="offers"):
     if not len(pair.divergences):
-        views.offer_a_difference(pair)
+        offer_a_difference(pair)
 
 divergences = pair.divergences.a, pair.divergences.b
 for side, column, run, name, marked in zip(
@@ -32,7 +33,7 @@ for side, column, run, name, marked in zip(
         tree_view(
             run,
             f"tree_{side}",
-            selected=views.node_in(run),
+            selected=node_in(run),
             on_select=state.select,
             marked=marked,
             height="clamp(300px, 100vh - 372px, 600px)",
@@ -61,11 +62,11 @@ for side, column, figure, name in zip("ab", st.columns(2), figures, names, stric
 
 with st.container(gap="xsmall"):
     if len(pair.divergences):
-        views.divergence_view(pair, names)
+        divergence_view(pair, names)
     elif "criterion" in pair.differing:
         st.subheader("Why they so often agree", anchor=False)
         plot_view(impurity_curves(), "both_criteria", height=290)
 
 # Last, because it is the slowest: all the rest is on screen by now.
 with verdict:
-    views.difference_view(pair)
+    difference_view(pair)

@@ -7,10 +7,13 @@ from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.notices import first_warning, notes_button
 from explorer.ui.data.views import data_glance
-from explorer.ui.explore import views
+from explorer.ui.explore.views import TABS, rows_view, scores_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.options import ExploreTab
 from explorer.ui.session.presenting import presenting
+from explorer.ui.widgets.focus import focus_of
+from explorer.ui.widgets.regions import TREE, regions_view
 from explorer.ui.widgets.tabs import linked_tab
 
 with st.container(gap="xsmall"):
@@ -19,13 +22,13 @@ with st.container(gap="xsmall"):
         html_view(scores.headline(run), "scores")
         notes_button(run.study.problem.notices)
     first_warning(run.study.problem.notices)
-focus = views.focus_of(run)
+focus = focus_of(run)
 
 left, right = (st.container(), st.container()) if presenting() else st.columns([5, 3])
 with left:
     tree_view(
         run,
-        views.TREE,
+        TREE,
         selected=focus.node,
         on_select=state.select,
         marked=focus.leaves(run),
@@ -33,7 +36,7 @@ with left:
     )
 with right.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        views.regions_view(run, focus)
+        regions_view(run, focus)
     panel = remember(
         run,
         ("panel", focus.node, focus.row),
@@ -43,12 +46,12 @@ with right.container(gap="xsmall"):
 
 with st.container(key="node_rows", gap="xsmall"):
     if focus.node and not focus.cell:
-        views.rows_view(run, details.node_rows(run, focus.node), "in the selected node")
+        rows_view(run, details.node_rows(run, focus.node), "in the selected node")
 
-name, tab = linked_tab(views.TABS, "explore", views.ExploreTab)
+name, tab = linked_tab(TABS, "explore", ExploreTab)
 with tab:
     if name == "scores":
-        views.scores_view(run, focus)
+        scores_view(run, focus)
     elif name == "importance":
         html_view(scores.importance_bars(run), "importance")
     else:

@@ -6,28 +6,37 @@ import streamlit as st
 
 from explorer.figures.forest.panels import forest_headline
 from explorer.ui.components import html_view
-from explorer.ui.forest import views
+from explorer.ui.forest.growing import caveats, forest_controls, forest_of
+from explorer.ui.forest.views import (
+    TABS,
+    importance_view,
+    instability_view,
+    regions_view,
+    tree_count_view,
+    vote_view,
+)
 from explorer.ui.session import current, state
+from explorer.ui.session.options import ForestView
 from explorer.ui.widgets.tabs import linked_tab
 
 run = current.run(replace(state.settings(), edits=()))
 top = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    views.forest_controls(run)
-forest = views.forest_of(run)
+    forest_controls(run)
+forest = forest_of(run)
 with top:
     html_view(forest_headline(forest), "forest_scores")
-    views.caveats(forest)
+    caveats(forest)
 
-name, tab = linked_tab(views.TABS, "forest", views.ForestView)
+name, tab = linked_tab(TABS, "forest", ForestView)
 with tab:
     if name == "regions":
-        views.regions_view(forest)
+        regions_view(forest)
     elif name == "growth":
-        views.growth_view(forest)
+        tree_count_view(forest)
     elif name == "vote":
-        views.vote_view(forest)
+        vote_view(forest)
     elif name == "instability":
-        views.instability_view(forest)
+        instability_view(forest)
     else:
-        views.importance_view(forest)
+        importance_view(forest)

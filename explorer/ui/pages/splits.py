@@ -6,14 +6,24 @@ from explorer.figures.explore.regions import plane_of
 from explorer.figures.splits.reasons import node_story
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.splits import growth_view
-from explorer.ui.explore.views import axis_controls
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
-from explorer.ui.splits import building, views
+from explorer.ui.session.options import SplitsView
+from explorer.ui.splits import building
 from explorer.ui.splits.edits import speak_for_edits
-from explorer.ui.splits.views import MODES, SplitsView
+from explorer.ui.splits.node import survey_selected_node
+from explorer.ui.splits.question import question_controls
+from explorer.ui.splits.views import (
+    MODES,
+    arithmetic_view,
+    candidates_view,
+    ranking_view,
+    trial_view,
+    unit_control,
+)
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.regions import axis_controls
 
 hidden = building.begin_exercise()
 run = current.run()
@@ -38,14 +48,14 @@ if mode == "grow":
     plane = remember(run.study, ("plane", features), lambda: plane_of(run.dataset, features))
     growth_view(run, plane, "growth")
 else:
-    at = views.place_of(run, hidden)
+    at = survey_selected_node(run, hidden)
     with top:
         if mode == "build":
             speak_for_edits()
             building.history_buttons(hidden)
         else:
             st.caption("Click a node, then drag the handle to try other splits.", width="content")
-        views.unit_control(run)
+        unit_control(run)
     left, right = st.columns(2)
     with left.container(gap="xsmall"):
         tree_view(
@@ -59,18 +69,18 @@ else:
         with st.container(gap="xsmall"):
             if mode == "build":
                 building.scoreboard(run, hidden)
-        views.ranking_view(at)
+        ranking_view(at)
     with right.container(gap="xsmall"):
         html_view(node_story(run, at.node, at.ranking, at.unit), "story")
         with st.container():
-            views.trial_view(at)
+            trial_view(at)
         with st.container(horizontal=True, gap="xsmall"):
-            views.question_controls(at)
+            question_controls(at)
             building.force_button(at)
         if at.problem:
             st.warning(literal(at.problem))
         if mode == "build":
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)
-        views.arithmetic_view(at)
-    views.candidates_view(at)
+        arithmetic_view(at)
+    candidates_view(at)

@@ -1,10 +1,10 @@
 """A file of new rows in, and the same rows out with their predictions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any, Literal
+from typing import Any
 from weakref import ref
 
 import numpy as np
@@ -15,7 +15,7 @@ from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.figures.explore.details import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Notice
-from explorer.settings import Settings, option
+from explorer.settings import Settings
 from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
@@ -24,21 +24,10 @@ from explorer.ui.data.reading import keep_lines_control
 from explorer.ui.predict.files import NEW_ROWS, file_picker
 from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload
+from explorer.ui.session.options import NewFile
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal, show_notices
 from explorer.ui.widgets.row_download import row_download
-
-
-@dataclass(frozen=True)
-class NewFile:
-    """How the new rows are read, where that cannot be worked out. As in `Settings`."""
-
-    new_encoding: str | None = option(None)
-    new_sheet: str | None = option(None)
-    new_header_row: int | None = option(None, low=0)
-    new_keep_lines: str = option("")
-    new_decimal: Literal["point", "comma"] | None = option(None)
-    new_date_order: Literal["day-first", "month-first"] | None = option(None)
 
 
 def many_rows(model: Model) -> None:

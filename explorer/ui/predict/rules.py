@@ -1,21 +1,13 @@
 """The rules as a sortable table. Picking one lights its path."""
 
-from dataclasses import dataclass
-
 from explorer.exports.rule_html import STYLE, headings, rules_html
 from explorer.run import Run
-from explorer.settings import option
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.options import RuleOrder
 
 MOST_RULES = 100
-
-
-@dataclass(frozen=True)
-class RuleOrder:
-    rules_by: str = option("coverage", "the column that the rules are sorted on")
-    rules_rising: bool = option(False, "whether the lowest comes first")
 
 
 def rules(run: Run) -> None:

@@ -1,9 +1,8 @@
 """The Predict page's tabs."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
-from explorer.settings import option
+from explorer.ui.session.options import PredictView
 from explorer.ui.widgets.tabs import linked_tab
 
 TABS = {
@@ -13,13 +12,6 @@ TABS = {
     "class-of-interest": "Class of interest",
     "export": "Export",
 }
-
-
-@dataclass(frozen=True)
-class PredictView:
-    predict: Literal["one-row", "many-rows", "rules", "class-of-interest", "export"] = option(
-        "one-row", "the open tab"
-    )
 
 
 def predict_tab(has_rows: bool, classifying: bool) -> tuple[str, Any]:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError
-from explorer.settings import Settings, option
+from explorer.settings import Settings
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import SharedFile, shared_file
 from explorer.tables.read import read_table
@@ -20,6 +20,7 @@ from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session import state
 from explorer.ui.session.cache import LruCache
+from explorer.ui.session.options import SecondSource, Selection, Source
 
 Value = TypeVar("Value")
 
@@ -32,17 +33,6 @@ ALWAYS_KEPT = 4
 
 _samples = LruCache(256 * MEGABYTE, ALWAYS_KEPT)
 _shared = LruCache(1024 * MEGABYTE, ALWAYS_KEPT)
-
-
-@dataclass(frozen=True)
-class Source:
-    file: str = option("", "the name of the uploaded file that a link needs")
-
-
-@dataclass(frozen=True)
-class SecondSource:
-    test_file: str = option("", "the name of the file of test rows that a link needs")
-    test_sheet: str | None = option(None, "the sheet that holds the test rows")
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,13 +140,13 @@ def run_on(other: Study, settings: Settings) -> Run:
 
 def selected_node(of: Run) -> int:
     """The selected node, or the root while this tree has no such node."""
-    selection = state.options(state.Selection)
+    selection = state.options(Selection)
     row = selected_row(of)
     return (of.tree.find(selection.node) or 0) if row is None else int(of.leaves[row])
 
 
 def selected_row(of: Run) -> int | None:
-    row = state.options(state.Selection).row
+    row = state.options(Selection).row
     return row if row is not None and row < len(of.dataset.y) else None
 
 

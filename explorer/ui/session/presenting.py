@@ -1,17 +1,10 @@
 """Presentation mode: large type and a full-width tree, for a projector."""
 
-from dataclasses import dataclass
-
-from explorer.settings import option
 from explorer.ui.session import state
+from explorer.ui.session.options import Presentation
 
 LARGE = 1.4
 """presenting.css enlarges the rest to match."""
-
-
-@dataclass(frozen=True)
-class Presentation:
-    present: bool = option(False, "large type and a full-width tree")
 
 
 def presenting() -> bool:

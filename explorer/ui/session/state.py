@@ -6,20 +6,12 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer.schema import Notice
-from explorer.settings import Settings, from_query, option, to_query
+from explorer.settings import Settings, from_query, to_query
 from explorer.tables.samples import needs_no_file
 from explorer.ui.compat import is_history_navigation
+from explorer.ui.session.options import Selection
 
 Options = TypeVar("Options")
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Shared by every page."""
-
-    node: str = option("", "the path of the selected node, such as LR; empty for the root")
-    row: int | None = option(None, "the position of the selected row", low=0)
-    cell: tuple[int, ...] = option((), "the actual and predicted class of a confusion matrix cell")
 
 
 @dataclass

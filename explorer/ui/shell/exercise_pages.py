@@ -6,22 +6,14 @@ from explorer.figures.explore import details, scores
 from explorer.run import Run
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.tree import FULL_HEIGHT
-from explorer.ui.explore import views as explore_views
 from explorer.ui.session import current, state
-from explorer.ui.session.exercise import LONGEST_PROMPT, Exercise, hidden_details
-from explorer.ui.splits.views import SplitsView
+from explorer.ui.session.exercise import LONGEST_PROMPT, building_blind, hidden_details, in_exercise
+from explorer.ui.session.options import Exercise, SplitsView
+from explorer.ui.widgets.focus import focus_of
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.regions import TREE
 
 BELOW_BANNER = f"calc({FULL_HEIGHT} - 50px)"
-
-
-def building_blind() -> bool:
-    """Whether the student starts from an empty root, and has not asked for CART's answer."""
-    return state.options(SplitsView).answer == "hidden"
-
-
-def in_exercise() -> bool:
-    return state.options(Exercise) != Exercise() or building_blind()
 
 
 def why_closed(page: str, exercise: Exercise, blind: bool) -> str:
@@ -68,13 +60,11 @@ def exercise_banner() -> None:
 
 def _veiled_explore(run: Run) -> None:
     """The Explore page, with only the views that tell nothing of the hidden details."""
-    hidden, focus = hidden_details(), explore_views.focus_of(run)
+    hidden, focus = hidden_details(), focus_of(run)
     # The scores count the training rows, and the baseline names the root's prediction.
     if not hidden & {"rows", "answer"}:
         html_view(scores.headline(run), "headline")
-    tree_view(
-        run, explore_views.TREE, selected=focus.node, on_select=state.select, height=BELOW_BANNER
-    )
+    tree_view(run, TREE, selected=focus.node, on_select=state.select, height=BELOW_BANNER)
     if hidden == {"impurity"}:
         html_view(details.node_panel(run, focus.node), "panel")
     frame = run.dataset.table.frame

@@ -9,9 +9,10 @@ from explorer.figures.tree.cards import Detail
 from explorer.settings import to_query
 from explorer.ui.components.mount import mount
 from explorer.ui.session import current, state
-from explorer.ui.session.exercise import LONGEST_PROMPT, Control, Exercise
-from explorer.ui.session.presenting import Presentation, presenting
-from explorer.ui.shell.exercise_pages import in_exercise, why_closed
+from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
+from explorer.ui.session.options import Control, Exercise, Presentation, Selection
+from explorer.ui.session.presenting import presenting
+from explorer.ui.shell.exercise_pages import why_closed
 
 CONTROLS: dict[Control, str] = {
     "data": "Data and features",
@@ -33,7 +34,7 @@ DETAILS: dict[Detail, str] = {
 
 def header_tools(page: str) -> None:
     """Draw these after the page, which decides what a link to it holds."""
-    state.options(state.Selection)  # Carried even by a page that does not show it.
+    state.options(Selection)  # Carried even by a page that does not show it.
     copy_button("Copy link", state.query(), "copy_link")
     if page != "learn" and not in_exercise():
         look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}

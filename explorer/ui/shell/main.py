@@ -11,8 +11,9 @@ from explorer.figures.common.markup import STYLE
 from explorer.ui.data.views import repairable
 from explorer.ui.learn import aside
 from explorer.ui.session import state
+from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.presenting import presenting
-from explorer.ui.shell.exercise_pages import building_blind, exercise_banner, run_page
+from explorer.ui.shell.exercise_pages import exercise_banner, run_page
 from explorer.ui.shell.header import header_tools
 from explorer.ui.shell.sidebar import sidebar
 from explorer.ui.shell.warm_up import wait_for_engine

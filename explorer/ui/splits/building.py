@@ -11,8 +11,9 @@ from explorer.run import Run
 from explorer.settings import Edit
 from explorer.ui.components import html_view
 from explorer.ui.session import current, state
+from explorer.ui.session.options import SplitsView
 from explorer.ui.splits.edits import add_edit, undo_button
-from explorer.ui.splits.views import Place, SplitsView, try_edit
+from explorer.ui.splits.node import NodeSurvey, try_edit
 
 
 def begin_exercise() -> bool:
@@ -46,7 +47,7 @@ def history_buttons(hidden: bool) -> None:
         )
 
 
-def force_button(at: Place) -> None:
+def force_button(at: NodeSurvey) -> None:
     st.button(
         "Use this split",
         type="primary",
@@ -56,7 +57,7 @@ def force_button(at: Place) -> None:
     )
 
 
-def node_buttons(at: Place) -> None:
+def node_buttons(at: NodeSurvey) -> None:
     tree = at.run.tree
     st.button(
         "Make it a leaf",

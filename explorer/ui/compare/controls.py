@@ -1,0 +1,126 @@
+"""The controls that choose the second tree."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from explorer.experiments import compare
+from explorer.experiments.compare import Comparison
+from explorer.experiments.wording import SETTING_NAMES
+from explorer.run import Run
+from explorer.schema import Notice
+from explorer.settings import Settings
+from explorer.tables.samples import SAMPLES
+from explorer.ui.session import current, exercise, state
+from explorer.ui.session.cache import remember
+from explorer.ui.session.options import CompareView, Exercise
+from explorer.ui.shell.sidebar import DEPTHS, ROW_COUNTS
+from explorer.ui.widgets.controls import bind, stops
+from explorer.ui.widgets.messages import literal, show_notices
+
+EITHER_OR = ("criterion", "class_weight", "merge_leaves", "edits")
+"""B needs no control for these: it takes the choice that A does not, or no edits."""
+
+
+def chosen_pair(run: Run) -> Comparison:
+    """Draw the controls for tree B. Tree A is the sidebar's."""
+    usable = [name for name in compare.COMPARABLE if _applies(run, name)]
+    linked = dict(state.options(CompareView).versus)
+    problems = compare.changed(run.settings, linked.items())[1]
+    changes = {name: value for name, value in linked.items() if name in usable}
+    changes = changes or dict(compare.usual_changes(run))
+    changes |= dict(compare.suggestion(run, name) for name in EITHER_OR if name in changes)
+    other = compare.changed(state.settings(), changes.items())[0]
+
+    def keep(names: tuple[str, ...]) -> None:
+        kept = [(n, changes[n]) if n in changes else compare.suggestion(run, n) for n in names]
+        state.change(CompareView, versus=tuple(kept))
+
+    def put(name: str, value: object) -> None:
+        changed = changes | dict([compare.change(name, value)])
+        state.change(CompareView, versus=tuple(changed.items()))
+
+    bind(
+        st.multiselect,
+        "Tree A has the sidebar's settings. Tree B differs in",
+        "versus",
+        CompareView,
+        shown=tuple(changes),
+        on_change=keep,
+        options=usable,
+        format_func=lambda name: SETTING_NAMES[name].capitalize(),
+        select_all=False,
+        width=350,
+    )
+    for name in changes:
+        if name not in EITHER_OR:
+            widget, look = _control(name, getattr(other, name))
+            bind(
+                widget,
+                f"B: {SETTING_NAMES[name]}",
+                "versus",
+                CompareView,
+                key=f"versus.{name}",
+                shown=getattr(other, name),
+                on_change=partial(put, name),
+                width=160,
+                **look,
+            )
+    show_notices(Notice(problem, warning=True) for problem in problems)
+    return Comparison(run, current.run(other))
+
+
+def offer_a_difference(pair: Comparison) -> None:
+    """Buttons that lead from two identical trees to two that differ."""
+    depth = remember(
+        pair.a, ("differs at", pair.b.settings), lambda: compare.depth_that_differs(pair)
+    )
+    offer = compare.WHERE_CRITERIA_DIFFER
+    if depth is not None and not exercise.hides("max_depth"):
+        label = f"Set max depth to {depth}, where they differ"
+        st.button(label, type="primary", on_click=state.change, kwargs={"max_depth": depth})
+    if state.options(Exercise).hide_controls:
+        return
+    sample = f"{SAMPLES[offer.dataset].title} at depth {offer.max_depth}"
+    st.button(
+        literal(f"See Gini and entropy differ: {sample}"),
+        type="primary" if depth is None else "secondary",
+        on_click=_open,
+        args=(offer,),
+    )
+
+
+def _applies(run: Run, name: str) -> bool:
+    classifying = run.model.task == "classification"
+    needs = {
+        "criterion": classifying,
+        "class_weight": classifying,
+        "cutoff": run.model.positive is not None,
+        "edits": bool(run.settings.edits),
+    }
+    return needs.get(name, True)
+
+
+def _control(name: str, value: Any) -> tuple[Any, dict[str, Any]]:
+    """The widget for one of B's settings, and its arguments."""
+    sliders = {
+        "max_depth": DEPTHS,
+        "min_samples_split": ROW_COUNTS[1:],
+        "min_samples_leaf": ROW_COUNTS,
+    }
+    if name in sliders:
+        spelt = {"format_func": lambda stop: "No limit" if stop is None else str(stop)}
+        return st.select_slider, {"options": stops(sliders[name], value)} | spelt
+    if name == "max_leaf_nodes":
+        return st.number_input, {"min_value": 2, "value": None, "placeholder": "No limit"}
+    small = {"min_value": 0.0, "step": 0.005, "format": "%g"}
+    if name == "cutoff":
+        return st.number_input, small | {"max_value": 1.0, "step": 0.05, "value": None}
+    return st.number_input, small | {"required": True}
+
+
+def _open(settings: Settings) -> None:
+    state.change(**vars(settings))
+    state.change(CompareView, versus=())
+    state.select()

@@ -1,0 +1,156 @@
+"""The options that a link carries besides `Settings`.
+
+A field's name is its link parameter, so it is unique across these classes and never changes.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from explorer.evaluation.choices import SizeLimit
+from explorer.experiments.forest import (
+    Features,
+)
+from explorer.figures.tree.cards import Detail
+from explorer.settings import option
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Shared by every page."""
+
+    node: str = option("", "the path of the selected node, such as LR; empty for the root")
+    row: int | None = option(None, "the position of the selected row", low=0)
+    cell: tuple[int, ...] = option((), "the actual and predicted class of a confusion matrix cell")
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str = option("", "the name of the uploaded file that a link needs")
+
+
+@dataclass(frozen=True)
+class SecondSource:
+    test_file: str = option("", "the name of the file of test rows that a link needs")
+    test_sheet: str | None = option(None, "the sheet that holds the test rows")
+
+
+Control = Literal[
+    "data",
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "criterion",
+    "test_rows",
+    "more_limits",
+]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    prompt: str = option("", "what the students are asked to do")
+    hide_controls: tuple[Control, ...] = option((), "the sidebar's controls that are left out")
+    hide_details: tuple[Detail, ...] = option((), "the parts of every node that are left out")
+
+
+@dataclass(frozen=True)
+class Presentation:
+    present: bool = option(False, "large type and a full-width tree")
+
+
+@dataclass(frozen=True)
+class TreeLook:
+    """Set from the toolbar, for every tree on every page."""
+
+    direction: Literal["down", "right"] = option("down", "which way the tree grows")
+    detailed: bool = option(False, "whether each split shows the rows that it divides")
+
+
+@dataclass(frozen=True)
+class ExploreTab:
+    explore: Literal["scores", "importance", "data"] = option("scores", "the open tab")
+
+
+@dataclass(frozen=True)
+class ExploreView:
+    x: str | None = option(None, "the feature across the regions plot")
+    y: str | None = option(None, "the feature up the regions plot")
+    own_tree: bool = option(False, "plot a separate tree on only those features")
+    shares: bool = option(False, "show the confusion matrix as shares of each actual class")
+
+
+@dataclass(frozen=True)
+class SplitsView:
+    mode: Literal["why", "grow", "build"] = option("why", "which part of the page is open")
+    unit: Literal["bits", "nats"] = option("bits", "the unit of entropy")
+    answer: Literal["shown", "hidden"] = option(
+        "shown", "hidden starts from an empty root, and tells nothing of CART's choices"
+    )
+
+
+@dataclass(frozen=True)
+class CompareView:
+    versus: tuple[tuple[str, str], ...] = option(
+        (), "the settings in which the second tree differs, as names and values"
+    )
+
+
+@dataclass(frozen=True)
+class TuneView:
+    tune: Literal["depth", "pruning", "heat-map"] = option("depth", "the open tab")
+    size_limit: SizeLimit = option("min_samples_split", "the limit down the heat map")
+    show: Literal["falling", "tree", "regions"] = option("falling", "the picture beside the scores")
+
+
+MOST_TREES = 300
+
+
+@dataclass(frozen=True)
+class ForestView:
+    forest: Literal["regions", "growth", "vote", "instability", "importance"] = option(
+        "regions", "the open tab"
+    )
+    n_estimators: int = option(50, "trees in the forest", low=1, high=MOST_TREES)
+    max_features: Features = option("sqrt", "the features that each split may choose from")
+    member: int = option(1, "the tree on show", low=1)
+    resample: int = option(0, "the first of the resamples on show", low=0)
+
+
+@dataclass(frozen=True)
+class PredictView:
+    predict: Literal["one-row", "many-rows", "rules", "class-of-interest", "export"] = option(
+        "one-row", "the open tab"
+    )
+
+
+@dataclass(frozen=True)
+class RuleOrder:
+    rules_by: str = option("coverage", "the column that the rules are sorted on")
+    rules_rising: bool = option(False, "whether the lowest comes first")
+
+
+@dataclass(frozen=True)
+class NewFile:
+    """How the new rows are read, where that cannot be worked out. As in `Settings`."""
+
+    new_encoding: str | None = option(None)
+    new_sheet: str | None = option(None)
+    new_header_row: int | None = option(None, low=0)
+    new_keep_lines: str = option("")
+    new_decimal: Literal["point", "comma"] | None = option(None)
+    new_date_order: Literal["day-first", "month-first"] | None = option(None)
+
+
+@dataclass(frozen=True)
+class LessonPosition:
+    lesson: str = option("", "the open lesson; empty for the list of lessons")
+    step: int = option(1, "its step", low=1)
+
+
+MOST_OF_A_CLASS = 20
+
+
+@dataclass(frozen=True)
+class Mix:
+    class_a: int = option(1, "rows of class A in a made-up node", low=1, high=MOST_OF_A_CLASS)
+    class_b: int = option(0, "rows of class B", low=0, high=MOST_OF_A_CLASS)
+    class_c: int = option(0, "rows of class C", low=0, high=MOST_OF_A_CLASS)

@@ -1,0 +1,90 @@
+"""The selected node's ranking of features, and the split on trial there."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from explorer.cart.node_rows import NodeRows
+from explorer.explain.arithmetic import Unit
+from explorer.explain.edits import edit_for
+from explorer.explain.ranking import Ranking, rank
+from explorer.explain.trial import Trial, plain_edit, trial_of
+from explorer.figures.splits import reasons
+from explorer.run import Run
+from explorer.schema import ExplorerError
+from explorer.settings import Edit
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import LruCache, remember
+from explorer.ui.session.options import SplitsView
+
+KEPT_NODES = 16
+TRIAL = "trial"
+"""In the session: an edit that is being tried. One with no action stands for its feature's best."""
+
+
+@dataclass(frozen=True, eq=False)
+class NodeSurvey:
+    """The selected node, and all that the page says about it."""
+
+    run: Run
+    node: int
+    path: str
+    group: NodeRows
+    ranking: Ranking | None
+    """None while CART's answer is hidden."""
+    curves: dict[int, str]
+    feature: int
+    trial: Trial | None
+    """None if the feature cannot be split here."""
+    problem: str
+    """Why the split that was asked for is not the one on trial."""
+
+    @property
+    def name(self) -> str:
+        return self.run.tree.columns[self.feature].name
+
+    @property
+    def unit(self) -> Unit:
+        return state.options(SplitsView).unit
+
+
+def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
+    tree, node = run.tree, current.selected_node(run)
+    path, group = tree.path(node), run.group(node)
+    ranking, curves = (None, {}) if hidden else _ranked(run, node, group)
+    names = [column.name for column in tree.columns]
+    wanted: Edit | None = st.session_state.get(TRIAL)
+    if wanted and wanted[0] == path and wanted[2] in names:
+        feature = names.index(wanted[2])
+    else:
+        leader = ranking.entrants[0].feature if ranking else 0
+        wanted, feature = None, leader if tree.is_leaf[node] else int(tree.feature[node])
+
+    trial, problem = None, ""
+    if wanted and wanted[1]:
+        try:
+            trial = trial_of(group, wanted, hidden)
+        except ExplorerError as error:
+            problem = str(error)
+    if trial is None:
+        own = not wanted and not tree.is_leaf[node]
+        best = tree.condition(node) if own else ranking and ranking.of(feature).condition
+        edit = edit_for(path, best) if best else plain_edit(group, path, feature)
+        trial = trial_of(group, edit, hidden) if edit else None
+    return NodeSurvey(run, node, path, group, ranking, curves, feature, trial, problem)
+
+
+def try_edit(edit: Edit | None) -> None:
+    st.session_state[TRIAL] = edit
+
+
+def _ranked(run: Run, node: int, group: NodeRows) -> tuple[Ranking, dict[int, str]]:
+    """Kept by the way to the node, which most moves of a slider leave as it is."""
+
+    def make() -> tuple[Ranking, dict[int, str]]:
+        ranking = rank(group)
+        return ranking, reasons.small_curves(group, ranking)
+
+    way = tuple(map(run.tree.condition, run.tree.lineage(node)[:-1])), run.tree.path(node)
+    key = way, group.criterion, group.min_samples_leaf, run.settings.class_weight
+    return remember(run.study, "rankings", lambda: LruCache(KEPT_NODES)).get(key, make)

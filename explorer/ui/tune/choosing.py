@@ -1,0 +1,44 @@
+"""Applying a search's result to the visitor's settings."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from explorer.experiments import tune
+from explorer.experiments.tune import NO_LIMITS, Search
+from explorer.experiments.wording import choices_text, score_text
+from explorer.figures.tune.curves import BEST, SIMPLEST
+from explorer.settings import Settings
+from explorer.ui.session import state
+from explorer.ui.widgets.messages import literal
+
+
+def applicable(choices: dict[str, Any]) -> dict[str, Any]:
+    """Regression has one criterion, so the visitor's choice for classes is left alone."""
+    return {name: value for name, value in choices.items() if value != "squared_error"}
+
+
+def apply_cell(found: Search, cell: int) -> None:
+    if 0 <= cell < len(found.scores.test):
+        state.change(**applicable(found.choices(cell)))
+
+
+def choice_buttons(found: Search, best: int, simplest: int, name: Callable[[int], str]) -> None:
+    for mark, title, cell in ((BEST, "Best", best), (SIMPLEST, "Simplest", simplest)):
+        score = score_text(found.scores.scorer, found.scores.mean[cell])
+        label = f"{mark} {title}: {name(cell)} ({score})"
+        st.button(label, key=f"tune_{title}", on_click=apply_cell, args=(found, cell))
+
+
+def other_limits(
+    settings: Settings,
+    found: Search,
+    start: str = "Every tree here also has",
+    action: str = "Lift these limits",
+) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if limits := tune.limits_in_force(settings, besides=list(found.axes)):
+            st.markdown(literal(f"{start} {choices_text(limits)}."), width="content")
+            lifted = {name: NO_LIMITS[name] for name in limits}
+            st.button(action, on_click=state.change, kwargs=lifted)

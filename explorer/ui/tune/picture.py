@@ -1,0 +1,37 @@
+"""The visitor's tree or its regions, beside the scores."""
+
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+
+from explorer.run import Run
+from explorer.ui.components import tree_view
+from explorer.ui.session import state
+from explorer.ui.session.options import TuneView
+from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.focus import focus_of
+from explorer.ui.widgets.regions import regions_view
+
+PICTURES = {"falling": "What falls", "tree": "Your tree", "regions": "Its regions"}
+TREE_HEIGHT = "clamp(320px, 100vh - 335px, 760px)"
+
+
+def picture_control(offered: Collection[str]) -> str:
+    chosen = state.options(TuneView).show
+    shown = chosen if chosen in offered else "tree"
+    look: dict[str, Any] = {
+        "format_func": PICTURES.get,
+        "required": True,
+        "label_visibility": "collapsed",
+    }
+    bind(st.segmented_control, "Show", "show", TuneView, shown=shown, options=[*offered], **look)
+    return shown
+
+
+def your_tree(run: Run) -> None:
+    focus = focus_of(run)
+    if state.options(TuneView).show == "regions":
+        regions_view(run, focus)
+    else:
+        tree_view(run, "tuned", selected=focus.node, on_select=state.select, height=TREE_HEIGHT)

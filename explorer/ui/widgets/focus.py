@@ -1,0 +1,33 @@
+"""The selection, resolved against one run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Ints
+from explorer.figures.explore import details
+from explorer.run import Run
+from explorer.ui.session import current, state
+from explorer.ui.session.options import Selection
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """The selection, as it applies to one run."""
+
+    node: int
+    row: int | None
+    cell: tuple[int, ...]
+    cell_rows: Ints | None
+
+    def leaves(self, run: Run) -> Ints:
+        """The leaves that the cell's rows came from."""
+        return np.unique(run.leaves[[] if self.cell_rows is None else self.cell_rows])
+
+
+def focus_of(run: Run) -> Focus:
+    cell = state.options(Selection).cell
+    rows = details.cell_rows(run, *cell) if len(cell) == 2 and run.model.classes else None
+    if rows is None or not len(rows):
+        cell, rows = (), None
+    return Focus(current.selected_node(run), current.selected_row(run), cell, rows)
