@@ -1,4 +1,4 @@
-"""The words that every layer shares: columns, split conditions, notices and the one error."""
+"""The words that every layer shares: columns, criteria, conditions, notices and the one error."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +16,49 @@ UNSEEN = -1
 
 class ExplorerError(ValueError):
     """A problem that the user can fix. The message says where, why and what to do."""
+
+
+@dataclass(frozen=True)
+class CriterionInfo:
+    """What every layer needs to know of a criterion, short of its formula."""
+
+    task: Task
+    code: int
+    """How the kernels know it. Compiled code is cached with these, so never renumber one."""
+    label: str
+    """As it is written within a sentence."""
+    short: str
+    """As it is written on a node."""
+    unit: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
+
+CRITERIA: dict[Criterion, CriterionInfo] = {
+    "gini": CriterionInfo("classification", 0, "Gini", "gini"),
+    "entropy": CriterionInfo("classification", 1, "entropy", "entropy", "bits"),
+    "squared_error": CriterionInfo("regression", 2, "squared error", "MSE"),
+}
+"""The first of each task is its default."""
+
+
+def criterion_info(name: Criterion) -> CriterionInfo:
+    """The row of `CRITERIA`, or an error that lists them."""
+    if name not in CRITERIA:
+        raise ExplorerError(f"There is no criterion {name!r}. Use {' or '.join(CRITERIA)}.")
+    return CRITERIA[name]
+
+
+def criteria_for(task: Task) -> tuple[Criterion, ...]:
+    """The criteria that suit a task, with its default first."""
+    return tuple(name for name, info in CRITERIA.items() if info.task == task)
+
+
+def suited_criterion(name: Criterion, task: Task) -> Criterion:
+    """`name` if it suits the task, and else the task's default."""
+    return name if criterion_info(name).task == task else criteria_for(task)[0]
 
 
 @dataclass(frozen=True)

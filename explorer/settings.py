@@ -1,4 +1,7 @@
-"""Every choice that changes a result, and its spelling in a URL or on the command line.
+"""Every choice that changes a result, declared once, and its encoding in a URL or a flag.
+
+A field of `Settings` is the whole declaration. Its link parameter, flag, control, help, place in
+Compare and Tune, and the caches that it invalidates all follow from its type and its `Option`.
 
 This module imports nothing heavy, so `tree-explorer --help` can be built from it at once.
 """
@@ -6,7 +9,7 @@ This module imports nothing heavy, so `tree-explorer --help` can be built from i
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import Field, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -16,33 +19,116 @@ from explorer.text import shortened
 
 Options = TypeVar("Options")
 
-Stage = Literal["source", "read", "prepare", "fit"]
-"""The first step that must run again when a setting changes."""
+Stage = Literal["source", "read", "prepare", "grow", "cut", "answer"]
+"""The first step that must run again when a setting changes.
+
+"grow" changes which split wins, so it needs a refit. "cut" only removes nodes from a tree that is
+already grown, and "answer" changes what its leaves predict.
+"""
+TREE_STAGES: tuple[Stage, ...] = ("grow", "cut", "answer")
 
 Edit = tuple[str, str, str, tuple[str, ...]]
 """A change made by hand: (node path such as "LR", action, column name, values)."""
 
 
+ROW_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 75, 100, 200, 500, 1000, 5000)
+
+
+@dataclass(frozen=True)
+class Option:
+    """All that is declared about one field of a dataclass of options."""
+
+    name: str
+    type: Any
+    """The annotation, less any `| None`."""
+    optional: bool
+    default: Any
+    about: str = ""
+    """The flag's help."""
+    stage: Stage = "grow"
+    low: float = -math.inf
+    high: float = math.inf
+    label: str = ""
+    """As it is written within a sentence. By default, the words of `name`."""
+    title: str = ""
+    """On its control. By default, the label."""
+    badge: str = ""
+    """On the button that shows it to be in force. By default, the label."""
+    help: str = ""
+    """The control's help, in Markdown."""
+    terms: tuple[str, ...] = ()
+    """Entries of the glossary, which follow `help`."""
+    stops: tuple[int | None, ...] = ()
+    """With these its control is a slider. Any other number is typed, or moved by `step`."""
+    step: float = 0.005
+    task: Task | None = None
+    """The only task that it applies to, if not both."""
+    is_gain: bool = False
+    """Whether it is an amount of impurity, which for regression is in the target's units."""
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it is passed to the engine, as the field of `Limits` that has its name."""
+        return self.stage in ("grow", "cut") and self.type in (int, float)
+
+    @property
+    def off(self) -> Any:
+        """The value at which it has no effect."""
+        if self.optional:
+            return None
+        return self.type(self.low) if self.is_limit and self.low > -math.inf else self.default
+
+    def applies_to(self, task: Task) -> bool:
+        return self.task in (None, task)
+
+
 def option(
     default: Any,
     about: str = "",
-    stage: Stage = "fit",
+    stage: Stage = "grow",
     low: float = -math.inf,
     high: float = math.inf,
+    **more: Any,
 ) -> Any:
-    """A dataclass field with its help text and the range that it accepts."""
-    metadata = {"about": about, "stage": stage, "low": low, "high": high}
+    """A dataclass field that declares an `Option`. `more` sets any of its other attributes."""
+    metadata = {"about": about, "stage": stage, "low": low, "high": high} | more
     return field(default=default, metadata=metadata)
+
+
+@cache
+def declared(options: type) -> dict[str, Option]:
+    """The options of a dataclass by name, in the order of its fields."""
+    hints, found = get_type_hints(options), {}
+    for f in fields(options):
+        hint = hints[f.name]
+        if optional := get_origin(hint) in (Union, UnionType):
+            hint = next(part for part in get_args(hint) if part is not NoneType)
+        label = f.metadata.get("label", f.name.replace("_", " "))
+        names = {"label": label, "title": label.capitalize(), "badge": label.capitalize()}
+        found[f.name] = Option(f.name, hint, optional, f.default, **{**names, **f.metadata})
+    return found
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None means "work it out from the data" or, for a limit, "no limit"."""
+    """Every choice that changes a result.
+
+    None means "work it out from the data" or, for a limit, "no limit".
+    """
 
     dataset: str = option("iris", "the sample to use", "source")
-    size: int = option(300, "rows in a generated shape", "source", 20, 100_000)
-    noise: float = option(0.2, "scatter in a generated shape", "source", 0, 1)
-    drawing: str = option("", 'the points of the dataset "drawn", as a link spells them', "source")
+    size: int = option(
+        300, "rows in a generated shape", "source", 20, 100_000, help="How many points to generate."
+    )
+    noise: float = option(
+        0.2,
+        "scatter in a generated shape",
+        "source",
+        0,
+        1,
+        help="How far the points scatter. More noise makes the classes overlap.",
+    )
+    drawing: str = option("", 'the points of the dataset "drawn", as a link encodes them', "source")
 
     encoding: str | None = option(None, "the file's text encoding, such as cp1251", "read")
     sheet: str | None = option(None, "the workbook sheet to read", "read")
@@ -58,52 +144,146 @@ class Settings:
         (), "the order of a category's levels", "read"
     )
 
-    target: str | None = option(None, "the column to predict", "prepare")
-    features: tuple[str, ...] | None = option(None, "the columns to predict from", "prepare")
+    target: str | None = option(None, "the column to predict", "prepare", terms=("target",))
+    features: tuple[str, ...] | None = option(
+        None, "the columns to predict from", "prepare", terms=("feature",)
+    )
     all_but: tuple[str, ...] | None = option(
         None, "predict from every column but these, where listing the rest is too long", "prepare"
     )
-    task: Task | None = option(None, "predict a class or a number", "prepare")
+    task: Task | None = option(
+        None,
+        "predict a class or a number",
+        "prepare",
+        help="A tree predicts a class (**classification**) or a number (**regression**).",
+    )
     holdout: Literal["random", "latest", "groups", "file"] = option(
         "random", "how test rows are chosen", "prepare"
     )
     holdout_column: str | None = option(None, "the date or group that picks test rows", "prepare")
-    test_size: float = option(0.3, "share of rows kept for testing", "prepare", 0, 0.9)
-    seed: int = option(0, "seed for the choice of test rows", "prepare", 0, 2**32 - 1)
+    test_size: float = option(
+        0.3, "share of rows kept for testing", "prepare", 0, 0.9, terms=("test rows",)
+    )
+    seed: int = option(
+        0,
+        "seed for the choice of test rows",
+        "prepare",
+        0,
+        2**32 - 1,
+        help="Decides which rows become test rows. The same seed always picks the same ones.",
+    )
 
-    criterion: Criterion = option("gini", "how impurity is measured")
-    max_depth: int | None = option(3, "most questions on a path; none for no limit", low=0)
-    min_samples_split: int = option(2, "fewest rows that a node needs to be split", low=2)
-    min_samples_leaf: int = option(1, "fewest rows in a leaf", low=1)
-    max_leaf_nodes: int | None = option(None, "most leaves", low=2)
-    min_impurity_decrease: float = option(0.0, "least gain that a split must bring", low=0)
-    ccp_alpha: float = option(0.0, "strength of cost-complexity pruning", low=0)
-    class_weight: Literal["balanced"] | None = option(None, "make every class count equally")
-    edits: tuple[Edit, ...] = option((), "splits forced by hand")
+    criterion: Criterion = option(
+        "gini",
+        "how impurity is measured",
+        "grow",
+        terms=("criterion", "impurity", "Gini", "entropy"),
+    )
+    max_depth: int | None = option(
+        3,
+        "most questions on a path; none for no limit",
+        "cut",
+        low=0,
+        stops=(*range(16), None),
+        terms=("max depth", "underfitting", "overfitting"),
+    )
+    min_samples_split: int = option(
+        2,
+        "fewest rows that a node needs to be split",
+        "cut",
+        low=2,
+        label="min samples to split",
+        stops=ROW_COUNTS[1:],
+        terms=("min samples to split",),
+    )
+    min_samples_leaf: int = option(
+        1,
+        "fewest rows in a leaf",
+        "grow",
+        low=1,
+        label="min samples per leaf",
+        stops=ROW_COUNTS,
+        terms=("min samples per leaf",),
+    )
+    max_leaf_nodes: int | None = option(
+        None,
+        "most leaves",
+        "cut",
+        low=2,
+        label="max leaves",
+        help="Keeps the questions that gain most, until the tree has this many leaves.",
+    )
+    min_impurity_decrease: float = option(
+        0.0,
+        "least gain that a split must bring",
+        "cut",
+        low=0,
+        label="min gain",
+        help="A question must gain this much, weighted by its node's share of the rows.",
+        terms=("information gain",),
+        is_gain=True,
+    )
+    ccp_alpha: float = option(
+        0.0,
+        "strength of cost-complexity pruning",
+        "cut",
+        low=0,
+        label="pruning strength",
+        title="Pruning strength (alpha)",
+        badge="Pruning",
+        terms=("pruning",),
+        is_gain=True,
+    )
+    class_weight: Literal["balanced"] | None = option(
+        None,
+        "make every class count equally",
+        "grow",
+        label="class weights",
+        title="Balance the classes",
+        badge="Balanced classes",
+        help="Gives rows of a rare class more weight, so that every class counts equally.",
+        task="classification",
+    )
+    edits: tuple[Edit, ...] = option((), "splits forced by hand", "grow", label="edits by hand")
 
-    positive_class: str | None = option(None, "the class of interest")
+    positive_class: str | None = option(
+        None, "the class of interest", "answer", label="class of interest", task="classification"
+    )
     cutoff: float | None = option(
         None,
         "predict the class of interest from this share (by weight, if balanced)",
+        "answer",
         low=0,
         high=1,
+        label="cut-off",
+        step=0.05,
+        task="classification",
     )
-    merge_leaves: bool = option(False, "merge sibling leaves that predict alike")
+    merge_leaves: bool = option(
+        False, "merge sibling leaves that predict alike", "answer", label="merged leaves"
+    )
 
     def up_to(self, stage: Stage) -> "Settings":
         """These settings with later stages at their defaults: the cache key for `stage`."""
         stages = get_args(Stage)
-        later = stages[stages.index(stage) + 1 :]
-        reset: dict[str, Any] = {
-            f.name: f.default for f in fields(self) if f.metadata["stage"] in later
-        }
-        return replace(self, **reset)
+        later = settings_at(*stages[stages.index(stage) + 1 :])
+        return replace(self, **{setting.name: setting.default for setting in later})
+
+
+SETTINGS = declared(Settings)
+NO_LIMITS: dict[str, Any] = {name: s.off for name, s in SETTINGS.items() if s.is_limit}
+"""Each limit on a tree, with the value that lifts it."""
+
+
+def settings_at(*stages: Stage) -> list[Option]:
+    """The settings of these stages, in the order of their declaration."""
+    return [setting for setting in SETTINGS.values() if setting.stage in stages]
 
 
 def to_query(options: Any) -> dict[str, str]:
-    """Spell out a dataclass of options, leaving out only those that are unset by default too."""
+    """A dataclass of options as URL parameters, less those that are unset by default too."""
     return {
-        f.name: _spell(value)
+        f.name: encode(value)
         for f in fields(options)
         if (value := getattr(options, f.name)) not in (None, (), "") or value != f.default
     }
@@ -113,7 +293,7 @@ def from_query(base: Options, query: Mapping[str, str]) -> tuple[Options, list[s
     """`base` with the query's good values, and a sentence for each bad one."""
     values, problems = {}, []
     options: type = type(base)
-    for name in _fields(options).keys() & query.keys():
+    for name in declared(options).keys() & query.keys():
         try:
             values[name] = parse(options, name, query[name])
         except ExplorerError as error:
@@ -122,15 +302,12 @@ def from_query(base: Options, query: Mapping[str, str]) -> tuple[Options, list[s
 
 
 def parse(options: type, name: str, text: str) -> Any:
-    """One option's value from its spelling."""
-    declared, hint = _fields(options)[name]
-    low, high = declared.metadata.get("low", -math.inf), declared.metadata.get("high", math.inf)
-    optional = get_origin(hint) in (Union, UnionType)
-    if optional:
-        hint = next(part for part in get_args(hint) if part is not NoneType)
-        # A column or a class may really be called "none".
-        if text == "" or (hint is not str and text.lower() == "none"):
-            return None
+    """One option's value from its text in a link or a flag."""
+    of = declared(options)[name]
+    hint, optional, low, high = of.type, of.optional, of.low, of.high
+    # A column or a class may really be called "none".
+    if optional and (text == "" or (hint is not str and text.lower() == "none")):
+        return None
     try:
         value = _convert(json.loads(text) if get_origin(hint) is tuple else text, hint)
         if hint in (int, float) and not (low <= value <= high and abs(value) < 2**63):
@@ -142,13 +319,8 @@ def parse(options: type, name: str, text: str) -> Any:
     return value
 
 
-@cache
-def _fields(options: type) -> dict[str, tuple[Field[Any], Any]]:
-    hints = get_type_hints(options)
-    return {f.name: (f, hints[f.name]) for f in fields(options)}
-
-
-def _spell(value: Any) -> str:
+def encode(value: Any) -> str:
+    """A value as a link or a flag takes it. `parse` is the reverse."""
     if value is None:
         return "none"
     if isinstance(value, tuple | bool):
@@ -169,7 +341,7 @@ def _convert(value: Any, hint: Any) -> Any:
         return {str(choice).lower(): choice for choice in get_args(hint)}[str(value).lower()]
     if hint is bool:
         return {"true": True, "1": True, "false": False, "0": False}[str(value).lower()]
-    # JSON and a shell can spell half of a surrogate pair, which no page or file can hold.
+    # JSON and a shell can carry half of a surrogate pair, which no page or file can hold.
     return hint(str(value).encode().decode())
 
 

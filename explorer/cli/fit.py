@@ -8,6 +8,7 @@ from explorer.cli.flags import Commands, add_output, add_settings
 from explorer.cli.streams import check_output, write_result
 from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE
 from explorer.schema import ExplorerError
+from explorer.settings import TREE_STAGES
 
 
 def register(commands: Commands) -> None:
@@ -39,7 +40,7 @@ def register(commands: Commands) -> None:
         metavar="F",
         help="sets --cutoff: missing the class of interest costs as much as F false alarms",
     )
-    add_settings(parser, ["fit", "prepare", "read", "source"])
+    add_settings(parser, [*TREE_STAGES, "prepare", "read", "source"])
     parser.set_defaults(handler=_fit)
 
 

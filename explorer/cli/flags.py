@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args, get_origin
 
 from explorer.cli.streams import tell
 from explorer.schema import ExplorerError, Kind
-from explorer.settings import Settings, Stage, parse
+from explorer.settings import TREE_STAGES, Option, Settings, Stage, parse, settings_at
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction["Parser"]
@@ -21,7 +21,7 @@ TITLES: dict[Stage, str] = {
     "source": "a built-in sample in place of FILE",
     "read": "reading the file",
     "prepare": "columns and test rows",
-    "fit": "the tree",
+    **dict.fromkeys(TREE_STAGES, "the tree"),
 }
 COLUMN_SETTINGS = ("target", "holdout_column")
 _ONLY_IN_LINKS = ("all_but",)
@@ -44,12 +44,11 @@ def add_output(parser: Parser) -> None:
 
 def add_settings(parser: Parser, stages: Collection[Stage], without: Collection[str] = ()) -> None:
     """A flag for each setting of these stages. Only flags that are given reach the arguments."""
-    hints = get_type_hints(Settings)
-    for stage in stages:
-        group = parser.add_argument_group(TITLES[stage], argument_default=argparse.SUPPRESS)
-        for setting in fields(Settings):
+    for title in dict.fromkeys(TITLES[stage] for stage in stages):
+        group = parser.add_argument_group(title, argument_default=argparse.SUPPRESS)
+        for setting in settings_at(*stages):
             name = setting.name
-            if setting.metadata["stage"] != stage or name in (*without, *_ONLY_IN_LINKS):
+            if TITLES[setting.stage] != title or name in (*without, *_ONLY_IN_LINKS):
                 continue
             if name in _REPEATED:
                 flag, metavar, about = _REPEATED[name]
@@ -57,15 +56,15 @@ def add_settings(parser: Parser, stages: Collection[Stage], without: Collection[
                     flag, dest=name, action="append", type=utf8, metavar=metavar, help=about
                 )
                 continue
-            about = setting.metadata["about"].replace("%", "%%")
-            if hints[name] is bool:
+            about = setting.about.replace("%", "%%")
+            if setting.type is bool:
                 group.add_argument(flag_of(name), action="store_true", help=about)
                 continue
             if setting.default not in (None, (), "") and name != "dataset":
                 about += f" (default: {setting.default})"
-            metavar, read = _metavar(name, hints[name]), partial(parsed, Settings, name)
+            metavar, read = _metavar(setting), partial(parsed, Settings, name)
             group.add_argument(flag_of(name), type=read, metavar=metavar, help=about)
-        if stage == "prepare":
+        if title == TITLES["prepare"]:
             group.add_argument(
                 "--exclude", action="append", metavar="COL,...", help="columns to leave out"
             )
@@ -124,15 +123,14 @@ def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _metavar(name: str, hint: Any) -> str:
-    for part in (hint, *get_args(hint)):
-        if get_origin(part) is Literal:
-            return "|".join(get_args(part))
-        if get_origin(part) is tuple:
-            return "JSON"
-        if part in (int, float):
-            return "N" if part is int else "F"
-    return "COL" if name in COLUMN_SETTINGS else "NAME"
+def _metavar(setting: Option) -> str:
+    if get_origin(setting.type) is Literal:
+        return "|".join(get_args(setting.type))
+    if get_origin(setting.type) is tuple:
+        return "JSON"
+    if setting.type in (int, float):
+        return "N" if setting.type is int else "F"
+    return "COL" if setting.name in COLUMN_SETTINGS else "NAME"
 
 
 def _kind(text: str) -> tuple[str, str]:

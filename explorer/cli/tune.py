@@ -9,15 +9,12 @@ from typing import Any, get_args
 from explorer.cli.flags import Commands, add_output, add_settings, comma_list, flag_of, parsed
 from explorer.cli.streams import check_output, write_result
 from explorer.evaluation.choices import MOST_CELLS, Metric, Validation
-from explorer.settings import Settings
+from explorer.settings import NO_LIMITS, SETTINGS, TREE_STAGES, Settings, encode
 
-GRID = {
+GRID = {name: f"{SETTINGS[name].about} (default: {encode(off)})" for name, off in NO_LIMITS.items()}
+GRID |= {
     "max_depth": "depths, such as 3-9 or 2,4,none (default: 1 to none)",
     "min_samples_split": "rows needed to split (default: sizes that suit the table)",
-    "min_samples_leaf": "rows in a leaf (default: 1)",
-    "max_leaf_nodes": "most leaves (default: none)",
-    "min_impurity_decrease": "least gains (default: 0)",
-    "ccp_alpha": "strengths of pruning (default: 0)",
 }
 
 
@@ -45,7 +42,7 @@ def register(commands: Commands) -> None:
     for name, about in GRID.items():
         flag, read = flag_of(name), partial(_values, name)
         group.add_argument(flag, dest=f"tried_{name}", type=read, metavar="LIST", help=about)
-    add_settings(parser, ["fit", "prepare", "read", "source"], without=[*GRID, "edits"])
+    add_settings(parser, [*TREE_STAGES, "prepare", "read", "source"], without=[*GRID, "edits"])
     parser.set_defaults(handler=_tune, miss_cost=None)
 
 

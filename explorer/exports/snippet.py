@@ -11,7 +11,7 @@ from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from explorer.problem.prepare import prepare_problem
 from explorer.run import Run
 from explorer.schema import Column
-from explorer.settings import Settings
+from explorer.settings import SETTINGS, Settings
 from explorer.tables.table import Table
 
 LINE_WIDTH = 88
@@ -62,7 +62,7 @@ def _chosen(run: Run, from_sample: bool) -> dict[str, Any]:
         f.name: getattr(settings, f.name)
         for f in fields(settings)
         if getattr(settings, f.name) != f.default
-        and (from_sample or f.metadata["stage"] != "source")
+        and (from_sample or SETTINGS[f.name].stage != "source")
     }
     return ({"dataset": settings.dataset} if from_sample else {}) | chosen
 

@@ -1,7 +1,7 @@
 """The sentences about a run that the text formats and the report share."""
 
 import math
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF
 from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
-from explorer.settings import to_query
+from explorer.settings import settings_at, to_query
 from explorer.text import counted
 
 
@@ -45,12 +45,12 @@ def why_it_stopped(run: Run) -> list[str]:
 
 
 def applied_settings(run: Run) -> dict[str, str]:
-    """The settings as a link spells them, with what was worked out from the data filled in."""
+    """The settings as a link encodes them, with what was worked out from the data filled in."""
     data = run.dataset
     names = tuple(column.name for column in data.features)
-    spelt = to_query(replace(run.settings, target=data.target.name, features=names, task=data.task))
-    source = [f.name for f in fields(run.settings) if f.metadata["stage"] == "source"]
-    return {"data": data.table.name} | {k: v for k, v in spelt.items() if k not in source}
+    query = to_query(replace(run.settings, target=data.target.name, features=names, task=data.task))
+    source = [setting.name for setting in settings_at("source")]
+    return {"data": data.table.name} | {k: v for k, v in query.items() if k not in source}
 
 
 def score_sentences(run: Run) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -11,14 +11,14 @@ from explorer.problem.dataset import Dataset
 from explorer.problem.prepare import chosen_names
 from explorer.problem.roles import guess_target, unusable
 from explorer.schema import ExplorerError, Kind, Task
-from explorer.settings import Settings
+from explorer.settings import SETTINGS, Settings, settings_at
 from explorer.tables.drawing import DRAWN
 from explorer.tables.table import Table
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 
 DEFAULTS = Settings()
-READING = tuple(f.name for f in fields(Settings) if f.metadata["stage"] == "read")
+READING = tuple(setting.name for setting in settings_at("read"))
 NEW_TARGET: dict[str, Any] = {"task": None, "positive_class": None, "cutoff": None, "edits": ()}
 """What a change of target undoes."""
 RANDOM_HOLDOUT: dict[str, Any] = {"holdout": DEFAULTS.holdout, "holdout_column": None}
@@ -79,7 +79,7 @@ def _drop_prices() -> None:
         data = current.study().problem.dataset
         now = data.target.name, data.task
         if before and now != before and "regression" in (before[1], data.task):
-            state.change(ccp_alpha=0.0, min_impurity_decrease=0.0)
+            state.change(**{name: s.off for name, s in SETTINGS.items() if s.is_gain})
 
 
 def still_applying(settings: Settings, table: Table) -> dict[str, Any]:

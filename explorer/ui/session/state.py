@@ -1,4 +1,4 @@
-"""A visitor's choices: frozen dataclasses of options, kept in the session and spelt in the URL."""
+"""A visitor's choices: frozen dataclasses of options, kept in the session and in the URL."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -102,11 +102,11 @@ def _upgraded(link: dict[str, str]) -> dict[str, str]:
 
 def query() -> dict[str, str]:
     """Every setting, and whatever else this page has used that is not at its default."""
-    spelt = to_query(settings())
+    parameters = to_query(settings())
     for kind in list(_visit().in_use.values()):
         defaults = to_query(kind()).items()
-        spelt |= dict(item for item in to_query(options(kind)).items() if item not in defaults)
-    return spelt
+        parameters |= dict(item for item in to_query(options(kind)).items() if item not in defaults)
+    return parameters
 
 
 def write_url() -> None:
