@@ -1,9 +1,10 @@
 """Cross-validation by cutting: one deep tree a fold serves every cut of it."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from explorer.cart.model import Model
 from explorer.evaluation.cut_scores import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
 from explorer.evaluation.folds import Fold
 from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.workers import Progress, quietly, run_all
 from explorer.schema import Column, Criterion
 
 SAME_SCORE = 1e-12
@@ -27,7 +29,7 @@ class ParameterGroup:
 
     criterion: Criterion
     cuts: Floats
-    """A row for each tree (see `cuts.CUT_BY`)."""
+    """A row for each tree (see `cut_scores.CUT_BY`)."""
     min_samples_leaf: int = 1
     min_weight_fraction_leaf: float = 0.0
     weigh: Callable[[Ints], Floats | None] | None = None
@@ -39,17 +41,17 @@ class ParameterGroup:
 
 
 class FoldScores(NamedTuple):
-    """A value for each tree of a family."""
+    """One fold's results, with a value for each tree of a group."""
 
     test: Floats
     train: Floats
     """NaN unless asked for."""
-    leaves: Ints
+    leaves: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Validated:
-    """Arrays of shape (candidates, folds)."""
+    """Cross-validation results, as arrays of shape (candidates, folds)."""
 
     scorer: Scorer
     test: Floats
@@ -92,6 +94,31 @@ class Validated:
         return int(good[np.lexsort((-self.mean[good] * self.scorer.sign, self.size[good]))[0]])
 
 
+def cross_validate(
+    score_fold: Callable[..., FoldScores],
+    keys: Iterable[Hashable],
+    tasks_for: Callable[[list[int]], Iterable[tuple[Any, ...]]],
+    n_folds: int,
+    cells: int,
+    n_jobs: int | None = None,
+    progress: Progress = quietly,
+) -> Floats:
+    """Score every candidate on every fold: the fields of `FoldScores` by candidates by folds.
+
+    Candidates with equal `keys` are scored together. Given their positions, `tasks_for` yields
+    the arguments of `score_fold` for each fold in turn. The rest is as in `run_all`.
+    """
+    groups = defaultdict(list)
+    for position, key in enumerate(keys):
+        groups[key].append(position)
+    tasks = (task for members in groups.values() for task in tasks_for(members))
+    results = iter(run_all(score_fold, tasks, len(groups) * n_folds, cells, n_jobs, progress))
+    table = np.empty((len(FoldScores._fields), sum(map(len, groups.values())), n_folds))
+    for members in groups.values():
+        table[:, members] = np.stack([next(results) for _ in range(n_folds)], axis=-1)
+    return table
+
+
 def score_group(
     data: Presorted,
     fold: Fold,
@@ -99,7 +126,7 @@ def score_group(
     scorer: Scorer,
     on_train: bool = False,
 ) -> FoldScores:
-    """What refitting each tree of the family on this fold would score."""
+    """Score a group on one fold, by cutting one tree. The scores are those of refitting each."""
     cuts, y = group.cuts, data.labels if data.n_classes else data.targets
     weights = None
     if group.weigh and (of_train := group.weigh(data.labels[fold.train])) is not None:
@@ -114,9 +141,10 @@ def score_group(
     )
     deep = grow(data, group.criterion, limits, weights, fold.train, group.draw)
 
-    test, train = np.full((2, len(cuts)), np.nan)
-    scores = FoldScores(test, train, leaves=np.empty(len(cuts), np.int64))
-    scored = [(fold.test, test), (fold.train, train)][: 1 + on_train]
+    scores = FoldScores(*np.full((3, len(cuts)), np.nan))
+    scored = [(fold.test, scores.test)]
+    if on_train:
+        scored.append((fold.train, scores.train))
     for members, first_cut in _by_leaf_limit(cuts):
         tree = deep if first_cut is None else cut(deep, replace(limits_at(first_cut), ccp_alpha=0))
         answers = Model(tree, Column(""), group.positive, group.cutoff).answers
@@ -127,7 +155,10 @@ def score_group(
 
 
 def _by_leaf_limit(cuts: Floats) -> list[tuple[Ints | slice, Floats | None]]:
-    """Best-first growth is no sum over nodes, so cuts that limit leaves need a real cut first."""
+    """The cuts in sets, each with the real cut to make first, if any.
+
+    Best-first growth is no sum over nodes, so a limit on leaves needs a real cut.
+    """
     limited = cuts[:, LEAVES] < np.inf
     if not limited.any():
         return [(slice(None), None)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.r_squared import r_squared
 from explorer.problem.dataset import Dataset
 
 Z_95 = 1.959963984540054
@@ -13,6 +14,8 @@ Z_95 = 1.959963984540054
 
 @dataclass(frozen=True, eq=False)
 class ClassScores:
+    """A classifier's confusion matrix and what follows from it, beside its baseline."""
+
     held_out: bool
     """False when there are no test rows, and these are the training rows' scores."""
     confusion: Ints
@@ -44,12 +47,12 @@ class ClassScores:
 
     @property
     def precision(self) -> Floats:
-        """NaN for a class that is never predicted."""
+        """Each class's precision; NaN if it is never predicted."""
         return _ratio(self.confusion.diagonal(), self.confusion.sum(axis=0))
 
     @property
     def recall(self) -> Floats:
-        """NaN for a class with no rows."""
+        """Each class's recall; NaN if it has no rows."""
         return _ratio(self.confusion.diagonal(), self.support)
 
     @property
@@ -59,6 +62,8 @@ class ClassScores:
 
 @dataclass(frozen=True, eq=False)
 class RegressionScores:
+    """A regressor's R² and errors, beside its baseline."""
+
     held_out: bool
     rows: int
     r2: float
@@ -119,15 +124,8 @@ def rmse(actual: Floats, predicted: Floats) -> float:
     return math.sqrt(np.mean((actual - predicted) ** 2))
 
 
-def r_squared(actual: Floats, predicted: Floats) -> float:
-    """NaN when the actual values are all alike, which leaves nothing to explain."""
-    if actual.min() == actual.max():
-        return math.nan
-    return float(1 - np.mean((actual - predicted) ** 2) / actual.var())
-
-
 def _r_squared_interval(actual: Floats, predicted: Floats) -> tuple[float, float]:
-    """The delta method on the log of 1 - R², which keeps the upper end below 1."""
+    """A 95% interval, by the delta method on the log of 1 - R², which keeps it below 1."""
     if len(actual) < 3 or actual.min() == actual.max():
         return math.nan, math.nan
     errors, spreads = (actual - predicted) ** 2, (actual - actual.mean()) ** 2

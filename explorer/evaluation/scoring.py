@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats
+from explorer.cart.r_squared import r_squared_from_mse
 from explorer.evaluation.choices import Metric
 from explorer.schema import ExplorerError
 
 
 class Totals(NamedTuple):
-    """Each of shape (trees, classes), by the class predicted. Regression has one column."""
+    """Sums of shape (trees, classes), by the class predicted. Regression has one column."""
 
     amount: Floats
     """Rows predicted rightly or, for regression, the sum of squared errors."""
@@ -20,7 +21,7 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Scorer:
-    """Every row counts once, whatever its weight in training."""
+    """A metric to rank models by. Every row counts once, whatever its weight in training."""
 
     metric: Metric
     positive: int | None = None
@@ -42,7 +43,11 @@ class Scorer:
         if self.metric == "rmse":
             return np.sqrt(totals.amount[:, 0] / len(actual))
         if self.metric == "r2":
-            return _explained(totals.amount[:, 0], actual)
+            if len(actual) < 2:
+                raise ExplorerError(
+                    "R² needs at least 2 rows in each fold. Use fewer folds, or RMSE."
+                )
+            return r_squared_from_mse(totals.amount[:, 0] / len(actual), actual, force_finite=True)
         support = np.bincount(actual, minlength=totals.amount.shape[1])
         if self.metric == "balanced_accuracy":
             return (totals.amount / np.maximum(support, 1)).sum(axis=1) / np.count_nonzero(support)
@@ -60,12 +65,3 @@ class Scorer:
         else:
             amount, rows = np.sum((predicted - actual) ** 2, keepdims=True), np.ones(1)
         return float(self.of_totals(Totals(amount[None], rows[None]), actual)[0])
-
-
-def _explained(squared_error: Floats, actual: Floats) -> Floats:
-    """R² as scikit-learn scores it: a constant target gives 1 if it is met and 0 if not."""
-    if len(actual) < 2:
-        raise ExplorerError("R² needs at least 2 rows in each fold. Use fewer folds, or RMSE.")
-    if actual.min() == actual.max():
-        return (squared_error == 0).astype(np.float64)
-    return 1 - squared_error / (actual.var() * len(actual))

@@ -1,6 +1,5 @@
 """Grid search with scikit-learn's results, by cutting where that gives what a refit would."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
@@ -18,11 +17,11 @@ from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRe
 from explorer.cart.grow import Draw
 from explorer.cart.kernels.presort import Presorted
 from explorer.evaluation.choices import Metric
-from explorer.evaluation.crossval import ParameterGroup, score_group
+from explorer.evaluation.crossval import FoldScores, ParameterGroup, cross_validate, score_group
 from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds
 from explorer.evaluation.scoring import Scorer
-from explorer.evaluation.workers import WORTH_THREADS, run_all
+from explorer.evaluation.workers import WORTH_THREADS
 from explorer.schema import ExplorerError
 
 Cell = dict[str, Any]
@@ -41,6 +40,8 @@ COUNTED_IN_ROWS = ("min_samples_split", "min_samples_leaf")
 
 @dataclass(frozen=True, eq=False)
 class GridSearch:
+    """What `grid_search` found, under the names that `GridSearchCV` uses."""
+
     best_params_: Cell
     best_score_: float
     best_index_: int = field(repr=False)
@@ -93,9 +94,7 @@ def grid_search(
     if is_tree and isinstance(scorer, Scorer) and not repeats:
         scores = _by_cutting(learnt, data, cells, folds, scorer, n_jobs)
     else:
-        tasks = ((estimator, cell, X, y, fold, scorer) for cell in cells for fold in folds)
-        flat = run_all(_refit, tasks, len(cells) * len(folds), WORTH_THREADS, n_jobs)
-        scores = np.reshape(flat, (len(cells), len(folds)))
+        scores = _by_refitting(estimator, X, y, cells, folds, scorer, n_jobs)
     results = _results(cells, scores)
     best = int(results["rank_test_score"].argmin())
     score, fit_best = results["mean_test_score"][best], partial(_fit, estimator, cells[best], X, y)
@@ -103,7 +102,7 @@ def grid_search(
 
 
 def _cells(grid: Grid | Sequence[Grid]) -> list[Cell]:
-    """In scikit-learn's order: names sorted, the last one changing fastest."""
+    """The grid's cells in scikit-learn's order: names sorted, the last changing fastest."""
     parts = [grid] if isinstance(grid, Mapping) else grid
     if not isinstance(parts, Sequence) or not all(isinstance(part, Mapping) for part in parts):
         raise ExplorerError('The grid must be a dict, such as {"max_depth": [2, 3]}, or a list.')
@@ -133,42 +132,47 @@ def _by_cutting(
     scorer: Scorer,
     n_jobs: int | None,
 ) -> Floats:
-    related = defaultdict(list)
-    for position, cell in enumerate(cells):
-        related[repr([item for item in cell.items() if item[0] not in CUT_BY])].append(position)
+    """Test scores of shape (cells, folds), from one deep tree for each group and fold."""
     # Only a limit given as a share of the rows depends on the size of the fold.
     kinds = {type(each.get(name)) for each in (vars(estimator), *cells) for name in COUNTED_IN_ROWS}
     has_shares = any(issubclass(kind, float | np.floating) for kind in kinds)
 
-    def tasks() -> Iterator[tuple[Any, ...]]:
-        for members in related.values():
-            group_for = cache(partial(_parameter_group, estimator, [cells[i] for i in members]))
-            for fold in folds:
-                yield data, fold, group_for(len(fold.train) if has_shares else 1), scorer
+    def tasks_for(members: list[int]) -> Iterator[tuple[Any, ...]]:
+        group_for = cache(partial(_parameter_group, estimator, [cells[i] for i in members]))
+        for fold in folds:
+            yield data, fold, group_for(len(fold.train) if has_shares else 1), scorer
 
-    results = iter(run_all(score_group, tasks(), len(related) * len(folds), data.X.size, n_jobs))
-    scores = np.empty((len(cells), len(folds)))
-    for members in related.values():
-        scores[members] = np.array([next(results).test for _ in range(len(folds))]).T
-    return scores * scorer.sign
+    keys = (repr([item for item in cell.items() if item[0] not in CUT_BY]) for cell in cells)
+    test, _, _ = cross_validate(score_group, keys, tasks_for, len(folds), data.X.size, n_jobs)
+    return test * scorer.sign
+
+
+def _by_refitting(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    cells: list[Cell],
+    folds: Folds | list[Fold],
+    scorer: Any,
+    n_jobs: int | None,
+) -> Floats:
+    """Test scores of shape (cells, folds), from a fit of each cell on each fold."""
+
+    def tasks_for(members: list[int]) -> Iterator[tuple[Any, ...]]:
+        return ((estimator, cells[members[0]], X, y, fold, scorer) for fold in folds)
+
+    keys = range(len(cells))
+    test, _, _ = cross_validate(_refit, keys, tasks_for, len(folds), WORTH_THREADS, n_jobs)
+    return test
 
 
 def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> ParameterGroup:
-    """The estimator checks each value, once however many cells share it."""
+    """Cells that differ only by a cut, checked by the estimator for a fit on this many rows."""
     probe = copy(estimator)
     vars(probe).update(cells[0])
+    limits = probe.limits(rows)
     values = {name: [cell.get(name, vars(estimator)[name]) for cell in cells] for name in CUT_BY}
-    # By identity, because True equals 1 and 1.0 (all the rows) does too.
-    distinct = [list({id(value): value for value in each}.values()) for each in values.values()]
-    meaning: list[dict[int, float]] = [{} for _ in CUT_BY]
-    for turn in range(max(map(len, distinct))):
-        trial = [each[turn % len(each)] for each in distinct]
-        vars(probe).update(zip(CUT_BY, trial, strict=True))
-        limits = probe.limits(rows)
-        for known, value, meant in zip(meaning, trial, cut_row(limits), strict=True):
-            known[id(value)] = meant
-    columns = zip(meaning, values.values(), strict=True)
-    cuts = np.column_stack([[known[id(value)] for value in each] for known, each in columns])
+    cuts = np.column_stack([_cut_column(probe, name, values[name], rows) for name in CUT_BY])
     features = probe.n_features_in_
     # A generator is copied, as a clone's is, so that every fit starts from the same state.
     probe.random_state = deepcopy(probe.random_state)
@@ -184,12 +188,28 @@ def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> Par
     )
 
 
+def _cut_column(estimator: SingleTree, name: str, values: list[Any], rows: int) -> list[float]:
+    """One limit's column of the table of cuts. Each distinct value is checked once."""
+    probe, column = copy(estimator), CUT_BY.index(name)
+    # Keyed by repr: 1 (one row), 1.0 (all the rows) and True (a mistake) are equal.
+    keys, checked = list(map(repr, values)), {}
+    for key, value in dict(zip(keys, values, strict=True)).items():
+        setattr(probe, name, value)
+        checked[key] = cut_row(probe.limits(rows))[column]
+    return [checked[key] for key in keys]
+
+
 def _fit(estimator: Any, cell: Cell, X: Any, y: Any) -> Any:
     return deepcopy(estimator).set_params(**deepcopy(cell)).fit(X, y)
 
 
-def _refit(estimator: Any, cell: Cell, X: Any, y: Any, fold: Fold, scorer: Any) -> float:
+def _refit(estimator: Any, cell: Cell, X: Any, y: Any, fold: Fold, scorer: Any) -> FoldScores:
     fitted = _fit(estimator, cell, _take(X, fold.train), _take(y, fold.train))
+    unmeasured = np.full(1, np.nan)
+    return FoldScores(np.full(1, _test_score(fitted, X, y, fold, scorer)), unmeasured, unmeasured)
+
+
+def _test_score(fitted: Any, X: Any, y: Any, fold: Fold, scorer: Any) -> float:
     if not isinstance(scorer, Scorer):
         return float(scorer(fitted, _take(X, fold.test), _take(y, fold.test)))
     predicted = fitted.predict(_take(X, fold.test))

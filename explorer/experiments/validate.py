@@ -1,7 +1,6 @@
 """Cross-validating settings on a study. The test rows are never read."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from operator import call
 from typing import Any
@@ -10,11 +9,17 @@ import numpy as np
 
 from explorer.cart.weights import balanced_weights
 from explorer.evaluation.choices import METRIC_NAMES, METRICS, Validation
-from explorer.evaluation.crossval import FoldScores, ParameterGroup, Validated, score_group
+from explorer.evaluation.crossval import (
+    FoldScores,
+    ParameterGroup,
+    Validated,
+    cross_validate,
+    score_group,
+)
 from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
 from explorer.evaluation.scoring import Scorer
-from explorer.evaluation.workers import Progress, quietly, run_all
+from explorer.evaluation.workers import Progress, quietly
 from explorer.run import Study, fit, limits_of, study_of
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
@@ -40,7 +45,7 @@ def folds_of(study: Study, settings: Settings, validation: Validation = USUAL) -
 
 
 def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Scorer:
-    """F1 is of the class of interest, or else of the rarer of two classes, or else the mean."""
+    """The chosen scorer. F1 is of the class of interest, the rarer of two, or else the mean."""
     dataset = study.problem.dataset
     suitable, classes = METRICS[dataset.task], dataset.target.levels
     metric = validation.score or suitable[0]
@@ -58,7 +63,7 @@ def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) 
 
 
 def score_name(study: Study, scorer: Scorer) -> str:
-    """Such as "Accuracy" or "F1 of yes", as plain text."""
+    """The score's name as plain text, such as "Accuracy" or "F1 of yes"."""
     if scorer.metric != "f1":
         return METRIC_NAMES[scorer.metric]
     classes = study.problem.dataset.target.levels
@@ -72,36 +77,26 @@ def validate(
     progress: Progress = quietly,
     on_train: bool = False,
 ) -> Validated:
-    """Every candidate on the same folds. The first one gives the seed and the class of interest."""
+    """Score candidates on the same folds. The first gives the seed and the class of interest."""
     if not candidates:
         raise ExplorerError("There are no settings to try. Give at least one value of each.")
     folds = folds_of(study, candidates[0], validation)
     scorer = scorer_of(study, candidates[0], validation)
-    related = defaultdict(list)
-    for position, settings in enumerate(candidates):
-        related[_kinship(settings)].append(position)
 
-    def tasks() -> Iterator[tuple[Any, ...]]:
-        for members in related.values():
-            kin = [candidates[member] for member in members]
-            if kin[0].edits:
-                yield from ((_refit, study, fold, kin, scorer) for fold in folds)
-            else:
-                group = _parameter_group(study, kin)
-                for fold in folds:
-                    yield score_group, study.training, fold, group, scorer, on_train
+    def tasks_for(positions: list[int]) -> Iterator[tuple[Any, ...]]:
+        members = [candidates[position] for position in positions]
+        if members[0].edits:
+            return ((_refit, study, fold, members, scorer) for fold in folds)
+        group = _parameter_group(study, members)
+        return ((score_group, study.training, fold, group, scorer, on_train) for fold in folds)
 
-    count, cells = len(related) * len(folds), study.training.X.size
-    results = iter(run_all(call, tasks(), count, cells, WORKERS, progress))
-    table = np.empty((len(FoldScores._fields), len(candidates), len(folds)))
-    for members in related.values():
-        for fold in range(len(folds)):
-            table[:, members, fold] = next(results)
+    keys, cells = map(_refit_key, candidates), study.training.X.size
+    table = cross_validate(call, keys, tasks_for, len(folds), cells, WORKERS, progress)
     return Validated(scorer, *table)
 
 
-def _kinship(settings: Settings) -> object:
-    """Equal for settings that differ only by a cut."""
+def _refit_key(settings: Settings) -> Hashable:
+    """A key that is equal for settings that differ only by a cut."""
     return tuple(value for name, value in vars(settings).items() if name not in CUT_BY)
 
 
@@ -118,7 +113,7 @@ def _parameter_group(study: Study, members: Sequence[Settings]) -> ParameterGrou
 
 
 def _refit(study: Study, fold: Fold, members: Sequence[Settings], scorer: Scorer) -> FoldScores:
-    """A tree edited by hand is no cut of CART's, so it is built as the page builds it."""
+    """Score a fold by fitting as the page does: a tree edited by hand is no cut of CART's."""
     rows = study.problem.train
     part = study_of(replace(study.problem, train=rows[fold.train], test=rows[fold.test]))
 

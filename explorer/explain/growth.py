@@ -5,6 +5,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
+from explorer.cart.r_squared import r_squared_from_mse
 from explorer.cart.tree import Stop, Tree
 
 
@@ -24,10 +25,8 @@ def growth_scores(model: Model, order: Ints, leaves: Ints, y: np.ndarray) -> Flo
     """Accuracy or R² on the rows that reach `leaves`, before any split and after each one."""
     tree, losses = model.tree, _losses(model, leaves, y)
     saved = losses[order] - losses[order + 1] - losses[tree.children_right[order]]
-    total = len(y) if model.task == "classification" else len(y) * y.var()
-    if model.task == "regression" and y.min() == y.max():
-        return np.full(len(order) + 1, np.nan)
-    return 1 - (losses[0] - np.cumsum(np.r_[0, saved])) / total
+    mean_loss = (losses[0] - np.cumsum(np.r_[0, saved])) / len(y)
+    return 1 - mean_loss if model.task == "classification" else r_squared_from_mse(mean_loss, y)
 
 
 def _losses(model: Model, leaves: Ints, y: np.ndarray) -> Floats:

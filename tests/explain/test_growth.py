@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from explorer.evaluation.metrics import r_squared
+from explorer.cart.r_squared import r_squared
 from explorer.explain.growth import after, growth_order, growth_scores
 from tests.random_runs import random_run
 

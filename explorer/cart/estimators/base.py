@@ -11,6 +11,7 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits
 from explorer.cart.estimators import inputs
 from explorer.cart.kernels.presort import Presorted, presort
+from explorer.cart.r_squared import r_squared
 from explorer.cart.weights import balanced_weights
 from explorer.columns import level_name
 from explorer.schema import Column, Criterion, ExplorerError
@@ -232,16 +233,8 @@ class Regressor(Estimator):
         return self._values(self._encoded(X))[:, 0]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R²."""
+        """R². As in scikit-learn, a constant target scores 1 if it is met and 0 if not."""
         predicted = self.predict(X)
-        rows = len(predicted)
-        return explained(
-            inputs.numbers(y, rows), predicted, inputs.row_weights(sample_weight, rows)
-        )
-
-
-def explained(actual: Floats, predicted: Floats, weights: Floats | None = None) -> float:
-    """R² as scikit-learn scores it: a constant target gives 1 if it is met and 0 if not."""
-    error = np.average((actual - predicted) ** 2, weights=weights)
-    spread = np.average((actual - np.average(actual, weights=weights)) ** 2, weights=weights)
-    return float(1 - error / spread) if spread else float(error == 0)
+        actual = inputs.numbers(y, len(predicted))
+        weights = inputs.row_weights(sample_weight, len(predicted))
+        return r_squared(actual, predicted, weights, force_finite=True)

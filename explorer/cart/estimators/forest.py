@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, fields
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.estimators import inputs
-from explorer.cart.estimators.base import Classifier, Estimator, Regressor, explained
+from explorer.cart.estimators.base import Classifier, Estimator, Regressor
 from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
 from explorer.cart.forest import ForestParameters, grow_members, mean_importances, out_of_bag, vote
 from explorer.cart.kernels.presort import Presorted
+from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import Tree
 from explorer.schema import ExplorerError
 
@@ -106,7 +108,8 @@ class Forest(Estimator):
             metric = _accuracy
         else:
             self.oob_prediction_ = mean[:, 0]
-            actual, predicted, metric = data.targets, mean[:, 0], explained
+            actual, predicted = data.targets, mean[:, 0]
+            metric = partial(r_squared, force_finite=True)
         if callable(self.oob_score):
             metric = self.oob_score
         self.oob_score_ = float(metric(actual[voted], predicted[voted]))
