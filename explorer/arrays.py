@@ -6,3 +6,15 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+def thinned(rows: Ints, most: int) -> Ints:
+    """A sample of `rows` that is the same every time, or all if that is not many more."""
+    if len(rows) <= most * 1.25:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+
+
+def in_sorted(rows: Ints, rising: Ints) -> Bools:
+    """`np.isin` for a long sorted list, without reading all of it."""
+    return np.searchsorted(rising, rows, "right") > np.searchsorted(rising, rows, "left")

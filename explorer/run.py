@@ -1,5 +1,6 @@
 """From a table and settings to a fitted, scored tree. The page and the terminal both come here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -134,6 +135,20 @@ class Run:
     def test_counts(self) -> Ints:
         return self._counts(self.test)
 
+    @property
+    def scored_rows(self) -> Ints:
+        """The rows behind `scores`: the test rows, or the training rows if there are none."""
+        return self.test if self.scores.held_out else self.train
+
+    def rows_through(self, node: int) -> Ints:
+        """The training and test rows that pass through `node`."""
+        return np.flatnonzero(self.tree.holds(node, self.leaves))
+
+    def rows_in_cell(self, actual: int, predicted: int) -> Ints:
+        """The rows that one cell of the confusion matrix counts."""
+        rows = self.scored_rows
+        return rows[(self.dataset.y[rows] == actual) & (self.predicted[rows] == predicted)]
+
     def group(self, node: int) -> NodeRows:
         """The training rows that pass through `node`."""
         return self.study.root(self.settings).part(self.tree.holds(node, self.leaves[self.train]))
@@ -147,6 +162,14 @@ class Run:
 def prepare(table: Table, settings: Settings, test_table: Table | None = None) -> Study:
     """The slow half, which depends only on `settings.up_to("prepare")`."""
     return study_of(prepare_problem(table, settings, test_table))
+
+
+def study_on(study: Study, features: Sequence[int]) -> Study:
+    """The same rows and hold-out, with only these features: for a tree that a plane shows whole."""
+    data = study.problem.dataset
+    columns = tuple(data.features[f] for f in features)
+    narrow = replace(data, features=columns, X=np.asfortranarray(data.X[:, list(features)]))
+    return study_of(replace(study.problem, dataset=narrow))
 
 
 def study_of(problem: Problem) -> Study:

@@ -12,7 +12,7 @@ from explorer.exports.pictures import to_png, to_svg
 from explorer.exports.rule_table import to_rules
 from explorer.figures.common import markup
 from explorer.figures.common.axes import axis_of
-from explorer.figures.splits.gains import line_layout
+from explorer.figures.common.sweeps import line_layout
 from explorer.figures.tree import cards
 from explorer.problem.guards import leak_notice
 from explorer.text import shortened

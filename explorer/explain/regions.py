@@ -13,6 +13,8 @@ from explorer.explain.rules import Rule, narrowed
 from explorer.schema import Column
 
 MOST_REGIONS = 600
+MOST_POINTS = 1000
+"""The rows drawn over the regions."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A grid search as text for a terminal, and as JSON."""
+"""Tuning results: a grid search as text or JSON, and a pruning path as CSV."""
 
 import json
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.experiments.tune import Search
+from explorer.experiments.tune import Pruning, Search
 from explorer.experiments.wording import choices_text, folds_text, score_text, value_text
 from explorer.exports.summary import score_sentences
 from explorer.exports.terminal import aligned, one_line
@@ -92,3 +92,10 @@ def _verdict(title: str, found: Search, cell: int) -> list[str]:
     )
     size = counted(round(scores.size[cell]), "leaf", "leaves")
     return [f"{title}: {mean} ± {error}, with about {size}", "  " + " ".join(flags)]
+
+
+def path_csv(pruning: Pruning) -> str:
+    """Every step of the path, with the least alpha that reaches it."""
+    path = pruning.path
+    steps = zip(path.ccp_alphas.tolist(), path.n_leaves, path.impurities.tolist(), strict=True)
+    return "ccp_alpha,leaves,impurity\n" + "".join(f"{a},{n},{i}\n" for a, n, i in steps)

@@ -12,7 +12,7 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
 from explorer.figures.compare.regions import compared_regions, disagreement, telling_features
-from explorer.figures.explore.regions import plane_of
+from explorer.figures.regions.plane import plane_of
 from tests.random_runs import random_run, run_on
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from explorer.experiments.forest import GrowingForest, answers_of
 from explorer.figures.common import palette
-from explorer.figures.explore.regions import plane_of
 from explorer.figures.forest.regions import MOST_CUTS, regions_pair
+from explorer.figures.regions.plane import plane_of
 
 
 def class_under(shading, x, y):

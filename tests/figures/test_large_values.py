@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
 from explorer.figures.common.palette import scale_of
-from explorer.figures.explore.regions import plane_of
+from explorer.figures.regions.plane import plane_of
 from explorer.figures.tune.heat_map import heat_map
 
 

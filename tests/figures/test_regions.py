@@ -8,12 +8,13 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from explorer.explain.regions import held_values, regions, short_paths
-from explorer.figures.common import plots, points
+from explorer.experiments.slices import useful_features
+from explorer.explain.regions import MOST_POINTS, held_values, regions, short_paths
+from explorer.figures.common import plots
 from explorer.figures.common.palette import class_colour, translucent
-from explorer.figures.explore.details import node_rows
-from explorer.figures.explore.regions import plane_of, regions_figure, study_on, useful_features
-from explorer.run import fit
+from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.plane import plane_of
+from explorer.run import fit, study_on
 from tests.random_runs import random_run
 
 
@@ -70,8 +71,8 @@ def test_the_slice_passes_through_the_selected_leaf(seed):
     for leaf in np.flatnonzero(run.tree.is_leaf):
         dots = trace(regions_figure(run, plane_of(run.dataset, (0, 3)), node=leaf), "Rows")
         shown = zip(dots["customdata"], dots["marker"]["opacity"], strict=True)
-        assert [row for (row, *_), opacity in shown if opacity == 1] == node_rows(
-            run, leaf
+        assert [row for (row, *_), opacity in shown if opacity == 1] == run.rows_through(
+            leaf
         ).tolist()
 
 
@@ -87,7 +88,7 @@ def test_the_caption_says_what_the_picture_is(run_of):
     assert caption(narrow, plane.alone(), stands_in_for=run).startswith("A separate tree")
     large = caption(run_of("moons", size=10_000, noise=1.0, max_depth=None))
     assert "smallest regions are merged" in large
-    assert f"{points.MOST_POINTS:,} of 10,000 rows" in large
+    assert f"{MOST_POINTS:,} of 10,000 rows" in large
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -25,7 +25,7 @@ def test_the_matrix_has_actual_classes_in_rows(run_of):
     assert words(scores.confusion_table(run)).endswith("no 4 0 ■ yes 1 5")
     assert words(scores.confusion_table(run, shares=True)).endswith("yes 17% 83%")
     assert words(scores.class_table(run)).endswith("no 4 100% 80% 0.89 ■ yes 6 83% 100% 0.91")
-    assert details.cell_rows(run, 1, 0).tolist() == [1]
+    assert run.rows_in_cell(1, 0).tolist() == [1]
 
 
 def test_the_panel_gives_the_rule_and_the_reason_for_a_leaf(run_of):

@@ -10,16 +10,17 @@ import plotly.graph_objects as go
 import pytest
 
 from explorer.cart.edits import EMPTY_ROOT
+from explorer.experiments.slices import useful_features
 from explorer.explain.arithmetic import arithmetic
 from explorer.explain.edits import edit_for
 from explorer.explain.ranking import rank
 from explorer.explain.trial import plain_edit, sides_along, trial_of
 from explorer.figures.common.plots import to_json
-from explorer.figures.explore.regions import plane_of, useful_features
+from explorer.figures.common.sweeps import axis_for
+from explorer.figures.regions.plane import plane_of
 from explorer.figures.splits import reasons
-from explorer.figures.splits.gains import axis_for
 from explorer.figures.splits.growth import MOST_STEPS, growth_film
-from explorer.figures.splits.handle import bench
+from explorer.figures.splits.handle import handle_of
 from explorer.figures.tree.scene import Frame
 from explorer.number_format import percent
 from tests.random_runs import random_run, run_on
@@ -50,7 +51,7 @@ def test_the_sides_beside_the_handle_add_up_to_the_engines_gain(seed):
             after = (weights[0] * yes.impurity + weights[1] * no.impurity) / group.weight
             assert group.impurity - after == pytest.approx(line.gain, abs=1e-9)
 
-            made = bench(run.model, trial, ranking.best_gain, "bits")
+            made = handle_of(run.model, trial, ranking.best_gain, "bits")
             stops = json.loads(to_json(made.data))["stops"]
             assert all(0 <= stop["across"] <= 1 for stop in stops)
             if trial.candidate is not None:
@@ -61,7 +62,7 @@ def test_the_sides_beside_the_handle_add_up_to_the_engines_gain(seed):
 def test_plotly_accepts_the_gain_figures(seed):
     run = random_run(seed, min_samples_leaf=5)
     for trial, ranking in trials(run, 0):
-        figure = go.Figure(bench(run.model, trial, ranking.best_gain, "nats").figure)
+        figure = go.Figure(handle_of(run.model, trial, ranking.best_gain, "nats").figure)
         assert figure.layout.meta["alt"]
 
 
@@ -69,7 +70,7 @@ def test_the_winner_is_starred_in_nats(run_of):
     run = run_of("purchases", test_size=0, criterion="entropy")
     (income, ranking), (age, _) = trials(run, 0)
     marks = [
-        next(t for t in bench(run.model, trial, ranking.best_gain, "nats").figure["data"]
+        next(t for t in handle_of(run.model, trial, ranking.best_gain, "nats").figure["data"]
              if t.get("name") == "Peak")
         for trial in (income, age)
     ]  # fmt: skip
@@ -92,7 +93,7 @@ def test_what_is_sent_does_not_grow_with_the_rows(run_of):
     def size(rows):
         run = run_of("moons", size=rows, max_depth=2)
         trial, ranking = next(trials(run, 0))
-        made = bench(run.model, trial, ranking.best_gain, "bits")
+        made = handle_of(run.model, trial, ranking.best_gain, "bits")
         return len(to_json([made.data, made.figure, film_of(run)]))
 
     assert size(50_000) < 1.2 * size(5_000)
@@ -101,7 +102,7 @@ def test_what_is_sent_does_not_grow_with_the_rows(run_of):
 def test_a_hidden_answer_is_not_in_the_bench_or_the_story(run_of):
     run = run_of("purchases", test_size=0, edits=(EMPTY_ROOT,))
     group = run.group(0)
-    made = bench(run.model, trial_of(group, plain_edit(group, "", 1), True), 0, "bits", True)
+    made = handle_of(run.model, trial_of(group, plain_edit(group, "", 1), True), 0, "bits", True)
     assert "best" not in to_json([made.data, made.figure])
     assert "yaxis" not in made.figure["layout"]
     assert "CART" not in reasons.node_story(run, 0, None)

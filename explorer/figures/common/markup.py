@@ -11,6 +11,8 @@ from explorer.text import shortened
 STYLE = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
 CELL_LETTERS = 15
 """The room for a class's name in a table."""
+PANEL_LEVELS, PANEL_CLASSES = 8, 4
+"""How many categories a panel lists in a rule, and how many classes in a table."""
 
 
 def class_name(model: Model, code: int, letters: int = 36) -> str:
@@ -65,3 +67,8 @@ def scrolling(label: str, content: str) -> str:
 def note(text: str) -> str:
     """A line of small print, from plain text."""
     return f'<p class="te-note">{escape(text)}</p>'
+
+
+def line_key(name: str, colour: str, style: str = "solid") -> str:
+    """A legend entry for a line; `name` is HTML."""
+    return f'<span><i class="te-line" style="border-top:2.5px {style} {colour}"></i>{name}</span>'

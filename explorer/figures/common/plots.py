@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import orjson
 
+from explorer.evaluation.scoring import Scorer
+from explorer.experiments.wording import is_percent
 from explorer.figures.common.palette import INK, MUTED, PAPER, translucent
 from explorer.text import shortened
 
@@ -40,6 +42,12 @@ def axis(title: str, among: Sequence[str] = (), /, **more: Any) -> dict[str, Any
         "linecolor": GRID,
         **more,
     }
+
+
+def score_axis(name: str, scorer: Scorer, **more: Any) -> dict[str, Any]:
+    title = f"{name} (lower is better)" if scorer.sign < 0 else name
+    ticks = {"tickformat": ".1~%"} if is_percent(scorer) else {}
+    return axis(title, fixedrange=True, **ticks, **more)
 
 
 def short_ticks(largest: float) -> dict[str, Any]:

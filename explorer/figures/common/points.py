@@ -4,29 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Bools, Ints
+from explorer.arrays import Ints, in_sorted
 from explorer.explain.regions import short_paths
 from explorer.explain.wording import answer
 from explorer.figures.common import palette, plots
 from explorer.number_format import number
 from explorer.run import Run
 
-MOST_POINTS = 1000
 MOST_PICKED = 300
 FAINT, PICKED_ASIDE, UNPICKED = 0.25, 0.45, 0.1
 """Opacity outside the slice, of a picked row there, and of the rows that are not picked."""
-
-
-def thinned(rows: Ints, most: int) -> Ints:
-    """A sample of `rows` that is the same every time, or all if that is not many more."""
-    if len(rows) <= most * 1.25:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
-
-
-def among(rows: Ints, rising: Ints) -> Bools:
-    """`np.isin` for a long sorted list, without reading all of it."""
-    return np.searchsorted(rising, rows, "right") > np.searchsorted(rising, rows, "left")
 
 
 def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
@@ -36,7 +23,7 @@ def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
         colours, shapes = [scale.colour(value) for value in y], ["circle"] * len(y)
     else:
         colours, shapes = list(map(palette.class_colour, y)), list(map(palette.class_shape, y))
-    tested = among(rows, run.test).tolist()
+    tested = in_sorted(rows, run.test).tolist()
     return {
         "color": colours,
         "symbol": [s + "-open" if test else s for s, test in zip(shapes, tested, strict=True)],
@@ -55,7 +42,7 @@ def row_facts(run: Run, rows: Ints, linked: Run | None = None) -> list[list[Any]
         actual = [classes[code] for code in data.y[rows].tolist()]
     else:
         actual = list(map(number, data.y[rows].tolist()))
-    kinds = np.where(among(rows, run.test), "test", "training").tolist()
+    kinds = np.where(in_sorted(rows, run.test), "test", "training").tolist()
     names = [f"{n + 1} ({kind})" for n, kind in zip(data.rows[rows].tolist(), kinds, strict=True)]
     paths = short_paths(linked.tree, linked.leaves[rows])
     columns = rows.tolist(), paths, names, actual, [answers[leaf] for leaf in leaves]

@@ -14,7 +14,7 @@ from explorer.explain.ranking import rank
 from explorer.explain.trial import Trial, trial_of
 from explorer.explain.wording import question
 from explorer.figures.common import palette, plots
-from explorer.figures.splits.gains import axis_for, curve, line_layout, missing_label, on_axis
+from explorer.figures.common.sweeps import axis_for, curve, line_layout, missing_label, on_axis
 from explorer.number_format import percent
 from explorer.run import Run
 from explorer.schema import Criterion

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, thinned
 from explorer.experiments.compare import Comparison
+from explorer.experiments.slices import TYPICAL_OF, useful_features, usual_slice
 from explorer.explain.regions import held_values, regions
-from explorer.figures.common import palette, plots, points
-from explorer.figures.explore.regions import Plane, regions_figure, useful_features
-from explorer.figures.explore.slices import TYPICAL_OF, usual_slice
+from explorer.figures.common import palette, plots
+from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.plane import Plane
 from explorer.run import Run
 
 MOST_PATCHES = 1500
@@ -31,7 +32,7 @@ def compared_regions(pair: Comparison, plane: Plane) -> tuple[plots.Figure, plot
     patches = disagreement(pair, plane, held)
     for rows in (differing, differing[:1]):
         if len(rows) and not len(patches):
-            held = _held(pair, plane, points.thinned(rows, TYPICAL_OF))
+            held = _held(pair, plane, thinned(rows, TYPICAL_OF))
             patches = disagreement(pair, plane, held)
     a, b = (regions_figure(run, plane, held=held) for run in (pair.a, pair.b))
     for figure in (a, b) if len(patches) else ():

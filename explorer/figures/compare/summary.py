@@ -7,11 +7,11 @@ from html import escape
 from explorer.cart.edits import place
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.compare import Cause, Comparison, Difference
+from explorer.experiments.stopping import why_a_leaf
 from explorer.experiments.wording import SETTING_NAMES
 from explorer.explain.rules import asked_at
 from explorer.explain.wording import answer, question
 from explorer.figures.common import markup
-from explorer.figures.splits.reasons import why_a_leaf
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.number_format import fixed, number, percent, rounded
 from explorer.run import Run

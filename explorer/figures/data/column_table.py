@@ -21,7 +21,7 @@ MOST_ORDERED = 100
 
 
 @dataclass(frozen=True)
-class Line:
+class ColumnRow:
     column: Column
     profile: Profile
     kind: Kind
@@ -32,7 +32,7 @@ class Line:
     """Completes "Left out: it …"."""
 
 
-def column_table(lines: Sequence[Line], rows: int) -> str:
+def column_table(lines: Sequence[ColumnRow], rows: int) -> str:
     """Each row has `data-name`, and holds a checkbox, a select and perhaps a button."""
     head = "".join(f'<th scope="col">{title}</th>' for title in HEAD)
     body = "".join(_row(line, rows) for line in lines)
@@ -40,7 +40,7 @@ def column_table(lines: Sequence[Line], rows: int) -> str:
     return markup.scrolling("Columns", table)
 
 
-def _row(line: Line, rows: int) -> str:
+def _row(line: ColumnRow, rows: int) -> str:
     column, missing = line.column, line.profile.missing
     name = escape(column.name)
     use = f'<input type="checkbox" aria-label="Use {name}"{" checked" * line.used}>'

@@ -1,30 +1,22 @@
-"""What lies behind a selection: a node's rule and mix, a cell's leaves, and the rows themselves."""
+"""What lies behind a selection: a node's rule and mix, or a confusion cell's leaves."""
 
 from html import escape
 
 import numpy as np
-import pandas as pd
 
 from explorer.arrays import Ints
 from explorer.cart.tree import Stop
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
 from explorer.explain.weighting import answer_rule, outweighs
 from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, question
-from explorer.figures.common import markup, points
+from explorer.figures.common import markup
+from explorer.figures.common.markup import PANEL_CLASSES, PANEL_LEVELS
 from explorer.figures.common.palette import class_colour
-from explorer.figures.explore.scores import scored_rows
 from explorer.number_format import percent
-from explorer.problem.roles import FREE_TEXT, IDENTIFIER, unusable
 from explorer.run import Run
-from explorer.tables.table import Table
 from explorer.text import counted
 
-LISTED_LEVELS = 8
-LISTED_CLASSES = 4
 LISTED_LEAVES = 8
-LISTED_IDS = 2
-MOST_ROWS = 500
-MOST_COLUMNS = 60
 
 
 def node_panel(run: Run, node: int, row: int | None = None) -> str:
@@ -32,7 +24,7 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
     tree, model = run.tree, run.model
     beside = run.dataset.X[[] if row is None else [row]].T.tolist()
     rule = [
-        f"<b>{escape(constraint_text(part, LISTED_LEVELS, *beside[feature]))}</b>"
+        f"<b>{escape(constraint_text(part, PANEL_LEVELS, *beside[feature]))}</b>"
         for feature, part in rule_of(tree, node).items()
     ]
     who = f"If {' and '.join(rule)}," if rule else "For every row,"
@@ -45,7 +37,7 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
         if outweighs(model, node):
             aside = " ".join([*answer_rule(model), aside])
     else:
-        asks = escape(question(asked_at(tree, node), LISTED_LEVELS))
+        asks = escape(question(asked_at(tree, node), PANEL_LEVELS))
         does = f"{'next' if node else 'first'} asks: <b>{asks}</b>?"
         aside = "" if node else "Click a node or a point to follow its path."
     lead = ""
@@ -58,24 +50,13 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
     )
 
 
-def node_rows(run: Run, node: int) -> Ints:
-    """The training and test rows that pass through a node."""
-    return np.flatnonzero(run.tree.holds(node, run.leaves))
-
-
-def cell_rows(run: Run, actual: int, predicted: int) -> Ints:
-    """The rows that one cell of the confusion matrix counts."""
-    rows = scored_rows(run)
-    return rows[(run.dataset.y[rows] == actual) & (run.predicted[rows] == predicted)]
-
-
 def cell_panel(run: Run, actual: int, predicted: int, rows: Ints) -> str:
     """The leaves that a cell's rows came from. Each has `data-pick` with its path."""
     leaves, counts = np.unique(run.leaves[rows], return_counts=True)
     largest = np.argsort(-counts, kind="stable")[:LISTED_LEAVES].tolist()
     items = "".join(
         f'<li><button data-pick="{run.tree.path(leaves[at])}">{counted(counts[at], "row")}</button>'
-        f" {escape(rule_text(rule_of(run.tree, leaves[at]), LISTED_LEVELS))}</li>"
+        f" {escape(rule_text(rule_of(run.tree, leaves[at]), PANEL_LEVELS))}</li>"
         for at in largest
     )
     more = len(leaves) - len(largest)
@@ -88,54 +69,12 @@ def cell_panel(run: Run, actual: int, predicted: int, rows: Ints) -> str:
     )
 
 
-def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
-    """These rows as they were read, with their IDs and the tree's predictions.
-
-    For the screen there are only the first rows and the most used features, unless `whole`.
-    """
-    data, table = run.dataset, run.dataset.table
-    by_use = np.argsort(-run.tree.importances, kind="stable").tolist()
-    used = [data.target.name, *(data.features[f].name for f in by_use)]
-    unused = unusable(table, (c for c in table.columns if c.name not in used))
-    ids = [name for name, why in unused.items() if why in (IDENTIFIER, FREE_TEXT)][:LISTED_IDS]
-    names = list(dict.fromkeys([*ids, *used, *table.frame.columns]))
-    if not whole:
-        rows, names = rows[:MOST_ROWS], names[:MOST_COLUMNS]
-    frame = as_read(table.frame, data.rows[rows], names)
-    predicted = run.predicted[rows]
-    if data.task == "classification":
-        predicted = np.array(run.model.classes, dtype=object)[predicted]
-    _insert(frame, len(ids), "Used for", np.where(points.among(rows, run.test), "test", "training"))
-    _insert(frame, len(ids) + 2, "Predicted", predicted)
-    return with_file_lines(frame, table, data.rows[rows])
-
-
-def as_read(frame: pd.DataFrame, rows: Ints, names: list[str]) -> pd.DataFrame:
-    """Part of a table, numbered from 1. It carries no category that it does not show."""
-    part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
-    plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
-    return part.astype(plain).set_axis(pd.Index(rows + 1, name="Row"))
-
-
-def with_file_lines(frame: pd.DataFrame, table: Table, rows: Ints) -> pd.DataFrame:
-    """`frame`, which lists these rows of the table, led by where each is in the file."""
-    if len(table.lines):
-        _insert(frame, 0, "Line in file", table.lines[rows])
-    return frame
-
-
-def _insert(frame: pd.DataFrame, at: int, name: str, values: np.ndarray) -> None:
-    while name in frame.columns:
-        name += " "
-    frame.insert(at, name, values)
-
-
 def _class_mix(run: Run, node: int) -> str:
     sets = {"Training": run.train_counts[node]}
     if len(run.test):
         sets["Test"] = run.test_counts[node]
     totals = np.sum(list(sets.values()), axis=0)
-    listed = sorted(np.argsort(-totals, kind="stable")[:LISTED_CLASSES].tolist())
+    listed = sorted(np.argsort(-totals, kind="stable")[:PANEL_CLASSES].tolist())
     listed = [code for code in listed if totals[code]]
     rest = int(np.count_nonzero(totals)) > len(listed)
     head = [

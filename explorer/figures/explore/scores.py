@@ -5,8 +5,9 @@ from html import escape
 
 import numpy as np
 
-from explorer.arrays import Ints
+from explorer.arrays import thinned
 from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import axis_of
 from explorer.number_format import fixed, percent, rounded
@@ -122,14 +123,10 @@ def importance_bars(run: Run) -> str:
     return table + markup.note(" ".join(rest))
 
 
-def scored_rows(run: Run) -> Ints:
-    return run.test if run.scores.held_out else run.train
-
-
 def predicted_against_actual(run: Run) -> plots.Figure:
     scores, data = run.scores, run.dataset
     assert isinstance(scores, RegressionScores)
-    rows = points.thinned(scored_rows(run), points.MOST_POINTS)
+    rows = thinned(run.scored_rows, MOST_POINTS)
     axis = axis_of(data.target, data.y)
     ends = axis.plotted(axis.range)
     line = {"color": palette.MUTED, "width": 1, "dash": "dash"}

@@ -6,14 +6,16 @@ from html import escape
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, in_sorted
 from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Forest, RowVotes, root_shares
 from explorer.experiments.wording import is_percent, score_text
 from explorer.explain.wording import like_answer
-from explorer.figures.common import markup, palette, plots, points
-from explorer.figures.tune.curves import CHECKED, line_key, score_axis
+from explorer.figures.common import markup, palette, plots
+from explorer.figures.common.markup import line_key
+from explorer.figures.common.palette import HELD_OUT
+from explorer.figures.common.plots import score_axis
 from explorer.number_format import number, percent
 from explorer.text import counted
 
@@ -58,7 +60,7 @@ def growth_figure(forest: Forest) -> plots.Figure:
     style = "lines" if len(counts) > 10 else "lines+markers"
     series = [
         ("Each tree alone, on test rows", forest.alone, palette.MUTED, "markers"),
-        ("Forest, on test rows", forest.on_test, CHECKED, style),
+        ("Forest, on test rows", forest.on_test, HELD_OUT, style),
         ("Forest, out of bag", forest.out_of_bag, OUT_OF_BAG, style),
     ]
     traces, key, shapes = [], "", []
@@ -89,32 +91,32 @@ def growth_figure(forest: Forest) -> plots.Figure:
     )
 
 
-def ballot_sentence(forest: Forest, ballot: RowVotes) -> str:
+def votes_sentence(forest: Forest, votes: RowVotes) -> str:
     """As HTML."""
-    run, row, model = forest.run, ballot.row, forest.run.model
-    kind = "test" if points.among(np.array([row]), run.test)[0] else "training"
+    run, row, model = forest.run, votes.row, forest.run.model
+    kind = "test" if in_sorted(np.array([row]), run.test)[0] else "training"
     start, actual = f"Row {run.dataset.rows[row] + 1:,} (a {kind} row)", run.dataset.y[row]
     if model.task == "regression":
         low, high = (
-            like_answer(model, 0, end) for end in (ballot.answers.min(), ballot.answers.max())
+            like_answer(model, 0, end) for end in (votes.answers.min(), votes.answers.max())
         )
         return (
             f"{start} is {number(actual)}. The trees say from {low} to {high}, and the forest "
-            f"takes their mean: <b>{like_answer(model, 0, ballot.answer)}</b>."
+            f"takes their mean: <b>{like_answer(model, 0, votes.answer)}</b>."
         )
-    said, agree = int(ballot.answer), np.count_nonzero(ballot.answers == ballot.answer)
+    said, agree = int(votes.answer), np.count_nonzero(votes.answers == votes.answer)
     return (
         f"{start} is {markup.class_name(model, actual)}. The forest says "
         f"<b>{markup.class_name(model, said)}</b>, like {agree:,} of its "
-        f"{counted(len(ballot.answers), 'tree')}."
+        f"{counted(len(votes.answers), 'tree')}."
     )
 
 
-def ballot_panel(forest: Forest, ballot: RowVotes, member: int) -> str:
+def votes_panel(forest: Forest, votes: RowVotes, member: int) -> str:
     """A square for each member's vote, whose `data-pick` is its number from 1."""
     model, squares = forest.run.model, []
     scale = palette.scale_of(model) if model.task == "regression" else None
-    for place, answer in enumerate(ballot.answers.tolist()):
+    for place, answer in enumerate(votes.answers.tolist()):
         colour = scale.colour(answer) if scale else palette.class_colour(answer)
         said = like_answer(model, 0, answer) if scale else model.classes[answer]
         about = escape(f"Tree {place + 1}: {said}")
@@ -123,23 +125,23 @@ def ballot_panel(forest: Forest, ballot: RowVotes, member: int) -> str:
             f'<button data-pick="{place + 1}" title="{about}" aria-label="{about}"{pressed} '
             f'style="background:{colour}">{"" if scale else palette.class_glyph(answer)}</button>'
         )
-    tally = f'<div class="te-key">{markup.legend(model)}</div>' if scale else _tally(forest, ballot)
+    tally = f'<div class="te-key">{markup.legend(model)}</div>' if scale else _tally(forest, votes)
     return (
-        f'<div class="te-panel"><p>{ballot_sentence(forest, ballot)}</p>'
+        f'<div class="te-panel"><p>{votes_sentence(forest, votes)}</p>'
         f'<div class="te-ballot">{"".join(squares)}</div>'
         f"{markup.note('Each square is one tree. Click it to see why it votes so.')}{tally}</div>"
     )
 
 
-def _tally(forest: Forest, ballot: RowVotes) -> str:
+def _tally(forest: Forest, votes: RowVotes) -> str:
     model = forest.run.model
-    counts = np.bincount(ballot.answers, minlength=len(model.classes))
-    ranked = np.argsort(-ballot.shares, kind="stable")[: np.count_nonzero(ballot.shares)].tolist()
+    counts = np.bincount(votes.answers, minlength=len(model.classes))
+    ranked = np.argsort(-votes.shares, kind="stable")[: np.count_nonzero(votes.shares)].tolist()
     rows = [
         (
             markup.class_name(model, code),
             f"{counts[code]:,}",
-            _measure(ballot.shares[code], percent(ballot.shares[code]), palette.class_colour(code)),
+            _measure(votes.shares[code], percent(votes.shares[code]), palette.class_colour(code)),
         )
         for code in ranked[:LISTED_CLASSES]
     ]
@@ -162,7 +164,7 @@ def roots_table(forest: Forest, resampled: Floats) -> str:
         return markup.note("No tree asks a question, so none has a root to compare.")
     columns = [
         [_measure(share, percent(share), colour) for share in shares[ranked[:LISTED_FEATURES]]]
-        for shares, colour in ((resampled, CHECKED), (in_forest, palette.MUTED))
+        for shares, colour in ((resampled, HELD_OUT), (in_forest, palette.MUTED))
     ]
     head = f"Root in {RESAMPLES} resamples", "Root in this forest"
     note = "A forest that offers each split only some features varies its roots on purpose."
@@ -191,7 +193,7 @@ def importance_table(forest: Forest, losses: Floats | None) -> str:
         spread = losses.std(axis=1, ddof=1)
         texts = [f"{lost[f] * unit:z.{digits}f} ± {spread[f] * unit:.{digits}f}" for f in listed]
         bars = zip(lost[listed].clip(0) / largest, texts, strict=True)
-        columns.append([_measure(share, text, CHECKED, "7em") for share, text in bars])
+        columns.append([_measure(share, text, HELD_OUT, "7em") for share, text in bars])
     return _paired(forest, "Importance", [*listed, *ranked[LISTED_FEATURES:]], head, columns)
 
 

@@ -4,14 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, thinned
 from explorer.experiments.forest import Forest, answers_of
+from explorer.experiments.slices import TYPICAL_OF, usual_slice
 from explorer.explain.regions import other_features, typical
 from explorer.explain.wording import like_answer
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import Axis
-from explorer.figures.explore.regions import Plane, regions_figure
-from explorer.figures.explore.slices import TYPICAL_OF, usual_slice
+from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.plane import Plane
 from explorer.text import counted
 
 MOST_CUTS = 110
@@ -39,7 +40,7 @@ def regions_pair(
     `stand_in` says that both were trained on only the plane's features.
     """
     run, data = forest.run, forest.run.dataset
-    through = points.thinned(run.train, TYPICAL_OF) if row is None else np.array([row])
+    through = thinned(run.train, TYPICAL_OF) if row is None else np.array([row])
     asked = np.unique(np.concatenate([t.feature[t.splits] for t in (run.tree, *forest.trees)]))
     others = [f for f in asked.tolist() if f not in plane.features]
     held = {f: typical(data.features[f], data.X[through, f]) for f in others}

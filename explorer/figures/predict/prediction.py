@@ -13,8 +13,8 @@ from explorer.explain.weighting import answer_rule
 from explorer.explain.whatif import Alternative
 from explorer.explain.wording import answer
 from explorer.figures.common import markup
+from explorer.figures.common.markup import PANEL_CLASSES, PANEL_LEVELS
 from explorer.figures.common.palette import MUTED, class_colour
-from explorer.figures.explore.details import LISTED_CLASSES, LISTED_LEVELS
 from explorer.number_format import percent, rounded
 from explorer.text import counted, listed
 
@@ -32,7 +32,7 @@ def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
         notes += answer_rule(model)
     if tree.n_node_samples[leaf] < FEW_ROWS:
         notes.append("So few rows are weak evidence.")
-    why = escape(reason(rule_of(tree, leaf), row, LISTED_LEVELS))
+    why = escape(reason(rule_of(tree, leaf), row, PANEL_LEVELS))
     return (
         f'<div class="te-panel te-prediction" role="status">'
         f"<p>Predicted {escape(model.target.name)}: "
@@ -45,7 +45,7 @@ def alternatives_panel(model: Model, leaf: int, found: Sequence[Alternative]) ->
     """Each alternative has a button whose `data-pick` is its position in `found`."""
     items = []
     for position, alternative in enumerate(found):
-        changes = " and ".join(change.text(LISTED_LEVELS) for change in alternative.changes)
+        changes = " and ".join(change.text(PANEL_LEVELS) for change in alternative.changes)
         items.append(
             f"<li>For <b>{_named(model, alternative.leaf)}</b>, change {escape(changes)}. "
             f'<button data-pick="{position}">Try it</button></li>'
@@ -72,8 +72,8 @@ def _named(model: Model, node: int) -> str:
 
 def _probabilities(model: Model, leaf: int) -> str:
     shares, rows = model.rates[leaf], int(model.tree.n_node_samples[leaf])
-    likeliest = np.argsort(-shares, kind="stable")[:LISTED_CLASSES].tolist()
-    shown = [code for code in likeliest if shares[code] or len(shares) <= LISTED_CLASSES]
+    likeliest = np.argsort(-shares, kind="stable")[:PANEL_CLASSES].tolist()
+    shown = [code for code in likeliest if shares[code] or len(shares) <= PANEL_CLASSES]
     parts = [(markup.class_name(model, c, 24), float(shares[c]), class_colour(c)) for c in shown]
     if np.count_nonzero(shares) > len(shown):
         parts.append(("others", 1 - float(shares[shown].sum()), MUTED))

@@ -1,101 +1,35 @@
 """Gain against every candidate split of one feature, above the rows that it would divide."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, thinned
 from explorer.cart.model import Model
 from explorer.cart.ties import ties
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep
-from explorer.explain.wording import cell, question
+from explorer.explain.wording import question
 from explorer.figures.common import palette, plots
-from explorer.figures.common.axes import MARGIN, Axis, axis_of
-from explorer.figures.common.points import thinned
+from explorer.figures.common.axes import Axis
+from explorer.figures.common.sweeps import (
+    axis_for,
+    curve,
+    line_layout,
+    missing_label,
+    on_axis,
+    short_numbers,
+)
 from explorer.number_format import rounded
-from explorer.schema import Column
 from explorer.text import counted
 
 MOST_BARS = 60
 MOST_DOTS = 400
 MOST_STACKED, TALLEST_STACK = 30, 4
-DOTTED_UP_TO = 50
-"""A curve with no more candidates than this shows each as a dot."""
 SHOWN_CLASSES = 8
 GAIN_DOMAIN, ROWS_DOMAIN = (0.4, 1.0), (0.0, 0.35)
 HEADROOM = 1.18
-TAIL = 0.01
-MOST_NAMED_LANES = 24
-
-
-def axis_for(line: Sweep) -> Axis:
-    """The axis on which a sweep's places and positions lie."""
-    among = tuple(column.name for column in line.group.data.columns)
-    if line.column.kind != "category":
-        axis = replace(axis_of(line.column, line.places), scatter=0.0, among=among)
-        return _without_tails(axis, line)
-    names = tuple(cell(line.column, code) for code in line.lanes)
-    column, lanes = Column(line.column.name, "category", names), tuple(range(len(names)))
-    return Axis(column, -0.5, max(len(names), 1) - 0.5, lanes, 0.3, line.missing > 0, among)
-
-
-def _without_tails(axis: Axis, line: Sweep) -> Axis:
-    """A few far values must not squeeze the rest into a sliver, unless the peak is among them."""
-    sample = line.places[:: len(line.places) // 5000 + 1]
-    sample = np.sort(sample[~np.isnan(sample)])
-    tail = int(len(sample) * TAIL)
-    if not tail:
-        return axis
-    kept = np.clip(
-        [sample[tail], sample[-1 - tail], *line.positions[line.peaks[:1]]], axis.low, axis.high
-    )
-    low, high = float(kept.min()), float(kept.max())
-    if not 0 < high - low < (axis.high - axis.low) / 2:
-        return axis
-    return replace(axis, low=low - (high - low) * MARGIN, high=high + (high - low) * MARGIN)
-
-
-def on_axis(axis: Axis, positions: Floats) -> Floats:
-    """Far positions at the axis's ends, and NaN in the lane for missing values."""
-    clipped = np.clip(positions, axis.low, axis.high)
-    return np.where(np.isnan(positions), sum(axis.missing_span) / 2, clipped)
-
-
-def line_layout(axis: Axis, letters: int = 56) -> dict[str, Any]:
-    """An axis that keeps its place, with room for this many letters of category names."""
-    layout: dict[str, Any] = axis.layout()
-    layout |= {"fixedrange": True, "automargin": False, "tickangle": 0}
-    if len(axis.lanes) > MOST_NAMED_LANES:
-        name = plots.label(axis.column.name, 30, axis.among)
-        title = f"{name}: {len(axis.lanes):,} categories in a row"
-        layout |= {"tickvals": [], "ticktext": [], "title": {"text": title}}
-    elif axis.lanes:
-        ticks = list(range(0, len(axis.lanes), math.ceil(len(axis.lanes) / (letters // 7))))
-        room = letters // max(len(ticks) + axis.has_missing, 1)
-        names = [plots.label(axis.column.levels[tick], room, axis.column.levels) for tick in ticks]
-        layout |= {"tickvals": ticks, "ticktext": names}
-    elif "tickvals" in layout:
-        # On a narrow screen, a tick at the very start would run into the word "missing".
-        start = axis.low + (axis.high - axis.low) / 25
-        layout["tickvals"] = [tick for tick in layout["tickvals"] if tick >= start]
-    return layout
-
-
-def missing_label(axis: Axis, xref: str = "x") -> list[dict[str, Any]]:
-    where = {"x": axis.plotted(on_axis(axis, np.array([np.nan])))[0], "xref": xref}
-    below = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 12}}
-    return [{"text": "missing"} | where | below] if axis.has_missing else []
-
-
-def curve(line: Sweep, axis: Axis, stops: Ints, factor: float, **look: Any) -> dict[str, Any]:
-    """A trace of the allowed candidates' gains, times `factor`."""
-    gain = np.where(line.allowed, line.gain, np.nan)[stops] * factor
-    mode = "lines+markers" if len(stops) <= DOTTED_UP_TO else "lines"
-    x = axis.plotted(on_axis(axis, line.positions[stops]))
-    return {"x": x, "y": _short(gain), "mode": mode, "line": look, "marker": {"size": 5}}
 
 
 def gain_figure(
@@ -173,7 +107,7 @@ def _gain_traces(
             "color": palette.INK,
             "opacity": 1,
         }
-        at = {"x": axis.plotted(on_axis(axis, x)), "y": _short(y * factor)}
+        at = {"x": axis.plotted(on_axis(axis, x)), "y": short_numbers(y * factor)}
         traces.append(at | {"mode": "markers", "marker": marker, "name": "Peak"})
         keys.insert(0, _winners(int(wins.sum())))
     if best > 0 and not wins.any():
@@ -249,7 +183,3 @@ def _bars(axis: Axis, places: Floats) -> tuple[Floats, float, Ints]:
 def _upright(title: str, **more: Any) -> dict[str, Any]:
     fixed = {"fixedrange": True, "automargin": False, "tickfont": {"size": 12}}
     return plots.axis("", **fixed | more) | {"title": {"text": title, "font": {"size": 13}}}
-
-
-def _short(values: Floats) -> list[float | None]:
-    return [None if math.isnan(value) else float(f"{value:.6g}") for value in values.tolist()]

@@ -9,13 +9,14 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.edits import place
+from explorer.experiments.slices import usual_slice
 from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
 from explorer.explain.rules import asked_at, rule_of
 from explorer.explain.wording import answer, question
 from explorer.figures.common import palette, plots, points
-from explorer.figures.explore.regions import Plane, region_traces, regions_figure
-from explorer.figures.explore.slices import usual_slice
+from explorer.figures.regions.figure import region_traces, regions_figure
+from explorer.figures.regions.plane import Plane
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.figures.tree.scene import Frame, tree_scene
 from explorer.number_format import percent, rounded

@@ -13,7 +13,8 @@ from explorer.explain.trial import Sides, Trial, sides_along, sides_of
 from explorer.explain.wording import predicate
 from explorer.figures.common import markup, palette
 from explorer.figures.common.plots import Figure
-from explorer.figures.splits.gains import axis_for, gain_figure, on_axis
+from explorer.figures.common.sweeps import axis_for, on_axis
+from explorer.figures.splits.gains import gain_figure
 from explorer.figures.tree.cards import LISTED_LEVELS, impurity_name
 from explorer.number_format import digits_for, percent, rounded
 from explorer.text import counted, shortened
@@ -30,7 +31,7 @@ class Handle:
     """The handle's "stops", each with its question, gain and two sides, and the "chosen" one."""
 
 
-def bench(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = False) -> Handle:
+def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = False) -> Handle:
     """`best` is the most that any split gains here. If `hidden`, nothing tells of it."""
     line, group = trial.line, trial.line.group
     candidates, axis = line.stops(keep=trial.candidate), axis_for(line)

@@ -9,15 +9,16 @@ from explorer.cart.edits import place
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.cart.tree import Stop
+from explorer.experiments.stopping import why_a_leaf
 from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
 from explorer.explain.candidates import Sweep, sweep
 from explorer.explain.ranking import RankedFeature, Ranking, contest
 from explorer.explain.rules import rule_of, rule_text
-from explorer.explain.wording import WHY_A_LEAF, predicate, question
+from explorer.explain.wording import predicate, question
 from explorer.figures.common import markup
-from explorer.figures.splits.gains import axis_for, on_axis
+from explorer.figures.common.sweeps import axis_for, on_axis
 from explorer.figures.tree.cards import LISTED_LEVELS
-from explorer.number_format import number, rounded
+from explorer.number_format import rounded
 from explorer.run import Run
 from explorer.schema import Condition
 from explorer.text import counted, shortened
@@ -59,42 +60,21 @@ def node_story(run: Run, node: int, ranking: Ranking | None, unit: Unit = "bits"
     return f'<div class="te-panel te-story"><p>{title}</p><p>{" ".join(said)}</p></div>'
 
 
-def why_a_leaf(run: Run, node: int) -> str:
-    """Completes "This is a leaf because …", naming the setting that stopped growth."""
-    stop, settings = Stop(run.tree.stop[node]), run.settings
-    if stop == Stop.BY_HAND:
-        return "you have left it unsplit"
-    setting = {
-        Stop.MAX_DEPTH: f"max depth is {settings.max_depth}",
-        Stop.TOO_FEW_ROWS: f"min samples per leaf is {settings.min_samples_leaf:,}",
-        Stop.NO_ALLOWED_SPLIT: f"min samples per leaf is {settings.min_samples_leaf:,}",
-        Stop.SMALL_GAIN: f"min gain is {number(settings.min_impurity_decrease)}, after weighting "
-        "by the node's share of the rows",
-        Stop.MAX_LEAVES: f"max leaves is {settings.max_leaf_nodes}",
-        Stop.PRUNED: f"pruning strength is {number(settings.ccp_alpha)}",
-    }.get(stop)
-    if stop == Stop.TOO_FEW_ROWS and run.tree.n_node_samples[node] < settings.min_samples_split:
-        setting = f"min samples to split is {settings.min_samples_split:,}"
-    if stop == Stop.NO_ALLOWED_SPLIT and settings.min_samples_leaf == 1:
-        return "its rows are alike in every feature"
-    return WHY_A_LEAF[stop] + (f" ({setting})" if setting else "")
-
-
 def small_curves(group: NodeRows, ranking: Ranking) -> dict[int, str]:
     """For the leading features, their gain curves as small pictures on one scale."""
     count = min(max(CURVE_CELLS // len(group.rows), FEWEST_RANKED), MOST_RANKED)
     return {
-        entrant.feature: _spark(sweep(group, entrant.feature), ranking.best_gain)
-        for entrant in ranking.entrants[:count]
+        ranked.feature: _spark(sweep(group, ranked.feature), ranking.best_gain)
+        for ranked in ranking.entrants[:count]
     }
 
 
 def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor: float = 1) -> str:
     """The features with `curves`, and the `chosen` one. A row's `data-pick` is its feature."""
     rows = [
-        _ranked(entrant, ranking.standing(at), curves.get(entrant.feature, ""), factor, chosen)
-        for at, entrant in enumerate(ranking.entrants)
-        if entrant.feature in curves or entrant.feature == chosen
+        _ranked(ranked, ranking.standing(at), curves.get(ranked.feature, ""), factor, chosen)
+        for at, ranked in enumerate(ranking.entrants)
+        if ranked.feature in curves or ranked.feature == chosen
     ]
     head = "".join(
         f'<th scope="col">{name}</th>'
@@ -122,19 +102,19 @@ def _offer(condition: Condition, gain: float) -> str:
     return f"<b>{escape(question(condition, LISTED_LEVELS))}</b>, which gains {rounded(gain)}"
 
 
-def _ranked(entrant: RankedFeature, standing: str, curve: str, factor: float, chosen: int) -> str:
-    condition = entrant.condition
+def _ranked(ranked: RankedFeature, standing: str, curve: str, factor: float, chosen: int) -> str:
+    condition = ranked.condition
     asks = predicate(condition, 2, 20) if condition else "has no allowed split"
-    short = shortened(entrant.name, 26, [column.name for column in entrant.stump.columns])
+    short = shortened(ranked.name, 26, [column.name for column in ranked.stump.columns])
     name = (
-        f'<button aria-pressed="{str(entrant.feature == chosen).lower()}" '
-        f'title="{escape(entrant.name)} {escape(asks)}" '
-        f'data-pick="{entrant.feature}"><b>{escape(short)}</b> {escape(asks)}</button>'
+        f'<button aria-pressed="{str(ranked.feature == chosen).lower()}" '
+        f'title="{escape(ranked.name)} {escape(asks)}" '
+        f'data-pick="{ranked.feature}"><b>{escape(short)}</b> {escape(asks)}</button>'
     )
-    gain = rounded(entrant.gain * factor) if condition else ""
+    gain = rounded(ranked.gain * factor) if condition else ""
     badge = {"best": "★ best", "tie": "★ tie"}.get(standing, standing)
     return (
-        f'<tr data-pick="{entrant.feature}"><th scope="row">{name}</th>'
+        f'<tr data-pick="{ranked.feature}"><th scope="row">{name}</th>'
         f"<td>{curve}</td><td>{gain}</td><td>{badge}</td></tr>"
     )
 

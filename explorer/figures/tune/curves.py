@@ -4,29 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from explorer.evaluation.scoring import Scorer
 from explorer.experiments.tune import Pruning, Search
-from explorer.experiments.wording import choices_text, is_percent, score_text
+from explorer.experiments.wording import choices_text, score_text
 from explorer.figures.common import palette, plots
+from explorer.figures.common.markup import line_key
+from explorer.figures.common.palette import HELD_OUT
+from explorer.figures.common.plots import score_axis
 from explorer.number_format import rounded
 from explorer.text import counted
 
-CHECKED = "#22a7a0"
-"""Scores on rows that a tree has not seen."""
 MOST_TICKS = 7
 BEST, SIMPLEST = "★", "◆"
 CHOICES_KEY = f"<span>{BEST} best</span><span>{SIMPLEST} simplest within one standard error</span>"
-
-
-def line_key(name: str, colour: str, style: str = "solid") -> str:
-    """A legend entry for a line; `name` is HTML."""
-    return f'<span><i class="te-line" style="border-top:2.5px {style} {colour}"></i>{name}</span>'
-
-
-def score_axis(name: str, scorer: Scorer, **more: Any) -> dict[str, Any]:
-    title = f"{name} (lower is better)" if scorer.sign < 0 else name
-    ticks = {"tickformat": ".1~%"} if is_percent(scorer) else {}
-    return plots.axis(title, fixedrange=True, **ticks, **more)
 
 
 def depth_figure(found: Search, current: int | None) -> plots.Figure:
@@ -79,11 +68,11 @@ def _curves(
     band: dict[str, Any] = {"x": np.r_[cells, cells[::-1]], "y": np.r_[low, high[::-1]]}
     traces = [
         band
-        | {"mode": "none", "fill": "toself", "fillcolor": palette.translucent(CHECKED, 0.16)}
+        | {"mode": "none", "fill": "toself", "fillcolor": palette.translucent(HELD_OUT, 0.16)}
         | quiet,
         drawn | {"y": train, "line": {"color": palette.MUTED}, "marker": {"size": dot - 2}} | quiet,
         drawn
-        | {"y": mean, "line": {"color": CHECKED, "width": 3}, "marker": {"size": dot}}
+        | {"y": mean, "line": {"color": HELD_OUT, "width": 3}, "marker": {"size": dot}}
         | {"customdata": facts}
         | {
             "hovertemplate": "<b>%{customdata[1]}</b><br>Cross-validated: %{customdata[2]}<br>"
@@ -95,7 +84,7 @@ def _curves(
         marker = {"symbol": symbol, "size": size, "color": palette.INK}
         traces.append({"x": [cell], "y": [mean[cell]], "mode": "markers", "marker": marker} | quiet)
 
-    dashed = {"color": CHECKED, "width": 1.5, "dash": "dot"}
+    dashed = {"color": HELD_OUT, "width": 1.5, "dash": "dot"}
     shapes = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": bar, "y1": bar, "line": dashed}
     ]
@@ -104,11 +93,11 @@ def _curves(
         upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": current, "x1": current}
         shapes.append(upright | {"line": {"color": palette.ACCENT, "width": 2.5}})
     key = (
-        line_key("cross-validated; band from worst to best fold", CHECKED)
+        line_key("cross-validated; band from worst to best fold", HELD_OUT)
         + line_key("training", palette.MUTED)
         + line_key("your tree", palette.ACCENT) * (current is not None)
         + CHOICES_KEY
-        + line_key("one standard error from the best", CHECKED, "dotted")
+        + line_key("one standard error from the best", HELD_OUT, "dotted")
     )
     return plots.figure(
         traces,
@@ -156,10 +145,3 @@ def _ends(good: list[int], count: int, simple_first: bool) -> tuple[list[Any], l
             | {"layer": "below"}
         )
     return zones, notes
-
-
-def path_csv(pruning: Pruning) -> str:
-    """Every step of the path, with the least alpha that reaches it."""
-    path = pruning.path
-    steps = zip(path.ccp_alphas.tolist(), path.n_leaves, path.impurities.tolist(), strict=True)
-    return "ccp_alpha,leaves,impurity\n" + "".join(f"{a},{n},{i}\n" for a, n, i in steps)

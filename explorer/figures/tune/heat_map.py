@@ -13,7 +13,8 @@ from explorer.experiments.wording import (
     score_text,
 )
 from explorer.figures.common import markup, palette
-from explorer.figures.tune.curves import BEST, CHECKED, CHOICES_KEY, SIMPLEST
+from explorer.figures.common.palette import HELD_OUT
+from explorer.figures.tune.curves import BEST, CHOICES_KEY, SIMPLEST
 from explorer.text import counted
 
 PALEST, DEEPEST = 0.04, 0.6
@@ -44,7 +45,7 @@ def heat_map(found: Search, current: int | None) -> str:
             f"<tr>{side}{'</tr><tr>'.join(rows)}</tr></table>"
         )
         parts.append(markup.scrolling(f"Scores with {CRITERION_NAMES[criterion]}", table))
-    ramp = ",".join(palette.translucent(CHECKED, opacity) for opacity in (PALEST, DEEPEST))
+    ramp = ",".join(palette.translucent(HELD_OUT, opacity) for opacity in (PALEST, DEEPEST))
     unit = " in %" if is_percent(scores.scorer) else ""
     unit = unit if _unit(found) == 1 else f" in {_unit(found):,}s"
     key = (
@@ -79,7 +80,7 @@ def _buttons(found: Search, opacities: list[float], current: int | None) -> list
         buttons.append(
             f'<td><button data-pick="{cell}" title="{about}"'
             + ' aria-pressed="true"' * (cell == current)
-            + f' style="background:{palette.translucent(CHECKED, opacities[cell])}">'
+            + f' style="background:{palette.translucent(HELD_OUT, opacities[cell])}">'
             + (f"<i>{marks}</i>" if marks else "")
             + (f"<b>{shown}</b>" if cell in good else shown)
             + "</button></td>"

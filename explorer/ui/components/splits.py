@@ -7,7 +7,7 @@ import streamlit as st
 
 from explorer.figures.common.palette import INK, PAPER
 from explorer.figures.common.plots import to_json
-from explorer.figures.explore.regions import Plane
+from explorer.figures.regions.plane import Plane
 from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Handle
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
@@ -22,7 +22,7 @@ FILM_ROOM = 630, 517
 
 
 def handle_view(
-    bench: Handle, key: str, line: str, on_move: Callable[[int], None], height: int = 250
+    handle: Handle, key: str, line: str, on_move: Callable[[int], None], height: int = 250
 ) -> None:
     """`on_move` gets the candidate where the handle was let go. `line` names what it moves on."""
 
@@ -31,11 +31,11 @@ def handle_view(
             on_move(report[1])
 
     # The handle is laid over the plot by its margins, so they grow with the text and no further.
-    layout, scale = bench.figure["layout"], text_scale()
+    layout, scale = handle.figure["layout"], text_scale()
     margin = layout["margin"] | {side: round(layout["margin"][side] * scale) for side in "lb"}
-    figure = bench.figure | {"layout": layout | {"margin": margin}}
+    figure = handle.figure | {"layout": layout | {"margin": margin}}
     data = {
-        "bench": to_json(bench.data | {"line": line}),
+        "bench": to_json(handle.data | {"line": line}),
         "plot": _plot(round(height * scale)) | {"figure": to_json(figure)},
         "margins": [margin[side] for side in "trbl"],
     }

@@ -5,8 +5,8 @@ from typing import Any, get_args
 import numpy as np
 import streamlit as st
 
-from explorer.figures.data.column_table import Line, column_table
-from explorer.figures.explore.details import MOST_ROWS, as_read, with_file_lines
+from explorer.exports.row_table import MOST_ROWS, as_read, with_file_lines
+from explorer.figures.data.column_table import ColumnRow, column_table
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
@@ -34,7 +34,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
             profiles[name] = profile(table, column)
         why_not = "" if name in used or name == target else reasons.get(name, "")
         lines.append(
-            Line(column, profiles[name], kinds[name], name in used, name == target, why_not)
+            ColumnRow(column, profiles[name], kinds[name], name in used, name == target, why_not)
         )
     mount_echoing(
         "columns.js", {"html": column_table(lines, len(table.frame))}, "column_table", _edit

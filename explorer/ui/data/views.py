@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 import streamlit as st
 
-from explorer.figures.explore.details import MOST_COLUMNS
+from explorer.exports.row_table import MOST_COLUMNS
 from explorer.schema import ExplorerError
 from explorer.tables.drawing import DRAWN
 from explorer.tables.samples import SAMPLES

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.arrays import Ints
+from explorer.exports.row_table import MOST_ROWS, rows_frame
 from explorer.figures.common.plots import to_json
 from explorer.figures.explore import details, scores
 from explorer.run import Run
@@ -43,18 +44,18 @@ def scores_view(run: Run, focus: Focus) -> None:
 
 
 def rows_view(run: Run, rows: Ints, where: str) -> None:
-    first = f" The first {details.MOST_ROWS} are listed." if len(rows) > details.MOST_ROWS else ""
+    first = f" The first {MOST_ROWS} are listed." if len(rows) > MOST_ROWS else ""
     title = f"{counted(len(rows), 'row')} {where}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{title}.{first}", width="content")
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
         with st.popover("Download", key=f"rows {where}", on_change="rerun", **look) as box:
             if box.open:
-                whole = partial(details.rows_frame, run, rows, whole=True)
+                whole = partial(rows_frame, run, rows, whole=True)
                 label = f"Download {counted(len(rows), 'row')}"
                 row_download(whole, label, "rows", run, hash(rows.tobytes()))
     height: Any = 240 if len(rows) > 6 else "auto"
-    st.dataframe(details.rows_frame(run, rows), height=height, alt=title, placeholder="missing")
+    st.dataframe(rows_frame(run, rows), height=height, alt=title, placeholder="missing")
 
 
 def _pick_cell(text: str) -> None:

@@ -13,9 +13,10 @@ from explorer.experiments.forest import (
     resampled_roots,
 )
 from explorer.figures.common.plots import to_json
-from explorer.figures.explore.regions import plane_of, study_on
 from explorer.figures.forest import panels
 from explorer.figures.forest.regions import regions_pair
+from explorer.figures.regions.plane import plane_of
+from explorer.run import study_on
 from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.forest.growing import forest_of
@@ -74,7 +75,7 @@ def regions_view(forest: Forest) -> None:
             plot_view(figure, f"forest_regions_{side}", height=PLOT_HEIGHT, on_click=_select_point)
     line = "Click a point to see how the trees vote on it."
     if row is not None:
-        line = panels.ballot_sentence(shown, shown.ballot(row))
+        line = panels.votes_sentence(shown, shown.ballot(row))
     html_view(f'<div class="te-panel"><p>{line}</p></div>', "vote_line")
 
 
@@ -125,7 +126,7 @@ def vote_view(forest: Forest) -> None:
                 on_click=state.select,
                 disabled=chosen is None,
             )
-        panel = panels.ballot_panel(forest, forest.ballot(row), number - 1)
+        panel = panels.votes_panel(forest, forest.ballot(row), number - 1)
         html_view(panel, "ballot", lambda picked: state.change(ForestView, member=int(picked)))
     with right.container(gap="xsmall"):
         leaf = int(member.tree.apply(run.dataset.X[[row]])[0])

@@ -10,13 +10,15 @@ import streamlit as st
 from explorer.evaluation.choices import Validation
 from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import arithmetic
+from explorer.exports.row_table import as_read
 from explorer.figures.common.palette import class_glyph
 from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
 from explorer.figures.explore import details, scores
-from explorer.figures.explore.regions import plane_of, regions_figure
 from explorer.figures.forest.panels import forest_headline
 from explorer.figures.learn.mix import mix_panel, mixed_node
+from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.plane import plane_of
 from explorer.figures.splits import reasons
 from explorer.schema import Criterion
 from explorer.tables.shapes import CLASS_NAMES
@@ -87,7 +89,7 @@ def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
 def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
     table = facts.run.dataset.table
     spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
-    frame = details.as_read(table.frame, spread, list(table.frame.columns))
+    frame = as_read(table.frame, spread, list(table.frame.columns))
     st.dataframe(frame, height="content", row_height=26, alt=f"{rows} rows of the table")
 
 

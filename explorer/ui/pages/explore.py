@@ -46,7 +46,7 @@ with right.container(gap="xsmall"):
 
 with st.container(key="node_rows", gap="xsmall"):
     if focus.node and not focus.cell:
-        rows_view(run, details.node_rows(run, focus.node), "in the selected node")
+        rows_view(run, run.rows_through(focus.node), "in the selected node")
 
 name, tab = linked_tab(TABS, "explore", ExploreTab)
 with tab:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer.figures.explore.regions import plane_of
+from explorer.figures.regions.plane import plane_of
 from explorer.figures.splits.reasons import node_story
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.splits import growth_view

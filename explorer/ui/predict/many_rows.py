@@ -13,7 +13,7 @@ import streamlit as st
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
-from explorer.figures.explore.details import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
+from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
 from explorer.schema import Notice
 from explorer.settings import Settings
 from explorer.tables.formats.skipping import SkipNotice, with_lines

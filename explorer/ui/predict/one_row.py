@@ -6,13 +6,12 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, thinned
 from explorer.cart.model import Model
 from explorer.explain import whatif
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features
 from explorer.explain.wording import cell
-from explorer.figures.common.points import thinned
 from explorer.figures.predict.prediction import alternatives_panel, prediction_panel
 from explorer.run import Run
 from explorer.text import counted

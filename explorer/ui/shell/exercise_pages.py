@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
 from explorer.figures.explore import details, scores
 from explorer.run import Run
 from explorer.ui.components import html_view, tree_view
@@ -68,9 +69,9 @@ def _veiled_explore(run: Run) -> None:
     if hidden == {"impurity"}:
         html_view(details.node_panel(run, focus.node), "panel")
     frame = run.dataset.table.frame
-    shown = run.train[: details.MOST_ROWS]
-    names = [column.name for column in run.dataset.features[: details.MOST_COLUMNS]]
-    rows = details.as_read(frame, run.dataset.rows[shown], [*names, run.dataset.target.name])
+    shown = run.train[:MOST_ROWS]
+    names = [column.name for column in run.dataset.features[:MOST_COLUMNS]]
+    rows = as_read(frame, run.dataset.rows[shown], [*names, run.dataset.target.name])
     title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
     st.caption(title)
     st.dataframe(rows, alt=title, placeholder="missing")

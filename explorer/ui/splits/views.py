@@ -7,7 +7,7 @@ from explorer.explain.candidate_table import candidate_table, download_limit
 from explorer.explain.edits import edit_for
 from explorer.exports.spreadsheet import to_csv
 from explorer.figures.splits import reasons
-from explorer.figures.splits.handle import bench
+from explorer.figures.splits.handle import handle_of
 from explorer.run import Run
 from explorer.ui.components import html_view
 from explorer.ui.components.splits import handle_view
@@ -34,7 +34,7 @@ def trial_view(at: NodeSurvey) -> None:
         return
     line, best = at.trial.line, at.ranking.best_gain if at.ranking else 0.0
     handle_view(
-        bench(at.run.model, at.trial, best, at.unit, hidden=at.ranking is None),
+        handle_of(at.run.model, at.trial, best, at.unit, hidden=at.ranking is None),
         "bench",
         str(hash((at.path, at.name, len(line), line.missing_left, line.lanes.tobytes()))),
         lambda candidate: try_edit(edit_for(at.path, line.condition(candidate))),

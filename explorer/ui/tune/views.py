@@ -9,7 +9,8 @@ from explorer.evaluation.choices import SizeLimit, Validation
 from explorer.experiments import tune
 from explorer.experiments.tune import Pruning
 from explorer.experiments.wording import SETTING_NAMES, choices_text, folds_text
-from explorer.figures.tune.curves import depth_figure, path_csv, pruning_figure
+from explorer.exports.tune import path_csv
+from explorer.figures.tune.curves import depth_figure, pruning_figure
 from explorer.figures.tune.heat_map import heat_map
 from explorer.number_format import rounded
 from explorer.run import Run

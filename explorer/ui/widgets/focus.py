@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Ints
-from explorer.figures.explore import details
 from explorer.run import Run
 from explorer.ui.session import current, state
 from explorer.ui.session.options import Selection
@@ -27,7 +26,7 @@ class Focus:
 
 def focus_of(run: Run) -> Focus:
     cell = state.options(Selection).cell
-    rows = details.cell_rows(run, *cell) if len(cell) == 2 and run.model.classes else None
+    rows = run.rows_in_cell(*cell) if len(cell) == 2 and run.model.classes else None
     if rows is None or not len(rows):
         cell, rows = (), None
     return Focus(current.selected_node(run), current.selected_row(run), cell, rows)

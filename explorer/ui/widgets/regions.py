@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from explorer.experiments.slices import useful_features
 from explorer.explain.regions import other_features
 from explorer.figures.common.plots import to_json
-from explorer.figures.explore import details
-from explorer.figures.explore.regions import plane_of, regions_figure, study_on, useful_features
-from explorer.run import Run
+from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.plane import plane_of
+from explorer.run import Run, study_on
 from explorer.ui.components import plot_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
@@ -34,7 +35,7 @@ def regions_view(run: Run, focus: Focus) -> None:
                 regions_figure(run, plane, node=focus.node, picked=focus.cell_rows, row=focus.row)
             )
         narrow = remember(run.study, ("study on", features), lambda: study_on(run.study, features))
-        picked = details.node_rows(run, focus.node) if focus.node else focus.cell_rows
+        picked = run.rows_through(focus.node) if focus.node else focus.cell_rows
         figure = regions_figure(
             current.run_on(narrow, run.settings),
             plane.alone(),

@@ -66,15 +66,15 @@ class Handle {
     this.closePlot = plot({ parentElement: this.plot, key: "gains", data: data.plot });
     const [top, right, bottom, left] = data.margins;
     this.track.style.cssText = `left:${left}px;right:${right}px;height:${data.plot.height - bottom}px;--top:${top}px`;
-    const line = this.bench?.line;
-    this.bench = JSON.parse(data.bench);
+    const line = this.data?.line;
+    this.data = JSON.parse(data.bench);
     this.track.setAttribute("aria-valuemin", 0);
-    this.track.setAttribute("aria-valuemax", Math.max(this.bench.stops.length - 1, 0));
+    this.track.setAttribute("aria-valuemax", Math.max(this.data.stops.length - 1, 0));
     // An answer to an earlier move must not pull the handle out of the visitor's hand.
-    if (this.moving && line === this.bench.line) return this.near(this.stop.across);
+    if (this.moving && line === this.data.line) return this.near(this.stop.across);
     this.moving = false;
-    this.index = this.bench.index;
-    this.show(this.bench.chosen);
+    this.index = this.data.index;
+    this.show(this.data.chosen);
   }
 
   point({ clientX }) {
@@ -83,7 +83,7 @@ class Handle {
   }
 
   near(across) {
-    const distances = this.bench.stops.map((stop) => Math.abs(stop.across - across));
+    const distances = this.data.stops.map((stop) => Math.abs(stop.across - across));
     this.move(distances.indexOf(Math.min(...distances)));
   }
 
@@ -97,7 +97,7 @@ class Handle {
   }
 
   move(index) {
-    const { stops } = this.bench;
+    const { stops } = this.data;
     if (!stops.length) return;
     this.moving = true;
     this.index = Math.min(Math.max(index, 0), stops.length - 1);
@@ -105,15 +105,15 @@ class Handle {
   }
 
   report() {
-    if (this.moving) this.send("move", [this.bench.line, this.stop.candidate]);
+    if (this.moving) this.send("move", [this.data.line, this.stop.candidate]);
     this.moving = false;
   }
 
   show(stop) {
     this.stop = stop;
-    document.querySelector(".te-sums")?.classList.toggle("te-outdated", stop !== this.bench.chosen);
+    document.querySelector(".te-sums")?.classList.toggle("te-outdated", stop !== this.data.chosen);
     const gain = `gain ${stop.gain}${stop.verdict && `, ${stop.verdict}`}`;
-    const { name } = this.bench;
+    const { name } = this.data;
     this.label.replaceChildren(element("b", {}, name), " ", element("b", {}, stop.question), " ", element("span", {}, gain));
     const x = stop.across * this.track.clientWidth;
     const spare = this.track.clientWidth - this.label.offsetWidth;
@@ -121,7 +121,7 @@ class Handle {
     this.label.style.left = `${Math.min(Math.max(x - this.label.offsetWidth / 2, 0), spare)}px`;
     this.track.setAttribute("aria-valuenow", this.index);
     this.track.setAttribute("aria-valuetext", `${name} ${stop.question}: ${gain}`);
-    this.sides.forEach((side, at) => side.show(stop.sides[at], this.bench));
+    this.sides.forEach((side, at) => side.show(stop.sides[at], this.data));
   }
 
   close() {

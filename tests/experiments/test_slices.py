@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from explorer.experiments.slices import useful_features, usual_slice
 from explorer.explain.regions import held_values
-from explorer.figures.explore.regions import useful_features
-from explorer.figures.explore.slices import usual_slice
 
 
 def drawn_under(run, held):

@@ -1,12 +1,10 @@
-"""The values at which to hold the features that a plot has no axis for."""
+"""Choosing the slice that a regions plot shows: its two features, and values for the others."""
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
-from explorer.explain.regions import held_values
+from explorer.arrays import Floats, Ints, thinned
+from explorer.explain.regions import MOST_POINTS, held_values
 from explorer.explain.rules import rule_of
-from explorer.figures.common import points
-from explorer.figures.explore.details import node_rows
 from explorer.run import Run
 from explorer.schema import Column
 
@@ -22,6 +20,16 @@ NO_BOUNDARY_COST = 0.2
 WORTH_MOVING = 0.005
 """A held value stays typical unless another lowers the cost by this much."""
 TRIED_LEAVES, TRIED_FEATURES, TRIED_VALUES, PASSES = 4, 8, 5, 3
+
+
+def useful_features(run: Run) -> tuple[int, ...]:
+    """The two features that gain most, in column order so that the axes do not swap about.
+
+    Where the tree uses fewer, those that it would turn to next make up the pair.
+    """
+    deeper = run.study.deep_tree(run.settings)
+    ranked = np.lexsort((-deeper.importances, -run.tree.importances))
+    return tuple(sorted(ranked[:2].tolist()))
 
 
 def usual_slice(run: Run, plotted: Plotted) -> dict[int, float]:
@@ -48,7 +56,7 @@ class _Sample:
 
     def __init__(self, run: Run) -> None:
         self.model = run.model
-        rows = points.thinned(np.arange(len(run.dataset.y)), points.MOST_POINTS)
+        rows = thinned(np.arange(len(run.dataset.y)), MOST_POINTS)
         self.X = np.asfortranarray(run.dataset.X[rows])
         self.predicted = run.model.predict(self.X)
         self._moved = self.X.copy(order="F")
@@ -117,12 +125,12 @@ def slice_through(run: Run, plotted: Plotted, node: int, rows: Ints | None) -> d
 
 
 def _typical_of(run: Run, plotted: Plotted, rows: Ints) -> dict[int, float]:
-    return held_values(run.tree, plotted, run.dataset.X, points.thinned(rows, TYPICAL_OF))
+    return held_values(run.tree, plotted, run.dataset.X, thinned(rows, TYPICAL_OF))
 
 
 def _moved_into(run: Run, plotted: Plotted, held: dict[int, float], node: int) -> dict[int, float]:
     """Move no further than it takes to reach the node, so that the picture holds still."""
     rule = rule_of(run.tree, node)
     barred = [f for f in held if f in rule and not rule[f].admits(held[f])]
-    within = _typical_of(run, plotted, node_rows(run, node)) if barred else {}
+    within = _typical_of(run, plotted, run.rows_through(node)) if barred else {}
     return held | {feature: within[feature] for feature in barred}

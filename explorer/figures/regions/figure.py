@@ -1,96 +1,20 @@
 """Decision regions: the tree's exact rectangles, under the rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
-from explorer.explain.regions import Region, regions
+from explorer.arrays import Bools, Floats, Ints, in_sorted, thinned
+from explorer.experiments.slices import slice_through, useful_features
+from explorer.explain.regions import MOST_POINTS, Region, regions
 from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
 from explorer.figures.common import palette, plots, points
-from explorer.figures.common.axes import Axis, axis_of
-from explorer.figures.explore.details import node_rows
-from explorer.figures.explore.slices import slice_through
-from explorer.problem.dataset import Dataset
-from explorer.run import Run, Study, study_of
+from explorer.figures.regions.plane import Plane, plane_of
+from explorer.run import Run
 from explorer.text import counted, joined
 
 LISTED_VALUES = 3
-
-
-@dataclass(frozen=True)
-class Plane:
-    """The two axes of a plot. Give two figures the same plane and they match."""
-
-    features: tuple[int, ...]
-    x: Axis
-    y: Axis
-    """With one feature, the target."""
-
-    def alone(self) -> "Plane":
-        """The same axes, for a run on `study_on` these features."""
-        return replace(self, features=tuple(range(len(self.features))))
-
-    def outline(self, rules: Sequence[Rule]) -> dict[str, Any]:
-        """The "x" and "y" of a Plotly trace that goes round the rectangles of these rules."""
-        xs: list[float] = []
-        ys: list[float] = []
-        for rule in rules:
-            across = self.x.spans(rule.get(self.features[0]))
-            up = self.y.spans(rule.get(self.features[1]) if len(self.features) > 1 else None)
-            for (left, right), (bottom, top) in product(across, up):
-                xs += [left, right, right, left, left, np.nan]
-                ys += [bottom, bottom, top, top, bottom, np.nan]
-        return {"x": self.x.plotted(xs), "y": self.y.plotted(ys), "mode": "lines"}
-
-    def layout(self) -> dict[str, Any]:
-        """Axes, labels for lanes of missing values, and zoom that lasts while the axes do."""
-        notes = [
-            {"text": "missing", "showarrow": False, "font": {"size": 12}} | where
-            for axis, where in (
-                (self.x, {"x": self._lane(self.x), "yref": "paper", "y": 0, "yanchor": "top"}),
-                (self.y, {"y": self._lane(self.y), "xref": "paper", "x": 0, "xanchor": "right"}),
-            )
-            if axis.has_missing
-        ]
-        revision = str([(axis.column.name, axis.range) for axis in (self.x, self.y)])
-        axes = {"xaxis": self.x.layout(), "yaxis": self.y.layout()}
-        return axes | {"annotations": notes, "uirevision": revision}
-
-    @staticmethod
-    def _lane(axis: Axis) -> float | None:
-        return axis.plotted([sum(axis.missing_span) / 2])[0]
-
-
-def useful_features(run: Run) -> tuple[int, ...]:
-    """The two features that gain most, in column order so that the axes do not swap about.
-
-    Where the tree uses fewer, those that it would turn to next make up the pair.
-    """
-    deeper = run.study.deep_tree(run.settings)
-    ranked = np.lexsort((-deeper.importances, -run.tree.importances))
-    return tuple(sorted(ranked[:2].tolist()))
-
-
-def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
-    """Axes for one or two features, wide enough for every row."""
-    names = tuple(column.name for column in data.features)
-    axes = [replace(axis_of(data.features[f], data.X[:, f]), among=names) for f in features]
-    if len(axes) == 1:
-        axes.append(replace(axis_of(data.target, data.y.astype(np.float64)), has_missing=False))
-    return Plane(tuple(features), axes[0], axes[1])
-
-
-def study_on(study: Study, features: Sequence[int]) -> Study:
-    """The same rows and hold-out, with only these features: for a tree that a plane shows whole."""
-    data = study.problem.dataset
-    columns = tuple(data.features[f] for f in features)
-    narrow = replace(data, features=columns, X=np.asfortranarray(data.X[:, list(features)]))
-    return study_of(replace(study.problem, dataset=narrow))
 
 
 def regions_figure(
@@ -116,15 +40,15 @@ def regions_figure(
     if held is None:
         held = slice_through(run, plane.features, node, picked if row is None else np.array([row]))
     if picked is None and node:
-        picked = node_rows(run, node)
+        picked = run.rows_through(node)
     found = regions(tree, held)
 
-    rows = points.thinned(np.arange(len(data.y)), points.MOST_POINTS)
+    rows = thinned(np.arange(len(data.y)), MOST_POINTS)
     if picked is not None:
-        rows = np.union1d(rows, points.thinned(picked, points.MOST_PICKED))
+        rows = np.union1d(rows, thinned(picked, points.MOST_PICKED))
     rows = rows if row is None else np.union1d(rows, [row])
     on_slice = _inside(run, found, rows)
-    wanted = np.ones(len(rows), dtype=bool) if picked is None else points.among(rows, picked)
+    wanted = np.ones(len(rows), dtype=bool) if picked is None else in_sorted(rows, picked)
     aside = points.FAINT if picked is None else points.PICKED_ASIDE
     opacity = np.where(wanted, np.where(on_slice, 1, aside), points.UNPICKED)
 

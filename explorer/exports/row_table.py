@@ -1,0 +1,55 @@
+"""Rows of the user's table as they were read, to show on a page or to download."""
+
+import numpy as np
+import pandas as pd
+
+from explorer.arrays import Ints, in_sorted
+from explorer.problem.roles import FREE_TEXT, IDENTIFIER, unusable
+from explorer.run import Run
+from explorer.tables.table import Table
+
+LISTED_IDS = 2
+MOST_ROWS = 500
+MOST_COLUMNS = 60
+
+
+def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
+    """These rows as they were read, with their IDs and the tree's predictions.
+
+    For the screen there are only the first rows and the most used features, unless `whole`.
+    """
+    data, table = run.dataset, run.dataset.table
+    by_use = np.argsort(-run.tree.importances, kind="stable").tolist()
+    used = [data.target.name, *(data.features[f].name for f in by_use)]
+    unused = unusable(table, (c for c in table.columns if c.name not in used))
+    ids = [name for name, why in unused.items() if why in (IDENTIFIER, FREE_TEXT)][:LISTED_IDS]
+    names = list(dict.fromkeys([*ids, *used, *table.frame.columns]))
+    if not whole:
+        rows, names = rows[:MOST_ROWS], names[:MOST_COLUMNS]
+    frame = as_read(table.frame, data.rows[rows], names)
+    predicted = run.predicted[rows]
+    if data.task == "classification":
+        predicted = np.array(run.model.classes, dtype=object)[predicted]
+    _insert(frame, len(ids), "Used for", np.where(in_sorted(rows, run.test), "test", "training"))
+    _insert(frame, len(ids) + 2, "Predicted", predicted)
+    return with_file_lines(frame, table, data.rows[rows])
+
+
+def as_read(frame: pd.DataFrame, rows: Ints, names: list[str]) -> pd.DataFrame:
+    """Part of a table, numbered from 1. It carries no category that it does not show."""
+    part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
+    plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
+    return part.astype(plain).set_axis(pd.Index(rows + 1, name="Row"))
+
+
+def with_file_lines(frame: pd.DataFrame, table: Table, rows: Ints) -> pd.DataFrame:
+    """`frame`, which lists these rows of the table, led by where each is in the file."""
+    if len(table.lines):
+        _insert(frame, 0, "Line in file", table.lines[rows])
+    return frame
+
+
+def _insert(frame: pd.DataFrame, at: int, name: str, values: np.ndarray) -> None:
+    while name in frame.columns:
+        name += " "
+    frame.insert(at, name, values)

@@ -1,0 +1,1 @@
+"""Decision regions, which several pages draw."""

@@ -1,0 +1,65 @@
+"""The two axes on which decision regions are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from explorer.explain.rules import Rule
+from explorer.figures.common.axes import Axis, axis_of
+from explorer.problem.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The two axes of a plot. Give two figures the same plane and they match."""
+
+    features: tuple[int, ...]
+    x: Axis
+    y: Axis
+    """With one feature, the target."""
+
+    def alone(self) -> "Plane":
+        """The same axes, for a run on `study_on` these features."""
+        return replace(self, features=tuple(range(len(self.features))))
+
+    def outline(self, rules: Sequence[Rule]) -> dict[str, Any]:
+        """The "x" and "y" of a Plotly trace that goes round the rectangles of these rules."""
+        xs: list[float] = []
+        ys: list[float] = []
+        for rule in rules:
+            across = self.x.spans(rule.get(self.features[0]))
+            up = self.y.spans(rule.get(self.features[1]) if len(self.features) > 1 else None)
+            for (left, right), (bottom, top) in product(across, up):
+                xs += [left, right, right, left, left, np.nan]
+                ys += [bottom, bottom, top, top, bottom, np.nan]
+        return {"x": self.x.plotted(xs), "y": self.y.plotted(ys), "mode": "lines"}
+
+    def layout(self) -> dict[str, Any]:
+        """Axes, labels for lanes of missing values, and zoom that lasts while the axes do."""
+        notes = [
+            {"text": "missing", "showarrow": False, "font": {"size": 12}} | where
+            for axis, where in (
+                (self.x, {"x": self._lane(self.x), "yref": "paper", "y": 0, "yanchor": "top"}),
+                (self.y, {"y": self._lane(self.y), "xref": "paper", "x": 0, "xanchor": "right"}),
+            )
+            if axis.has_missing
+        ]
+        revision = str([(axis.column.name, axis.range) for axis in (self.x, self.y)])
+        axes = {"xaxis": self.x.layout(), "yaxis": self.y.layout()}
+        return axes | {"annotations": notes, "uirevision": revision}
+
+    @staticmethod
+    def _lane(axis: Axis) -> float | None:
+        return axis.plotted([sum(axis.missing_span) / 2])[0]
+
+
+def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
+    """Axes for one or two features, wide enough for every row."""
+    names = tuple(column.name for column in data.features)
+    axes = [replace(axis_of(data.features[f], data.X[:, f]), among=names) for f in features]
+    if len(axes) == 1:
+        axes.append(replace(axis_of(data.target, data.y.astype(np.float64)), has_missing=False))
+    return Plane(tuple(features), axes[0], axes[1])
