@@ -1,25 +1,23 @@
 """The controls that choose the second tree."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
 from explorer.experiments import compare
 from explorer.experiments.compare import Comparison
-from explorer.experiments.wording import SETTING_NAMES
 from explorer.run import Run
-from explorer.schema import Notice
-from explorer.settings import Settings
+from explorer.schema import Notice, criteria_for
+from explorer.settings import SETTINGS, Settings
 from explorer.tables.samples import SAMPLES
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import CompareView, Exercise
-from explorer.ui.shell.sidebar import DEPTHS, ROW_COUNTS
-from explorer.ui.widgets.controls import bind, stops
+from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.settings import number_widget
 
-EITHER_OR = ("criterion", "class_weight", "merge_leaves", "edits")
+EITHER_OR = [name for name in compare.COMPARABLE if SETTINGS[name].type not in (int, float)]
 """B needs no control for these: it takes the choice that A does not, or no edits."""
 
 
@@ -49,20 +47,19 @@ def chosen_pair(run: Run) -> Comparison:
         shown=tuple(changes),
         on_change=keep,
         options=usable,
-        format_func=lambda name: SETTING_NAMES[name].capitalize(),
+        format_func=lambda name: SETTINGS[name].label.capitalize(),
         select_all=False,
         width=350,
     )
     for name in changes:
         if name not in EITHER_OR:
-            widget, look = _control(name, getattr(other, name))
+            widget, look = number_widget(SETTINGS[name], getattr(other, name))
             bind(
                 widget,
-                f"B: {SETTING_NAMES[name]}",
+                f"B: {SETTINGS[name].label}",
                 "versus",
                 CompareView,
                 key=f"versus.{name}",
-                shown=getattr(other, name),
                 on_change=partial(put, name),
                 width=160,
                 **look,
@@ -92,32 +89,12 @@ def offer_a_difference(pair: Comparison) -> None:
 
 
 def _applies(run: Run, name: str) -> bool:
-    classifying = run.model.task == "classification"
     needs = {
-        "criterion": classifying,
-        "class_weight": classifying,
+        "criterion": len(criteria_for(run.model.task)) > 1,
         "cutoff": run.model.positive is not None,
         "edits": bool(run.settings.edits),
     }
-    return needs.get(name, True)
-
-
-def _control(name: str, value: Any) -> tuple[Any, dict[str, Any]]:
-    """The widget for one of B's settings, and its arguments."""
-    sliders = {
-        "max_depth": DEPTHS,
-        "min_samples_split": ROW_COUNTS[1:],
-        "min_samples_leaf": ROW_COUNTS,
-    }
-    if name in sliders:
-        spelt = {"format_func": lambda stop: "No limit" if stop is None else str(stop)}
-        return st.select_slider, {"options": stops(sliders[name], value)} | spelt
-    if name == "max_leaf_nodes":
-        return st.number_input, {"min_value": 2, "value": None, "placeholder": "No limit"}
-    small = {"min_value": 0.0, "step": 0.005, "format": "%g"}
-    if name == "cutoff":
-        return st.number_input, small | {"max_value": 1.0, "step": 0.05, "value": None}
-    return st.number_input, small | {"required": True}
+    return needs.get(name, SETTINGS[name].applies_to(run.model.task))
 
 
 def _open(settings: Settings) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from typing import Any
 
 import streamlit as st
 
@@ -10,16 +11,14 @@ from explorer.settings import to_query
 from explorer.ui.components.mount import mount
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
-from explorer.ui.session.options import Control, Exercise, Presentation, Selection
+from explorer.ui.session.options import Exercise, Presentation, Selection
 from explorer.ui.session.presenting import presenting
 from explorer.ui.shell.exercise_pages import why_closed
+from explorer.ui.widgets.settings import COMMON
 
-CONTROLS: dict[Control, str] = {
+CONTROLS: dict[Any, str] = {
     "data": "Data and features",
-    "max_depth": "Max depth",
-    "min_samples_split": "Min samples to split",
-    "min_samples_leaf": "Min samples per leaf",
-    "criterion": "Criterion",
+    **{setting.name: setting.title for setting in COMMON},
     "test_rows": "Test rows",
     "more_limits": "More limits",
 }

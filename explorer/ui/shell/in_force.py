@@ -1,24 +1,20 @@
 """Settings that shape the tree while their controls are folded away or on another page."""
 
-from collections.abc import Iterator
-
 import streamlit as st
 
 from explorer.explain.weighting import cutoff_text
 from explorer.number_format import rounded
 from explorer.problem.dataset import Dataset
-from explorer.settings import Settings
-from explorer.ui.data.choices import DEFAULTS
+from explorer.settings import SETTINGS, Option, settings_at
 from explorer.ui.session import current, state
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.settings import FOLDED
 
 
 def in_force_buttons(data: Dataset | None, limits_shown: bool) -> None:
     """A button for each, which names it and takes it off."""
-    settings, classes = state.settings(), data.target.levels if data else ()
-    labels = {} if limits_shown else dict(_limits(settings, bool(classes)))
-    if classes:
-        labels |= _answers(settings, classes)
+    shown = settings_at("answer") if limits_shown else [*FOLDED, *settings_at("answer")]
+    labels = {setting.name: _label(setting) for setting in shown if _in_force(setting, data)}
     if not labels:
         return
     with st.container(horizontal=True, gap="xxsmall", key="in_force"):
@@ -31,25 +27,27 @@ def in_force_buttons(data: Dataset | None, limits_shown: bool) -> None:
                 icon_position="right",
                 help="This setting is in use on every page. Press to take it off.",
                 on_click=state.change,
-                kwargs={setting: getattr(DEFAULTS, setting) for setting in undone},
+                kwargs={setting: SETTINGS[setting].off for setting in undone},
             )
 
 
-def _limits(settings: Settings, classifying: bool) -> Iterator[tuple[str, str]]:
-    if settings.max_leaf_nodes:
-        yield "max_leaf_nodes", f"Max leaves {settings.max_leaf_nodes:,}"
-    if settings.min_impurity_decrease:
-        yield "min_impurity_decrease", f"Min gain {rounded(settings.min_impurity_decrease, 3)}"
-    if settings.ccp_alpha:
-        yield "ccp_alpha", f"Pruning {rounded(settings.ccp_alpha, 3)}"
-    if classifying and settings.class_weight:
-        yield "class_weight", "Balanced classes"
+def _in_force(setting: Option, data: Dataset | None) -> bool:
+    settings = state.settings()
+    if getattr(settings, setting.name) == setting.off:
+        return False
+    if data is None:
+        return setting.is_limit
+    if setting.name in ("positive_class", "cutoff"):
+        return settings.positive_class in data.target.levels
+    return setting.applies_to(data.task) and (setting.stage != "answer" or bool(data.target.levels))
 
 
-def _answers(settings: Settings, classes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    if settings.positive_class in classes:
-        yield "positive_class", f"Class of interest: {settings.positive_class}"
-        if settings.cutoff is not None:
-            yield "cutoff", f"Cut-off {cutoff_text(current.run().model, settings.cutoff)}"
-    if settings.merge_leaves:
-        yield "merge_leaves", "Merged leaves"
+def _label(setting: Option) -> str:
+    value = getattr(state.settings(), setting.name)
+    if setting.name == "cutoff":
+        return f"{setting.badge} {cutoff_text(current.run().model, value)}"
+    if setting.type is int:
+        return f"{setting.badge} {value:,}"
+    if setting.type is float:
+        return f"{setting.badge} {rounded(value, 3)}"
+    return f"{setting.badge}: {value}" if setting.type is str else setting.badge

@@ -1,7 +1,6 @@
 """The controls that every page shares."""
 
 from contextlib import suppress
-from typing import Any
 
 import streamlit as st
 
@@ -12,11 +11,7 @@ from explorer.ui.data.holdout import holdout_controls
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import hides
 from explorer.ui.shell.in_force import in_force_buttons
-from explorer.ui.widgets.controls import bind, stops
-
-DEPTHS = (*range(16), None)
-ROW_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 75, 100, 200, 500, 1000, 5000)
-CRITERIA = {"gini": "Gini", "entropy": "Entropy"}
+from explorer.ui.widgets.settings import COMMON, FOLDED, setting_control
 
 
 def sidebar() -> None:
@@ -33,13 +28,14 @@ def sidebar() -> None:
         table = sources.checked_table()
         data = current.study().problem.dataset
         note_target(data)
-    classifying = data is None or data.task == "classification"
+    task = data.task if data else "classification"
 
     if table and with_data:
         with source:
             sources.target_control(table, data)
     with st.sidebar:
-        _tree_controls(classifying)
+        for setting in COMMON:
+            setting_control(setting, task)
         with st.container(key="in_force_slot"):
             if not hides("more_limits"):
                 in_force_buttons(data, limits_shown=st.session_state.get("limits", False))
@@ -57,58 +53,5 @@ def sidebar() -> None:
         if not hides("more_limits"):
             with st.expander("More limits", key="limits", on_change="rerun") as section:
                 if section.open:
-                    _rarer_controls(classifying)
-
-
-def _tree_controls(classifying: bool) -> None:
-    settings = state.settings()
-    bind(
-        st.select_slider,
-        "Max depth",
-        "max_depth",
-        shown=settings.max_depth,
-        options=stops(DEPTHS, settings.max_depth),
-        format_func=lambda depth: "No limit" if depth is None else str(depth),
-    )
-    splits = stops(ROW_COUNTS[1:], settings.min_samples_split)
-    bind(st.select_slider, "Min samples to split", "min_samples_split", options=splits)
-    leaves = stops(ROW_COUNTS, settings.min_samples_leaf)
-    bind(st.select_slider, "Min samples per leaf", "min_samples_leaf", options=leaves)
-    if classifying:
-        bind(
-            st.segmented_control,
-            "Criterion",
-            "criterion",
-            shown=settings.criterion if settings.criterion in CRITERIA else "gini",
-            options=list(CRITERIA),
-            format_func=CRITERIA.get,
-            required=True,
-            width="stretch",
-        )
-    else:
-        st.caption("Criterion: squared error (MSE)")
-
-
-def _rarer_controls(classifying: bool) -> None:
-    small: dict[str, Any] = {"min_value": 0.0, "step": 0.005, "format": "%g", "required": True}
-    leaves = state.settings().max_leaf_nodes
-    bind(
-        st.number_input,
-        "Max leaves",
-        "max_leaf_nodes",
-        # A link may hold a number that is too large for a browser.
-        shown=leaves and min(leaves, 2**53 - 1),
-        min_value=2,
-        value=None,
-        placeholder="No limit",
-    )
-    bind(st.number_input, "Min gain", "min_impurity_decrease", **small)
-    bind(st.number_input, "Pruning strength (alpha)", "ccp_alpha", **small)
-    if classifying:
-        bind(
-            st.toggle,
-            "Balance the classes",
-            "class_weight",
-            shown=state.settings().class_weight is not None,
-            on_change=lambda on: state.change(class_weight="balanced" if on else None),
-        )
+                    for setting in FOLDED:
+                        setting_control(setting, task)
