@@ -8,12 +8,12 @@ from explorer.number_format import percent
 from explorer.problem.holdout import holdout_column
 from explorer.schema import ExplorerError
 from explorer.tables.table import Table
-from explorer.ui.data.reading import outline_of
 from explorer.ui.session import current, state
 from explorer.ui.session.current import TEST_FILE
 from explorer.ui.session.options import SecondSource
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.reading_form import outline_of
 from explorer.ui.widgets.uploads import upload_box
 
 TEST_SHARES = tuple(share / 100 for share in range(0, 95, 5))

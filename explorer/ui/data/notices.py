@@ -14,10 +14,10 @@ from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.exercise import hides
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.reading_form import PUT_BACK
 
 Remedy = tuple[str, Callable[[], None]]
 
-PUT_BACK = "Put back"
 ON_THE_DATA_PAGE = {
     "encoding": "Change the encoding",
     "header": "Change the header row",

@@ -16,7 +16,7 @@ from explorer.tables.table import Table
 from explorer.text import shortened
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.choices import DEFAULTS, switch_to
-from explorer.ui.data.reading import sheet_control
+from explorer.ui.data.reading import READING_FORM
 from explorer.ui.session import current, state
 from explorer.ui.session.current import PASTED, UPLOAD
 from explorer.ui.session.options import Source
@@ -58,7 +58,7 @@ def source_controls() -> None:
             )
     with suppress(ExplorerError):
         if len((reading := current.table().reading).sheets) > 1:
-            sheet_control(reading, key="sidebar_sheet", width="stretch")
+            READING_FORM.sheet_control(reading, key="sidebar_sheet", width="stretch")
     if sample and sample.generated:
         with st.container(horizontal=True, wrap=False, gap="medium"):
             bind(st.select_slider, "Rows", "size", options=stops(SIZES, settings.size))

@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from explorer.experiments.forest import (
@@ -15,17 +14,16 @@ from explorer.experiments.forest import (
 from explorer.figures.common.plots import to_json
 from explorer.figures.forest import panels
 from explorer.figures.forest.regions import regions_pair
-from explorer.figures.regions.plane import plane_of
-from explorer.run import study_on
 from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.forest.growing import forest_of
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
-from explorer.ui.session.options import ExploreView, ForestView, Selection
+from explorer.ui.session.options import ExploreView, ForestView
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.progress import worked_out
 from explorer.ui.widgets.regions import axis_controls
+from explorer.ui.widgets.row_picker import row_picker
 
 TABS = {
     "regions": "Regions",
@@ -53,14 +51,11 @@ def regions_view(forest: Forest) -> None:
         if sliced:
             bind(st.toggle, "Train both on just these two", "own_tree", ExploreView)
     stand_in = sliced and state.options(ExploreView).own_tree
-    plane = remember(run.study, ("plane", features), lambda: plane_of(run.dataset, features))
+    plane = current.plane(run, features)
     shown = forest
     with st.container():
         if stand_in:
-            narrow = remember(
-                run.study, ("study on", features), lambda: study_on(run.study, features)
-            )
-            shown = forest_of(current.run_on(narrow, run.settings), "forest on two features")
+            shown = forest_of(current.run_on_plane(run, features), "forest on two features")
             plane = plane.alone()
         else:
             current.derived().pop("grove.forest on two features", None)
@@ -85,40 +80,24 @@ def tree_count_view(forest: Forest) -> None:
 
 def vote_view(forest: Forest) -> None:
     run, count = forest.run, len(forest.trees)
-    chosen, rows = current.selected_row(run), run.dataset.rows
+    chosen = current.selected_row(run)
     row = forest.disputed_row if chosen is None else chosen
     number = min(state.options(ForestView).member, count)
     member = forest.member(number - 1)
 
-    def pick_row(typed: int) -> None:
-        """Rows with no target are passed over, in the direction of travel."""
-        onward = typed - 1 >= rows[row]
-        place = np.searchsorted(rows, typed - 1, "left" if onward else "right") - (not onward)
-        state.select(row=int(np.clip(place, 0, len(rows) - 1)))
-
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            whole: dict[str, Any] = {"min_value": 1, "width": 125}
-            shown, last = int(rows[row]) + 1, int(rows.max()) + 1
-            bind(
-                st.number_input,
-                "Row",
-                "row",
-                Selection,
-                shown=shown,
-                on_change=pick_row,
-                max_value=last,
-                **whole,
-            )
+            row_picker("Row", run, row, width=125)
             bind(
                 st.number_input,
                 "Tree",
                 "member",
                 ForestView,
                 shown=number,
+                min_value=1,
                 max_value=count,
-                **whole,
+                width=125,
             )
             st.button(
                 "A close vote",

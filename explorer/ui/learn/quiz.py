@@ -1,8 +1,8 @@
 """A step's question, with its choices and right answers worked out from what is on screen."""
 
-import re
 from dataclasses import dataclass
 
+from explorer.columns import natural_key
 from explorer.ui.learn.facts import Facts
 
 
@@ -19,14 +19,9 @@ def quiz_of(facts: Facts) -> Quiz:
     choices = list(dict.fromkeys([*offered, *right]))
     if choices != step.choices:
         # So that a choice's place does not give it away.
-        choices.sort(key=_in_natural_order)
+        choices.sort(key=natural_key)
     return Quiz(tuple(choices), right)
 
 
 def _expanded(written: str, facts: Facts) -> tuple[str, ...]:
     return facts.all_of(written[1:-1]) if written.startswith("{") else (written,)
-
-
-def _in_natural_order(text: str) -> list[tuple[str, int]]:
-    parts = re.findall(r"(\D*)(\d*)", text.casefold())
-    return [(words, int(digits or 0)) for words, digits in parts]

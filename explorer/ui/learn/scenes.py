@@ -18,7 +18,6 @@ from explorer.figures.explore import details, scores
 from explorer.figures.forest.panels import forest_headline
 from explorer.figures.learn.mix import mix_panel, mixed_node
 from explorer.figures.regions.figure import regions_figure
-from explorer.figures.regions.plane import plane_of
 from explorer.figures.splits import reasons
 from explorer.schema import Criterion
 from explorer.tables.shapes import CLASS_NAMES
@@ -164,7 +163,7 @@ def _build(facts: Facts) -> None:
 
 
 def _growth(facts: Facts) -> None:
-    growth_view(facts.run, plane_of(facts.run.dataset, (0, 1)), "growth")
+    growth_view(facts.run, current.plane(facts.run, (0, 1)), "growth")
 
 
 def _two_trees(facts: Facts, height: int = 400) -> Comparison:

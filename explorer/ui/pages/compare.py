@@ -6,7 +6,6 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves
 from explorer.figures.compare.regions import compared_regions, telling_features
-from explorer.figures.regions.plane import plane_of
 from explorer.ui.compare.controls import chosen_pair, offer_a_difference
 from explorer.ui.compare.views import difference_view, divergence_view, node_in
 from explorer.ui.components import html_view, plot_view, tree_view
@@ -49,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     with st.container(width=420):
         features = axis_controls(pair.a, telling_features(pair))
-plane = remember(pair.a.study, ("plane", features), lambda: plane_of(pair.a.dataset, features))
+plane = current.plane(pair.a, features)
 figures = remember(
     pair.a,
     ("compared regions", pair.b.settings, features),

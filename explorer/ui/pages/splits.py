@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from explorer.figures.regions.plane import plane_of
 from explorer.figures.splits.reasons import node_story
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.splits import growth_view
 from explorer.ui.session import current, state
-from explorer.ui.session.cache import remember
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits import building
 from explorer.ui.splits.edits import speak_for_edits
@@ -45,7 +43,7 @@ with top:
 if mode == "grow":
     with top.container(width=400):
         features = axis_controls(run)
-    plane = remember(run.study, ("plane", features), lambda: plane_of(run.dataset, features))
+    plane = current.plane(run, features)
     growth_view(run, plane, "growth")
 else:
     at = survey_selected_node(run, hidden)

@@ -1,10 +1,10 @@
 """A file of new rows in, and the same rows out with their predictions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 from weakref import ref
 
 import numpy as np
@@ -14,19 +14,17 @@ from explorer.cart.model import Model
 from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
-from explorer.schema import Notice
+from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.formats.skipping import SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
-from explorer.ui.data.notices import PUT_BACK
-from explorer.ui.data.reading import keep_lines_control
 from explorer.ui.predict.files import NEW_ROWS, file_picker
 from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload
 from explorer.ui.session.options import NewFile
-from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.reading_form import PUT_BACK, ReadingForm
 from explorer.ui.widgets.row_download import row_download
 
 
@@ -40,7 +38,7 @@ def many_rows(model: Model) -> None:
         return
     with st.expander("How the file is read", key="new_reading", on_change="rerun") as section:
         if section.open:
-            _reading_controls()
+            _reading_controls(model, file)
     rows = _read(model, file)
     first = replace(rows, X=rows.X[:MOST_ROWS], text=rows.text.iloc[:MOST_ROWS])
     answered = predictions(model, first, details=True)
@@ -86,35 +84,8 @@ def _read(model: Model, file: Upload) -> NewRows:
         )
 
 
-def _reading_controls() -> None:
-    unset: dict[str, Any] = {"placeholder": "Automatic"}
-    with st.container(horizontal=True):
-        for label, name in (("Encoding", "new_encoding"), ("Sheet", "new_sheet")):
-            bind(st.text_input, label, name, NewFile, value=None, on_change=_storing(name), **unset)
-        bind(
-            st.number_input,
-            "Header row",
-            "new_header_row",
-            NewFile,
-            min_value=0,
-            value=None,
-            **unset,
-        )
-        marks, orders = ["point", "comma"], ["day-first", "month-first"]
-        bind(
-            st.selectbox, "Decimal mark", "new_decimal", NewFile, options=marks, index=None, **unset
-        )
-        bind(
-            st.selectbox,
-            "Date order",
-            "new_date_order",
-            NewFile,
-            options=orders,
-            index=None,
-            **unset,
-        )
-        keep_lines_control("new_keep_lines", NewFile)
-
-
-def _storing(name: str) -> Callable[[str | None], None]:
-    return lambda text: state.change(NewFile, **{name: (text or "").strip() or None})
+def _reading_controls(model: Model, file: Upload) -> None:
+    table = None
+    with suppress(ExplorerError):  # It is reported below the form, which is its remedy.
+        table = _read(model, file).table
+    ReadingForm(NewFile, partial(state.change, NewFile), "new_").draw(file, table)

@@ -17,9 +17,10 @@ from explorer.run import Run
 from explorer.text import counted
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.predict.form import feature_control
-from explorer.ui.session import current, state
+from explorer.ui.session import current
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.row_picker import row_picker
 
 FIRST_CONTROLS = 7
 MOST_CONTROLS = 40
@@ -48,7 +49,7 @@ def one_row(model: Model, run: Run | None) -> None:
     controls, results = st.columns([1, 3.4], gap="medium")
     with controls.container(gap="xsmall"):
         if run:
-            _row_picker(run, changed=bool(form.typed))
+            _starting_row(run, changed=bool(form.typed))
         _controls(model, form, row, spreads)
         if form.typed:
             st.button("Undo my changes", on_click=form.typed.clear, icon=":material/undo:")
@@ -79,26 +80,15 @@ def _start(model: Model, run: Run | None) -> tuple[Floats, Floats]:
     return usual if chosen is None else run.dataset.X[chosen], spreads
 
 
-def _row_picker(run: Run, changed: bool) -> None:
+def _starting_row(run: Run, changed: bool) -> None:
     data, chosen = run.dataset, current.selected_row(run)
-    shown = st.session_state["start_row"] = None if chosen is None else int(data.rows[chosen]) + 1
 
-    def choose() -> None:
-        if (number := st.session_state["start_row"]) is None:
-            state.select()
-        elif shown is not None and number < shown:
-            # Rows with no target are stepped over, in the direction of the move.
-            state.select(row=int(np.searchsorted(data.rows, number - 1, "right")) - 1)
-        else:
-            state.select(row=int(np.searchsorted(data.rows, number - 1)))
-
-    st.number_input(
+    row_picker(
         "Start from row",
-        int(data.rows[0]) + 1,
-        int(data.rows[-1]) + 1,
+        run,
+        chosen,
         value=None,
         key="start_row",
-        on_change=choose,
         placeholder="A typical row",
         help="A typical row has each number's median and each category's commonest value. "
         "Clear any value below to see what the tree does when it is missing.",

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from explorer.run import Run, Study, fit, prepare
+from explorer.figures.regions.plane import Plane, plane_of
+from explorer.run import Run, Study, fit, prepare, study_on
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.drawing import DRAWN
@@ -19,7 +20,7 @@ from explorer.text import shortened
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session import state
-from explorer.ui.session.cache import LruCache
+from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.options import SecondSource, Selection, Source
 
 Value = TypeVar("Value")
@@ -132,10 +133,16 @@ def run(settings: Settings | None = None) -> Run:
     return _kept(key, "Growing the tree", lambda: fit(prepared, key), _run_size, prepared)
 
 
-def run_on(other: Study, settings: Settings) -> Run:
-    """A run on a study made from the visitor's own, such as one with fewer features."""
-    key = replace(settings, edits=())
-    return _kept(key, "Growing the tree", lambda: fit(other, key), _run_size, other)
+def plane(of: Run, features: tuple[int, ...]) -> Plane:
+    """The axes of a regions plot of these features, shared by every run of a study."""
+    return remember(of.study, ("plane", features), lambda: plane_of(of.dataset, features))
+
+
+def run_on_plane(of: Run, features: tuple[int, ...]) -> Run:
+    """A stand-in for `of`: the same rows and settings, but only these features and no edits."""
+    narrow = remember(of.study, ("study on", features), lambda: study_on(of.study, features))
+    key = replace(of.settings, edits=())
+    return _kept(key, "Growing the tree", lambda: fit(narrow, key), _run_size, narrow)
 
 
 def selected_node(of: Run) -> int:

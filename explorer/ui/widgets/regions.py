@@ -9,8 +9,7 @@ from explorer.experiments.slices import useful_features
 from explorer.explain.regions import other_features
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.figure import regions_figure
-from explorer.figures.regions.plane import plane_of
-from explorer.run import Run, study_on
+from explorer.run import Run
 from explorer.ui.components import plot_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
@@ -29,15 +28,14 @@ def regions_view(run: Run, focus: Focus) -> None:
     own_tree = sliced and state.options(ExploreView).own_tree
 
     def make() -> str:
-        plane = remember(run.study, ("plane", features), lambda: plane_of(run.dataset, features))
+        plane = current.plane(run, features)
         if not own_tree:
             return to_json(
                 regions_figure(run, plane, node=focus.node, picked=focus.cell_rows, row=focus.row)
             )
-        narrow = remember(run.study, ("study on", features), lambda: study_on(run.study, features))
         picked = run.rows_through(focus.node) if focus.node else focus.cell_rows
         figure = regions_figure(
-            current.run_on(narrow, run.settings),
+            current.run_on_plane(run, features),
             plane.alone(),
             picked=picked,
             row=focus.row,
