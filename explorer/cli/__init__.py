@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from explorer.cli import fit, inspect, predict, serve, tune
-from explorer.cli.flags import Parser
-from explorer.cli.streams import tell
+from explorer.cli.flags import CommandParser
+from explorer.cli.streams import print_message
 from explorer.schema import ExplorerError
 
 COMMANDS = (serve, inspect, fit, predict, tune)
@@ -25,10 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser().parse_args(words)
         arguments.handler(arguments)
     except ExplorerError as error:
-        tell(f"Error: {error}")
+        print_message(f"Error: {error}")
         return 1
     except MemoryError:
-        tell("Error: there is not enough memory for this. Use fewer rows or columns.")
+        print_message("Error: there is not enough memory for this. Use fewer rows or columns.")
         return 1
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python flushes once more on leaving.
@@ -38,8 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> Parser:
-    parser = Parser(
+def _parser() -> CommandParser:
+    parser = CommandParser(
         prog="tree-explorer",
         description="See, fit and use CART decision trees. With no command, starts the app.",
     )

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args, get_origin
 
-from explorer.cli.streams import tell
+from explorer.cli.streams import print_message
 from explorer.schema import ExplorerError, Kind
 from explorer.settings import TREE_STAGES, Option, Settings, Stage, parse, settings_at
 
 if TYPE_CHECKING:
-    Commands = argparse._SubParsersAction["Parser"]
+    Commands = argparse._SubParsersAction["CommandParser"]
 else:
     Commands = Any
 
@@ -28,21 +28,23 @@ _ONLY_IN_LINKS = ("all_but",)
 """`--exclude` serves instead, and keeps out the IDs and copies of the target too."""
 
 
-class Parser(argparse.ArgumentParser):
+class CommandParser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # A shortened flag in someone's script would break as soon as a similar flag is added.
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
-        tell(f'Error: {message.rstrip(".")}. See "{self.prog} --help".')
+        print_message(f'Error: {message.rstrip(".")}. See "{self.prog} --help".')
         raise SystemExit(2)
 
 
-def add_output(parser: Parser) -> None:
+def add_output(parser: CommandParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write to this file")
 
 
-def add_settings(parser: Parser, stages: Collection[Stage], without: Collection[str] = ()) -> None:
+def add_settings(
+    parser: CommandParser, stages: Collection[Stage], without: Collection[str] = ()
+) -> None:
     """A flag for each setting of these stages. Only flags that are given reach the arguments."""
     for title in dict.fromkeys(TITLES[stage] for stage in stages):
         group = parser.add_argument_group(title, argument_default=argparse.SUPPRESS)

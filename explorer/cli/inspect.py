@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from explorer.cli.flags import Commands, add_settings, settings_of
-from explorer.cli.streams import tell_notices, write_result
+from explorer.cli.streams import print_notices, write_result
 from explorer.exports.terminal import aligned, one_line
 
 MOST_LEVELS = 5
@@ -27,7 +27,7 @@ def _inspect(arguments: Namespace) -> None:
     from explorer.text import counted
 
     table = table_at(arguments.file, settings_of(arguments))
-    tell_notices(table.notices)
+    print_notices(table.notices)
     missing = table.missing
     if arguments.json:
         facts = [

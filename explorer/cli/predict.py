@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from explorer.cli.flags import Commands, add_output, add_settings, settings_of
-from explorer.cli.streams import check_output, read_file, tell_notices, write_result
+from explorer.cli.streams import check_output, print_notices, read_file, write_result
 from explorer.schema import ExplorerError
 
 NOT_WRITTEN = (".xls", ".xlsm", ".xlsb", ".ods", ".parquet")
@@ -40,9 +40,9 @@ def _predict(arguments: Namespace) -> None:
     data = read_file(arguments.file)
     rows = read_new_rows(model, data, arguments.file.name, settings_of(arguments))
     answered = predictions(model, rows, arguments.details, arguments.line_numbers)
-    tell_notices(answered.notices)
+    print_notices(answered.notices)
     if suffix == ".xlsx":
         write_result(to_excel(answered.frame), arguments.output)
     else:
-        tell_notices(guard_notices(answered.frame))
+        print_notices(guard_notices(answered.frame))
         write_result(csv_pieces(answered.frame), arguments.output)

@@ -12,16 +12,16 @@ from explorer.schema import ExplorerError, Notice
 from explorer.tables.limits import MAX_BYTES, check_size
 
 
-def tell(message: str) -> None:
+def print_message(message: str) -> None:
     """A message goes to standard error, so that a pipe gets only the result."""
     with suppress(BrokenPipeError):
         print(one_line(message), file=sys.stderr)
 
 
-def tell_notices(notices: Iterable[Notice]) -> None:
+def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
         remedy = " To put lines back, use --keep-lines." if notice.topic == "skipped" else ""
-        tell(f"{'Warning' if notice.warning else 'Note'}: {notice.text}{remedy}")
+        print_message(f"{'Warning' if notice.warning else 'Note'}: {notice.text}{remedy}")
 
 
 def read_file(path: Path) -> bytes:

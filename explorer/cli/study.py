@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from explorer.cli.flags import comma_list, settings_of
-from explorer.cli.streams import read_file, tell_notices
+from explorer.cli.streams import print_notices, read_file
 from explorer.evaluation.curves import cutoff_for_cost
 from explorer.problem.prepare import prepare_problem
 from explorer.run import Run, Study, fit, prepare
@@ -35,7 +35,7 @@ def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
     if "exclude" in arguments:
         excluded = _columns(table, arguments.exclude)
         usual = prepare_problem(table, settings, test_table)
-        tell_notices(notice for notice in usual.notices if notice.topic == "left-out")
+        print_notices(notice for notice in usual.notices if notice.topic == "left-out")
         features = usual.dataset.features
         settings = replace(
             settings, features=tuple(c.name for c in features if c.name not in excluded)
@@ -43,7 +43,7 @@ def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
         if not settings.features:
             raise ExplorerError("--exclude leaves no column to predict from.")
     study = prepare(table, settings, test_table)
-    tell_notices(study.problem.notices)
+    print_notices(study.problem.notices)
     return study, settings
 
 
@@ -66,7 +66,7 @@ def run_of(arguments: Namespace) -> Run:
         )
     if settings.class_weight and run.model.task == "regression":
         raise ExplorerError(f'--class-weight needs classes, but "{target.name}" is a number.')
-    tell_notices(notice for notice in run.edit_notices if notice.warning)
+    print_notices(notice for notice in run.edit_notices if notice.warning)
     if cost is None:
         return run
     return fit(study, replace(settings, cutoff=cutoff_for_cost(run.model, cost)))

@@ -17,7 +17,7 @@ from explorer.ui.session.cache import remember
 from explorer.ui.session.options import Selection
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import literal
-from explorer.ui.widgets.progress import worked_out
+from explorer.ui.widgets.progress import remember_with_progress
 
 LISTED_DIVERGENCES = 30
 CHECKED_AT_ONCE = 3_000_000
@@ -82,7 +82,7 @@ def difference_view(pair: Comparison) -> None:
     if large and not st.toggle("Cross-validate, to see if the gap is more than noise"):
         return
     try:
-        difference = worked_out(
+        difference = remember_with_progress(
             pair.a,
             ("difference", pair.b.settings),
             "Cross-validating",

@@ -44,7 +44,7 @@ def switch_to(dataset: str) -> None:
     if dataset == DRAWN:
         if before.dataset != DRAWN:
             state.change(target=None, **USUAL_FEATURES | NEW_TARGET | RANDOM_HOLDOUT)
-            _drop_prices()
+            _reset_gain_limits()
         return
     try:
         table = current.table()
@@ -65,14 +65,14 @@ def switch_to(dataset: str) -> None:
     # One upload can replace another with no change of settings but the target that is guessed.
     if _PREDICTED in st.session_state and roles()[0] != st.session_state[_PREDICTED][0]:
         state.change(**NEW_TARGET)
-    _drop_prices()
+    _reset_gain_limits()
 
 
 def note_target(data: Dataset) -> None:
     st.session_state[_PREDICTED] = data.target.name, data.task
 
 
-def _drop_prices() -> None:
+def _reset_gain_limits() -> None:
     """Squared error is in its target's units, so a price of a split means nothing for another."""
     before = st.session_state.get(_PREDICTED)
     with suppress(ExplorerError):
@@ -123,12 +123,12 @@ def choose_target(target: str) -> None:
     features = tuple(name for name in state.settings().features or () if name != target)
     state.change(target=target, features=features or None, **NEW_TARGET)
     state.select()
-    _drop_prices()
+    _reset_gain_limits()
 
 
 def choose_task(task: Task) -> None:
     state.change(task=task)
-    _drop_prices()
+    _reset_gain_limits()
 
 
 def reread(**reading: Any) -> None:
@@ -189,10 +189,10 @@ def roles() -> tuple[str | None, set[str]]:
         # Without the choices that can fail, the guards still say which columns to leave out.
         plain = replace(settings, kinds=(), orders=(), task=None, **RANDOM_HOLDOUT)
         return target, {c.name for c in current.study(plain).problem.dataset.features} - {target}
-    return target, {column.name for column in table.columns} - {*flaws(table), target}
+    return target, {column.name for column in table.columns} - {*unusable_columns(table), target}
 
 
-def flaws(table: Table) -> dict[str, str]:
+def unusable_columns(table: Table) -> dict[str, str]:
     return remember(table, "flaws", lambda: unusable(table))
 
 

@@ -27,7 +27,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
     target, used = choices.roles()
     shown = _finder(table, target, used)
     profiles: dict[str, Profile] = remember(table, "profiles", dict)
-    kinds, reasons, lines = choices.kinds_of(table), choices.flaws(table) | left_out, []
+    kinds, reasons, lines = choices.kinds_of(table), choices.unusable_columns(table) | left_out, []
     for column in shown:
         name = column.name
         if name not in profiles:
@@ -45,7 +45,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
     return shown
 
 
-def rows_view(table: Table, columns: list[Column]) -> None:
+def preview_rows(table: Table, columns: list[Column]) -> None:
     rows = len(table.frame)
     title = f"The first {MOST_ROWS} rows" if rows > MOST_ROWS else "The rows"
     part = f", in {len(columns)} of the columns" if len(columns) < len(table.columns) else ""

@@ -38,12 +38,12 @@ MOST_NAMED = 3
 def first_warning(notices: Sequence[Notice]) -> None:
     """Only one is spelt out, so that the tree stays in sight. `notes_button` counts the rest."""
     with st.container(key="first_warning"):
-        for notice in _pressing(notices)[:1]:
+        for notice in _open_warnings(notices)[:1]:
             _notice(notice, "first", dismissible=True)
 
 
 def notes_button(notices: Sequence[Notice], besides_first: bool = True) -> None:
-    pressing = _pressing(notices)
+    pressing = _open_warnings(notices)
     rest = [notice for notice in notices if notice not in pressing[:besides_first]]
     if not rest:
         return
@@ -104,7 +104,7 @@ def remedies(notice: Notice) -> list[Remedy]:
 
 def _repeating_ids() -> list[str]:
     table = current.table()
-    ids = (name for name, why in choices.flaws(table).items() if why == roles.IDENTIFIER)
+    ids = (name for name, why in choices.unusable_columns(table).items() if why == roles.IDENTIFIER)
     return remember(table, "ids", lambda: [name for name in ids if not table.frame[name].is_unique])
 
 
@@ -125,7 +125,7 @@ def _toggles(names: Sequence[str]) -> list[Remedy]:
     return found
 
 
-def _pressing(notices: Sequence[Notice]) -> list[Notice]:
+def _open_warnings(notices: Sequence[Notice]) -> list[Notice]:
     """The warnings that the user has neither answered nor put away."""
     dismissed, balanced = st.session_state.get("dismissed", ()), state.settings().class_weight
     return [

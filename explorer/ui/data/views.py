@@ -12,7 +12,7 @@ from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
 from explorer.text import counted
 from explorer.ui.data import DATA_PAGE, choices
-from explorer.ui.data.columns import columns_view, rows_view
+from explorer.ui.data.columns import columns_view, preview_rows
 from explorer.ui.data.notices import notice_list
 from explorer.ui.data.reading import corrections, reading_controls
 from explorer.ui.session import current, state
@@ -42,14 +42,14 @@ def data_view(with_error: bool = True) -> None:
     with st.container(gap="xsmall"):
         shown = columns_view(table, dict(problem.dataset.left_out) if problem else {})
     if shown:
-        rows_view(table, shown)
+        preview_rows(table, shown)
 
 
 def data_glance() -> None:
     table = current.table()
     _summary(table)
     _data_link("See each column, and correct how it was read")
-    rows_view(table, list(table.columns[:MOST_COLUMNS]))
+    preview_rows(table, list(table.columns[:MOST_COLUMNS]))
 
 
 @contextmanager

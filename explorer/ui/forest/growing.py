@@ -59,7 +59,7 @@ def forest_controls(run: Run) -> None:
 
 def forest_of(run: Run, role: str = "forest") -> Forest:
     """A visitor keeps one grove a role, which is all that bounds the memory of their forests."""
-    view, key = state.options(ForestView), f"grove.{role}"
+    view, key = state.options(ForestView), f"growing.{role}"
     growing: GrowingForest | None = current.derived().get(key)
     wanted = run.study, run.settings, view.max_features
     if growing is None or (growing.run.study, growing.run.settings, growing.features) != wanted:

@@ -21,7 +21,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView, ForestView
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.progress import worked_out
+from explorer.ui.widgets.progress import remember_with_progress
 from explorer.ui.widgets.regions import axis_controls
 from explorer.ui.widgets.row_picker import row_picker
 
@@ -58,7 +58,7 @@ def regions_view(forest: Forest) -> None:
             shown = forest_of(current.run_on_plane(run, features), "forest on two features")
             plane = plane.alone()
         else:
-            current.derived().pop("grove.forest on two features", None)
+            current.derived().pop("growing.forest on two features", None)
     key = _key(shown, "regions", features, stand_in, row)
     pair = remember(
         run, key, lambda: tuple(map(to_json, regions_pair(shown, plane, row, stand_in)))
@@ -144,7 +144,7 @@ def instability_view(forest: Forest) -> None:
         settings.min_samples_leaf,
         settings.class_weight,
     )
-    shares = worked_out(
+    shares = remember_with_progress(
         run.study,
         key,
         "Finding the root of each resample",
@@ -154,7 +154,7 @@ def instability_view(forest: Forest) -> None:
 
 
 def importance_view(forest: Forest) -> None:
-    losses = worked_out(
+    losses = remember_with_progress(
         forest.run, _key(forest, "losses"), "Shuffling each feature", forest.permutation_losses
     )
     needs_rows = "Permutation importance needs test rows. Keep some under Test rows in the sidebar."

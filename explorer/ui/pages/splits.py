@@ -8,7 +8,7 @@ from explorer.ui.components.splits import growth_view
 from explorer.ui.session import current, state
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits import building
-from explorer.ui.splits.edits import speak_for_edits
+from explorer.ui.splits.edits import hide_edited_banner
 from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import (
@@ -49,7 +49,7 @@ else:
     at = survey_selected_node(run, hidden)
     with top:
         if mode == "build":
-            speak_for_edits()
+            hide_edited_banner()
             building.history_buttons(hidden)
         else:
             st.caption("Click a node, then drag the handle to try other splits.", width="content")

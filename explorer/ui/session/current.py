@@ -91,9 +91,9 @@ def table(settings: Settings | None = None) -> Table:
     key = (settings or state.settings()).up_to("read")
     file = _needed_file(key.dataset)
     if file is None:
-        return _kept(key, "Making the table", lambda: load_sample(key), _table_size)
+        return _cached(key, "Making the table", lambda: load_sample(key), _table_size)
     version = file if isinstance(file, SharedFile) else None
-    return _kept(
+    return _cached(
         key, "Reading", lambda: read_table(file.data, file.name, key), _table_size, version
     )
 
@@ -122,7 +122,7 @@ def study(settings: Settings | None = None) -> Study:
     key = (settings or state.settings()).up_to("prepare")
     first = table(key)
     second = second_table(key) if key.holdout == "file" else None
-    return _kept(
+    return _cached(
         key, "Sorting the rows", lambda: prepare(first, key, second), _study_size, (first, second)
     )
 
@@ -130,7 +130,7 @@ def study(settings: Settings | None = None) -> Study:
 def run(settings: Settings | None = None) -> Run:
     key = settings or state.settings()
     prepared = study(key)
-    return _kept(key, "Growing the tree", lambda: fit(prepared, key), _run_size, prepared)
+    return _cached(key, "Growing the tree", lambda: fit(prepared, key), _run_size, prepared)
 
 
 def plane(of: Run, features: tuple[int, ...]) -> Plane:
@@ -142,7 +142,7 @@ def run_on_plane(of: Run, features: tuple[int, ...]) -> Run:
     """A stand-in for `of`: the same rows and settings, but only these features and no edits."""
     narrow = remember(of.study, ("study on", features), lambda: study_on(of.study, features))
     key = replace(of.settings, edits=())
-    return _kept(key, "Growing the tree", lambda: fit(narrow, key), _run_size, narrow)
+    return _cached(key, "Growing the tree", lambda: fit(narrow, key), _run_size, narrow)
 
 
 def selected_node(of: Run) -> int:
@@ -171,7 +171,7 @@ def _needed_file(dataset: str) -> Upload | SharedFile | None:
     )
 
 
-def _kept(
+def _cached(
     settings: Settings,
     doing: str,
     make: Callable[[], Value],

@@ -39,7 +39,7 @@ def run_page(page: str, pages: dict[str, st.Page]) -> None:
         home = pages["splits" if building_blind() else "explore"]
         st.page_link(home, label="Back to the exercise", icon=":material/arrow_back:")
     elif page == "explore" and hidden_details():
-        _veiled_explore(current.run())
+        _explore_without_details(current.run())
     else:
         pages[page].run()
 
@@ -59,7 +59,7 @@ def exercise_banner() -> None:
         st.button("End the exercise", key="end_exercise", type="tertiary", on_click=_end)
 
 
-def _veiled_explore(run: Run) -> None:
+def _explore_without_details(run: Run) -> None:
     """The Explore page, with only the views that tell nothing of the hidden details."""
     hidden, focus = hidden_details(), focus_of(run)
     # The scores count the training rows, and the baseline names the root's prediction.

@@ -32,8 +32,8 @@ def undo_button(key: str, keep: int = 0, **look: str) -> None:
 
 
 def edited_banner() -> None:
-    """Draw this after the page. A page that has its own controls calls `speak_for_edits`."""
-    quiet = st.session_state.pop("edits spoken for", False)
+    """Draw this after the page. A page that has its own controls calls `hide_edited_banner`."""
+    quiet = st.session_state.pop("hide edited banner", False)
     if not state.settings().edits:
         return
     # The page has reported the error.
@@ -50,5 +50,5 @@ def edited_banner() -> None:
         show_notices(notice for notice in notices if notice.warning)
 
 
-def speak_for_edits() -> None:
-    st.session_state["edits spoken for"] = True
+def hide_edited_banner() -> None:
+    st.session_state["hide edited banner"] = True

@@ -17,7 +17,7 @@ from explorer.ui.session.options import TuneView
 from explorer.ui.tune.choosing import applicable
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
-from explorer.ui.widgets.progress import worked_out
+from explorer.ui.widgets.progress import remember_with_progress
 
 FOUND = "tune.found"
 FOLD_COUNTS = (2, 3, 5, 10)
@@ -86,7 +86,7 @@ def heat_map_search(run: Run, settings: Settings, validation: Validation, doing:
     size_limit = state.options(TuneView).size_limit
     varied: dict[str, Any] = {name: NO_LIMITS[name] for name in ("max_depth", size_limit)}
     fixed = replace(settings, criterion="gini", **varied)
-    return worked_out(
+    return remember_with_progress(
         run.study,
         ("map", size_limit, fixed, validation),
         doing,

@@ -22,7 +22,7 @@ from explorer.ui.tune.choosing import apply_cell, choice_buttons, other_limits
 from explorer.ui.tune.picture import PICTURES, TREE_HEIGHT, picture_control, your_tree
 from explorer.ui.tune.search import heat_map_search
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.progress import worked_out
+from explorer.ui.widgets.progress import remember_with_progress
 
 TABS = {"depth": "Depth", "pruning": "Pruning", "heat-map": "Heat map"}
 CURVE_HEIGHT = "clamp(280px, 100vh - 420px, 620px)"
@@ -30,7 +30,7 @@ CURVE_HEIGHT = "clamp(280px, 100vh - 420px, 620px)"
 
 def depth_view(run: Run, validation: Validation) -> None:
     settings = replace(run.settings, max_depth=None)
-    found = worked_out(
+    found = remember_with_progress(
         run.study,
         ("depths", settings, validation),
         "Trying each depth",
@@ -63,7 +63,7 @@ def pruning_view(run: Run, validation: Validation) -> None:
         st.button("Drop my edits", on_click=state.change, kwargs={"edits": ()})
         return
     whole, alpha = current.run(tune.unpruned(run.settings)), run.settings.ccp_alpha
-    pruning = worked_out(
+    pruning = remember_with_progress(
         run.study,
         ("pruning", whole.settings, validation),
         "Scoring each step of pruning",

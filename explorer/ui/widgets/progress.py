@@ -35,7 +35,7 @@ def progress(doing: str) -> Iterator[Progress]:
         slot.empty()
 
 
-def worked_out(
+def remember_with_progress(
     owner: object, key: Hashable, doing: str, work: Callable[[Progress], Value]
 ) -> Value:
     """`remember`, with a progress bar while the value is being made."""
