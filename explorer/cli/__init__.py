@@ -16,6 +16,7 @@ COMMANDS = (serve, inspect, fit, predict, tune)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     # On leaving, Python would search all of pandas and Numba for garbage.
     atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)

@@ -29,6 +29,8 @@ _ONLY_IN_LINKS = ("all_but",)
 
 
 class CommandParser(argparse.ArgumentParser):
+    """An argument parser that takes only whole flags, and reports an error in one line."""
+
     def __init__(self, **options: Any) -> None:
         # A shortened flag in someone's script would break as soon as a similar flag is added.
         super().__init__(allow_abbrev=False, **options)
@@ -45,7 +47,7 @@ def add_output(parser: CommandParser) -> None:
 def add_settings(
     parser: CommandParser, stages: Collection[Stage], without: Collection[str] = ()
 ) -> None:
-    """A flag for each setting of these stages. Only flags that are given reach the arguments."""
+    """Add a flag for each setting of these stages. Only given flags reach the arguments."""
     for title in dict.fromkeys(TITLES[stage] for stage in stages):
         group = parser.add_argument_group(title, argument_default=argparse.SUPPRESS)
         for setting in settings_at(*stages):
@@ -76,7 +78,10 @@ def add_settings(
 
 
 def settings_of(arguments: argparse.Namespace) -> Settings:
-    """All but `--features` and `--exclude`, which can be split only once the names are known."""
+    """The settings that the flags give.
+
+    `--features` and `--exclude` are left out: they can be split only once the names are known.
+    """
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if f.name in arguments}
     given.pop("features", None)
     if "kinds" in given:
@@ -101,12 +106,12 @@ def parsed(options: type, name: str, text: str) -> Any:
 
 
 def utf8(text: str) -> str:
-    """The text itself. Bytes that the shell passed undecoded make argparse refuse it."""
+    """Return the text, or make argparse refuse bytes that the shell passed undecoded."""
     return text.encode().decode()
 
 
 def comma_list(text: str) -> tuple[str, ...]:
-    """Names parted by commas; one that has a comma of its own goes in double quotes."""
+    """Split names at commas. One that has a comma of its own goes in double quotes."""
     try:
         names = next(csv.reader([text], skipinitialspace=True))
     except csv.Error:

@@ -13,7 +13,7 @@ from explorer.tables.limits import MAX_BYTES, check_size
 
 
 def print_message(message: str) -> None:
-    """A message goes to standard error, so that a pipe gets only the result."""
+    """Print to standard error, so that a pipe gets only the result."""
     with suppress(BrokenPipeError):
         print(one_line(message), file=sys.stderr)
 
@@ -35,7 +35,7 @@ def read_file(path: Path) -> bytes:
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
-    """Refuse before any work is done. Links and other spellings of an input count as it."""
+    """Refuse an output that cannot be written, or is one of the `inputs` by any path."""
     if output is None:
         return
     try:
@@ -50,7 +50,7 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
 
 
 def write_result(content: bytes | Iterable[bytes], output: Path | None = None) -> None:
-    """A large result can come in pieces, each of whole characters."""
+    """Write to `output`, or else standard output. Pieces must each hold whole characters."""
     pieces = [content] if isinstance(content, bytes) else content
     try:
         if output is None:
@@ -69,7 +69,7 @@ def write_result(content: bytes | Iterable[bytes], output: Path | None = None) -
 
 
 def _print(content: bytes) -> None:
-    """A file or a pipe gets exact UTF-8, and a terminal only what it can safely show."""
+    """Write exact UTF-8 to a file or a pipe, and to a terminal only what it can safely show."""
     if sys.stdout is None:
         raise ExplorerError("Standard output is closed. Give -o the name of a file.")
     if sys.stdout.isatty():

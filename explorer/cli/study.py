@@ -24,7 +24,7 @@ def table_at(path: Path, settings: Settings) -> Table:
 
 
 def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
-    """Reads FILE or the sample, applies the flags of `add_settings`, and tells the notices."""
+    """Read FILE or the sample, apply the flags of `add_settings`, and print the notices."""
     settings = settings_of(arguments)
     if (arguments.file is None) != ("dataset" in arguments):
         raise ExplorerError("Give either a FILE or, for a built-in sample, --dataset NAME.")
@@ -48,7 +48,10 @@ def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
 
 
 def run_of(arguments: Namespace) -> Run:
-    """Refuses a choice that does not suit the target, where the page would only set it aside."""
+    """Grow the tree that the arguments describe.
+
+    Refuses a choice that does not suit the target, where the page would only set it aside.
+    """
     study, settings = _study_of(arguments)
     target, cost = study.problem.dataset.target, arguments.miss_cost
     if settings.positive_class is None and (settings.cutoff is not None or cost is not None):

@@ -22,7 +22,7 @@ EITHER_OR = [name for name in compare.COMPARABLE if SETTINGS[name].type not in (
 
 
 def chosen_pair(run: Run) -> Comparison:
-    """Draw the controls for tree B. Tree A is the sidebar's."""
+    """Draw the controls for tree B, and return it paired with tree A, the sidebar's."""
     usable = [name for name in compare.COMPARABLE if _applies(run, name)]
     linked = dict(state.options(CompareView).versus)
     problems = compare.changed(run.settings, linked.items())[1]
@@ -69,7 +69,7 @@ def chosen_pair(run: Run) -> Comparison:
 
 
 def offer_a_difference(pair: Comparison) -> None:
-    """Buttons that lead from two identical trees to two that differ."""
+    """Draw buttons that lead from two identical trees to two that differ."""
     depth = remember(
         pair.a, ("differs at", pair.b.settings), lambda: compare.depth_that_differs(pair)
     )

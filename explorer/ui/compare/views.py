@@ -1,4 +1,4 @@
-"""The Compare page's parts: choosing the second tree, and what follows from the pair."""
+"""Where two trees diverge, and whether the gap between their scores is more than noise."""
 
 import numpy as np
 import streamlit as st
@@ -25,7 +25,7 @@ CHECKED_AT_ONCE = 3_000_000
 
 
 def chosen_divergence(pair: Comparison) -> int:
-    """The parting that the selected node is at or below, or else the one with most rows."""
+    """The divergence that the selected node is at or below, or else the one with most rows."""
     selected = state.options(Selection).node
     for step in pair.a.tree.lineage(_nearest(pair.a, selected)):
         if len(found := np.flatnonzero(pair.divergences.a == step)):
@@ -34,10 +34,12 @@ def chosen_divergence(pair: Comparison) -> int:
 
 
 def node_in(run: Run) -> int:
+    """The selected node, or the last one on the way to it that this tree has."""
     return _nearest(run, state.options(Selection).node)
 
 
 def divergence_view(pair: Comparison, names: tuple[str, str]) -> None:
+    """Explain the chosen divergence, and plot the gains of the two trees' splits there."""
     which, tree = chosen_divergence(pair), pair.a.tree
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Why they part", anchor=False, width="stretch")
@@ -58,7 +60,7 @@ def divergence_view(pair: Comparison, names: tuple[str, str]) -> None:
             )
     key = "cause", pair.b.settings, which
     cause = remember(pair.a, key, lambda: compare.cause_of(pair, which))
-    html_view(summary.divergence_story(pair, which, cause), "parting")
+    html_view(summary.divergence_story(pair, which, cause), "divergence")
     gains = remember(
         pair.a,
         ("rival gains", pair.b.settings, which),
@@ -78,6 +80,7 @@ def divergence_view(pair: Comparison, names: tuple[str, str]) -> None:
 
 
 def difference_view(pair: Comparison) -> None:
+    """Show the cross-validated gap between the two trees' scores."""
     large = pair.a.study.training.X.size > CHECKED_AT_ONCE
     if large and not st.toggle("Cross-validate, to see if the gap is more than noise"):
         return

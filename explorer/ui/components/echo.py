@@ -11,7 +11,7 @@ from explorer.ui.components.mount import mount
 def mount_echoing(
     script: str, data: dict[str, Any], key: str, on_edit: Callable[[dict[str, Any]], None]
 ) -> None:
-    """As `mount`, with the stamp of the last edit that `data` takes into account."""
+    """Mount a script, and tell it the stamp of the last edit that `data` takes into account."""
     slot = f"{key} echo"
 
     def take(edit: dict[str, Any]) -> None:

@@ -24,7 +24,10 @@ FILM_ROOM = 630, 517
 def handle_view(
     handle: Handle, key: str, line: str, on_move: Callable[[int], None], height: int = 250
 ) -> None:
-    """`on_move` gets the candidate where the handle was let go. `line` names what it moves on."""
+    """Show one feature's gains, with a handle that drags the threshold.
+
+    `on_move` gets the candidate where the handle was let go. `line` names what it moves on.
+    """
 
     def moved(report: list[Any]) -> None:
         if report[0] == line:
@@ -43,6 +46,7 @@ def handle_view(
 
 
 def growth_view(run: Run, plane: Plane, key: str) -> None:
+    """Show the player in which the tree and its regions grow one split at a time."""
     room, scale = st.session_state.get(f"{key}.room", FILM_ROOM), text_scale()
 
     def resize(new: list[int]) -> None:

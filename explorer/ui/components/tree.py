@@ -25,7 +25,7 @@ USUAL_ROOM = 640, 590
 
 
 @dataclass
-class _Browsing:
+class _ViewState:
     """What one visitor has done to one tree view."""
 
     frame: Frame
@@ -53,14 +53,14 @@ def tree_view(
     model = source.model if isinstance(source, Run) else source
     text_scale = presenting.text_scale()
     height = round(height * text_scale) if isinstance(height, int) else height
-    look, browsing = state.options(TreeLook), _browsing(key, model, height)
+    look, view = state.options(TreeLook), _view_state(key, model, height)
     rows_of = source if isinstance(source, Run) and look.detailed else None
 
     def draw() -> tuple[dict[str, Any], str]:
         frame = replace(
-            browsing.frame,
-            width=browsing.frame.width / text_scale,
-            height=browsing.frame.height / text_scale,
+            view.frame,
+            width=view.frame.width / text_scale,
+            height=view.frame.height / text_scale,
             sideways=look.direction == "right",
             hidden=exercise.hidden_details().union(hidden),
         )
@@ -72,7 +72,7 @@ def tree_view(
         return remember(model, (frame, rows_of is not None), make)
 
     def unfold(path: str) -> None:
-        browsing.frame = replace(browsing.frame, unfolded=browsing.frame.unfolded | {path})
+        view.frame = replace(view.frame, unfolded=view.frame.unfolded | {path})
 
     def act(action: dict[str, Any]) -> None:
         if "unfold" in action:
@@ -81,12 +81,12 @@ def tree_view(
         if "select" in action and on_select:
             on_select(action["select"])
         if "all" in action:
-            browsing.frame = replace(browsing.frame, unfolded=frozenset(), unfold_all=action["all"])
+            view.frame = replace(view.frame, unfolded=frozenset(), unfold_all=action["all"])
         if "look" in action:
             state.change(TreeLook, **action["look"])
 
     def resize(room: list[int]) -> None:
-        browsing.frame = replace(browsing.frame, width=room[0], height=room[1])
+        view.frame = replace(view.frame, width=room[0], height=room[1])
 
     scene, scene_json = draw()
     path = model.tree.path(selected) if selected else ""
@@ -102,20 +102,20 @@ def tree_view(
         "marked": cards_holding(scene, model, np.array(list(marked))) if len(marked) else [],
         "faded": [card["path"] for card in scene["nodes"] if card["node"] in dimmed],
         "height": height,
-        "room": [browsing.frame.width, browsing.frame.height],
+        "room": [view.frame.width, view.frame.height],
         "zoom": [SMALLEST_ZOOM * text_scale, 1.2 * text_scale],
-        "unfolded": browsing.frame.unfold_all or bool(browsing.frame.unfolded),
+        "unfolded": view.frame.unfold_all or bool(view.frame.unfolded),
         "detailed": look.detailed if isinstance(source, Run) else None,
     }
     mount("tree.js", data, key, act=act, resize=resize)
 
 
-def _browsing(key: str, model: Model, height: int | str) -> _Browsing:
-    """Unfolded subtrees last until the tree is about something else."""
+def _view_state(key: str, model: Model, height: int | str) -> _ViewState:
+    """A tree view's size and unfolded subtrees, which last until it shows other data."""
     subject = model.target.name, len(model.features), int(model.tree.n_node_samples[0])
     usual = Frame(USUAL_ROOM[0], height - 16 if isinstance(height, int) else USUAL_ROOM[1])
-    browsing: _Browsing = st.session_state.setdefault(f"{key}.browsing", _Browsing(usual, subject))
-    if browsing.subject != subject:
-        browsing.frame = Frame(browsing.frame.width, browsing.frame.height)
-        browsing.subject = subject
-    return browsing
+    view: _ViewState = st.session_state.setdefault(f"{key}.view", _ViewState(usual, subject))
+    if view.subject != subject:
+        view.frame = Frame(view.frame.width, view.frame.height)
+        view.subject = subject
+    return view

@@ -69,11 +69,15 @@ def switch_to(dataset: str) -> None:
 
 
 def note_target(data: Dataset) -> None:
+    """Record the target and task, so that a later change of either can be noticed."""
     st.session_state[_PREDICTED] = data.target.name, data.task
 
 
 def _reset_gain_limits() -> None:
-    """Squared error is in its target's units, so a price of a split means nothing for another."""
+    """Reset `ccp_alpha` and `min_impurity_decrease` on a move to or from a regression target.
+
+    Squared error is in its target's units, so their values do not carry over.
+    """
     before = st.session_state.get(_PREDICTED)
     with suppress(ExplorerError):
         data = current.study().problem.dataset
@@ -120,6 +124,7 @@ def table_or_plain() -> Table:
 
 
 def choose_target(target: str) -> None:
+    """Predict another column, and drop the choices that were about the last one."""
     features = tuple(name for name in state.settings().features or () if name != target)
     state.change(target=target, features=features or None, **NEW_TARGET)
     state.select()
@@ -158,7 +163,7 @@ def kinds_of(table: Table) -> dict[str, Kind]:
 
 
 def set_kinds(kinds: Mapping[str, Kind | None]) -> None:
-    """None leaves a column's kind to its cells again."""
+    """Set how columns are read. None leaves a column's kind to its cells again."""
     settings = state.settings()
     chosen = {name: kind for name, kind in (dict(settings.kinds) | dict(kinds)).items() if kind}
     orders = tuple(o for o in settings.orders if kinds.get(o[0]) in (None, "category"))
@@ -167,7 +172,7 @@ def set_kinds(kinds: Mapping[str, Kind | None]) -> None:
 
 
 def set_order(name: str, levels: Collection[str]) -> None:
-    """With no levels, the column has no order."""
+    """Order a column's levels from low to high, or with no levels remove its order."""
     others = tuple(pair for pair in state.settings().orders if pair[0] != name)
     reread(orders=(*others, (name, tuple(levels))) if levels else others)
 
@@ -193,6 +198,7 @@ def roles() -> tuple[str | None, set[str]]:
 
 
 def unusable_columns(table: Table) -> dict[str, str]:
+    """The reason why each column that cannot be a feature is left out."""
     return remember(table, "flaws", lambda: unusable(table))
 
 
@@ -205,6 +211,7 @@ def use(wanted: Mapping[str, bool]) -> None:
 
 
 def choose_features(names: Collection[str]) -> None:
+    """Store the features, as a list of the other columns if that makes a shorter link."""
     every = [column.name for column in table_or_plain().columns]
     if len(names) > max(MOST_LISTED, len(every) / 2):
         state.change(features=None, all_but=tuple(name for name in every if name not in names))

@@ -23,7 +23,7 @@ _ORDERING = "ordering"
 
 
 def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
-    """Returns the columns that are on show."""
+    """Show one page of the table's columns, and return those columns."""
     target, used = choices.roles()
     shown = _finder(table, target, used)
     profiles: dict[str, Profile] = remember(table, "profiles", dict)
@@ -46,6 +46,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
 
 
 def preview_rows(table: Table, columns: list[Column]) -> None:
+    """Show the table's first rows as they were read."""
     rows = len(table.frame)
     title = f"The first {MOST_ROWS} rows" if rows > MOST_ROWS else "The rows"
     part = f", in {len(columns)} of the columns" if len(columns) < len(table.columns) else ""
@@ -90,7 +91,10 @@ def _finder(table: Table, target: str | None, used: set[str]) -> list[Column]:
 
 
 def _edit(change: dict[str, Any]) -> None:
-    """The browser sends the state of every control, so that no quick click is lost."""
+    """Apply the table's ticks and kinds.
+
+    The browser sends the state of every control, so that no quick click is lost.
+    """
     kinds = choices.kinds_of(choices.table_or_plain())
     choices.use({name: bool(on) for name, on in change["use"].items() if name in kinds})
     changed = {

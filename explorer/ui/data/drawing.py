@@ -29,7 +29,10 @@ BRUSHES = [
 
 
 def drawing_view() -> None:
-    """The canvas comes first, so that nothing which a stroke changes can move it."""
+    """Show the canvas beside the tree that is grown on its points.
+
+    The canvas comes first, so that nothing which a stroke changes can move it.
+    """
     board, beside = st.columns([10, 11])
     drawing, run = state.settings().drawing, None
     if building_blind() or hidden_details():

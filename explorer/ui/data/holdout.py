@@ -32,6 +32,7 @@ COLUMN_HINTS = {"latest": "A date or a number", "groups": "Such as the customer"
 
 
 def holdout_controls(table: Table | None) -> None:
+    """Draw the way of choosing test rows, and the controls that it needs."""
     settings = state.settings()
     bind(
         st.selectbox,

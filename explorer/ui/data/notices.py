@@ -36,23 +36,29 @@ MOST_NAMED = 3
 
 
 def first_warning(notices: Sequence[Notice]) -> None:
-    """Only one is spelt out, so that the tree stays in sight. `notes_button` counts the rest."""
+    """Show the first open warning, with its remedies.
+
+    Only one is shown, so that the tree stays in sight. `notes_button` counts the rest.
+    """
     with st.container(key="first_warning"):
         for notice in _open_warnings(notices)[:1]:
             _notice(notice, "first", dismissible=True)
 
 
 def notes_button(notices: Sequence[Notice], besides_first: bool = True) -> None:
-    pressing = _open_warnings(notices)
-    rest = [notice for notice in notices if notice not in pressing[:besides_first]]
+    """Draw a button that counts the notices and opens a list of them."""
+    unanswered = _open_warnings(notices)
+    shown_already = unanswered[:1] if besides_first else []
+    rest = [notice for notice in notices if notice not in shown_already]
     if not rest:
         return
-    warnings = len(pressing[besides_first:])
+    warnings = len(unanswered) - len(shown_already)
     label = f"{counted(len(rest), 'note')} on the data"
     if warnings:
-        more = "more " * besides_first
-        label = f":orange[**{counted(warnings, f'{more}warning')}**]"
-        label += f", {counted(len(rest) - warnings, 'note')}" * (len(rest) > warnings)
+        noun = "more warning" if besides_first else "warning"
+        label = f":orange[**{counted(warnings, noun)}**]"
+        if len(rest) > warnings:
+            label += f", {counted(len(rest) - warnings, 'note')}"
     icon = ":material/warning:" if warnings else ":material/info:"
     with st.popover(label, type="tertiary", icon=icon, key="notes", on_change="rerun") as box:
         if box.open:
@@ -61,11 +67,13 @@ def notes_button(notices: Sequence[Notice], besides_first: bool = True) -> None:
 
 
 def notice_list(notices: Sequence[Notice], key: str, links: bool = True) -> None:
+    """Show each notice with its remedies or, with `links`, a link to the Data page."""
     for place, notice in enumerate(notices):
         _notice(notice, f"{key}_{place}", links=links)
 
 
 def remedies(notice: Notice) -> list[Remedy]:
+    """The label and action of each button that answers a notice."""
     settings, topic = state.settings(), notice.topic
     if hides(EXERCISE_CONTROLS.get(topic, "data")):
         return []

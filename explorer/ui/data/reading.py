@@ -23,7 +23,7 @@ def reading_controls(table: Table | None) -> None:
 
 
 def corrections() -> None:
-    """What was chosen for single columns, each with a way back."""
+    """List what was chosen for single columns, each with a way back."""
     settings = state.settings()
     undoing = [
         (f"{name} as {kind}", partial(choices.set_kinds, {name: None}))

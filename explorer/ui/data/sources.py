@@ -30,6 +30,7 @@ PASTED_NAME = "pasted.tsv"
 
 
 def source_controls() -> None:
+    """Draw the choice of a sample or shared file, and the ways to bring one's own table."""
     titles = _titles()
     if (dataset := state.settings().dataset) not in titles:
         problem = f'There is no sample or shared file called "{shortened(dataset, 80)}".'
@@ -68,7 +69,7 @@ def source_controls() -> None:
 
 
 def checked_table() -> Table:
-    """The table. A link may name columns that it lacks: say so, and keep its other settings."""
+    """The table, after reporting and dropping any setting that names a column which it lacks."""
     table, settings = choices.table_or_plain(), state.settings()
     named = [
         settings.target,
@@ -83,7 +84,10 @@ def checked_table() -> Table:
 
 
 def target_control(table: Table, data: Dataset | None) -> None:
-    """`data` is None while the choices make no dataset, which is when they most need changing."""
+    """Draw the choice of the column to predict.
+
+    `data` is None while the choices make no dataset, which is when they most need changing.
+    """
     names = [column.name for column in table.columns]
     shown = data.target.name if data else choices.roles()[0]
     bind(
@@ -97,6 +101,7 @@ def target_control(table: Table, data: Dataset | None) -> None:
 
 
 def column_controls(table: Table, data: Dataset | None) -> None:
+    """Draw the choice of task and features."""
     bind(
         st.segmented_control,
         "Predict",
@@ -126,7 +131,7 @@ def column_controls(table: Table, data: Dataset | None) -> None:
 
 
 def _titles() -> dict[str, str]:
-    """The visitor's own tables first, then their teacher's, then the samples."""
+    """Each dataset's title: the visitor's own first, then shared files, then the samples."""
     dataset, titles = state.settings().dataset, {}
     if (file := current.upload()) or dataset == UPLOAD:
         titles[UPLOAD] = file.name if file else "Your file"

@@ -20,7 +20,7 @@ from explorer.ui.widgets.messages import literal, plain_errors
 
 
 def data_view(with_error: bool = True) -> None:
-    """Shows as much as could be worked out, so that the cause of a failure can be put right."""
+    """Show as much of the table as could be read, so that a failure can be put right."""
     table = problem = None
     with suppress(ExplorerError):
         table = choices.table_or_plain()
@@ -46,6 +46,7 @@ def data_view(with_error: bool = True) -> None:
 
 
 def data_glance() -> None:
+    """Show the table's size and first rows, with a link to the Data page."""
     table = current.table()
     _summary(table)
     _data_link("See each column, and correct how it was read")
@@ -54,7 +55,7 @@ def data_glance() -> None:
 
 @contextmanager
 def repairable() -> Iterator[None]:
-    """As `plain_errors`. If the data is the trouble, the means to put it right follow the error."""
+    """Show an ExplorerError as a message and, if the data is its cause, the Data page below."""
     finished = False
     with plain_errors():
         yield

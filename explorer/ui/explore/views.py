@@ -1,4 +1,4 @@
-"""The Explore page's views, linked through one selection."""
+"""The Explore page's scores, and its list of the selected rows."""
 
 from functools import partial
 from typing import Any
@@ -24,6 +24,7 @@ TABS = {"scores": "Scores", "importance": "Feature importance", "data": "Data"}
 
 
 def scores_view(run: Run, focus: Focus) -> None:
+    """Show the confusion matrix or, for regression, predicted against actual values."""
     if run.model.task == "regression":
         figure = remember(run, "fit", lambda: to_json(scores.predicted_against_actual(run)))
         plot_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
@@ -44,6 +45,7 @@ def scores_view(run: Run, focus: Focus) -> None:
 
 
 def rows_view(run: Run, rows: Ints, where: str) -> None:
+    """List `rows` with a download. `where` ends the caption, as in "in this cell"."""
     first = f" The first {MOST_ROWS} are listed." if len(rows) > MOST_ROWS else ""
     title = f"{counted(len(rows), 'row')} {where}"
     with st.container(horizontal=True, vertical_alignment="center"):

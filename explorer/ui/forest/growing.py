@@ -25,6 +25,7 @@ TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, MOST_TREES)
 
 
 def forest_controls(run: Run) -> None:
+    """Draw the choice of how many trees to grow, and which features a split may use."""
     view, count = state.options(ForestView), len(run.model.features)
     bind(
         st.select_slider,
@@ -58,7 +59,10 @@ def forest_controls(run: Run) -> None:
 
 
 def forest_of(run: Run, role: str = "forest") -> Forest:
-    """A visitor keeps one grove a role, which is all that bounds the memory of their forests."""
+    """The forest for the visitor's options, grown further if it has too few trees.
+
+    The session keeps one growing forest for each `role`, which is what bounds their memory.
+    """
     view, key = state.options(ForestView), f"growing.{role}"
     growing: GrowingForest | None = current.derived().get(key)
     wanted = run.study, run.settings, view.max_features
@@ -69,6 +73,7 @@ def forest_of(run: Run, role: str = "forest") -> Forest:
 
 
 def caveats(forest: Forest) -> None:
+    """Say if the forest has fewer trees than were asked for, or leaves out edits."""
     if len(forest.trees) < state.options(ForestView).n_estimators:
         st.warning(
             f"The forest stopped at {counted(len(forest.trees), 'tree')}, which fill its "

@@ -1,4 +1,4 @@
-"""The Forest page's views."""
+"""The Forest page's tabs."""
 
 from collections.abc import Hashable
 from functools import partial
@@ -44,6 +44,7 @@ WHY_THEY_DIFFER = (
 
 
 def regions_view(forest: Forest) -> None:
+    """Plot one tree's regions beside the forest's."""
     run, row = forest.run, current.selected_row(forest.run)
     with st.container(horizontal=True, vertical_alignment="center"):
         features = axis_controls(run)
@@ -75,10 +76,12 @@ def regions_view(forest: Forest) -> None:
 
 
 def tree_count_view(forest: Forest) -> None:
+    """Plot the forest's score against its number of trees."""
     plot_view(panels.growth_figure(forest), "growth", height=f"calc({PLOT_HEIGHT} + 60px)")
 
 
 def vote_view(forest: Forest) -> None:
+    """Show how each tree votes on one row, and that row's path through one of them."""
     run, count = forest.run, len(forest.trees)
     chosen = current.selected_row(run)
     row = forest.disputed_row if chosen is None else chosen
@@ -117,6 +120,7 @@ def vote_view(forest: Forest) -> None:
 
 
 def instability_view(forest: Forest) -> None:
+    """Show trees grown on resamples, and how often each feature is at the root."""
     run, first = forest.run, state.options(ForestView).resample
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
@@ -154,6 +158,7 @@ def instability_view(forest: Forest) -> None:
 
 
 def importance_view(forest: Forest) -> None:
+    """Show impurity importance beside permutation importance."""
     losses = remember_with_progress(
         forest.run, _key(forest, "losses"), "Shuffling each feature", forest.permutation_losses
     )

@@ -12,7 +12,7 @@ SET_ASIDE = ("visit", TRIAL, FORM)
 
 
 def read_url(learning: bool) -> None:
-    """As `state.read_url`, after switching between the lessons' choices and the visitor's own."""
+    """Switch between the lessons' choices and the visitor's own, then follow the URL."""
     session = st.session_state
     if session.setdefault("learning", learning) == learning:
         state.read_url()

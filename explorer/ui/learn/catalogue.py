@@ -12,7 +12,10 @@ _FACT = re.compile(r"\{(\w+)\}")
 
 @dataclass(frozen=True)
 class Step:
-    """Its texts are Markdown, with `{fact}` for a fact and `[[term]]` or `[[words|term]]`."""
+    """One screen of a lesson.
+
+    Its texts are Markdown, with `{fact}` for a fact and `[[term]]` or `[[words|term]]`.
+    """
 
     title: str
     scene: str
@@ -25,7 +28,7 @@ class Step:
     hint: str
     why: str
     start: dict[str, str] = field(default_factory=dict)
-    """Options as a link spells them."""
+    """The options that it opens with, as link parameters."""
     sliders: dict[str, list[str]] = field(default_factory=dict)
     """The settings on offer, with their stops."""
     free: list[str] = field(default_factory=list)

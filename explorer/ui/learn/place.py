@@ -49,7 +49,7 @@ def go_to(place: LessonPosition, link: Mapping[str, str] | None = None) -> None:
 
 
 def neighbour(place: LessonPosition, steps: int) -> LessonPosition:
-    """The next or the last step, across lessons. Past either end is the list of lessons."""
+    """The step so many `steps` on or back, across lessons. Past either end is the list."""
     places = [
         LessonPosition(name, number + 1)
         for name, lesson in LESSONS.items()
@@ -59,7 +59,10 @@ def neighbour(place: LessonPosition, steps: int) -> LessonPosition:
 
 
 def _opening(step: Step, link: Mapping[str, str]) -> dict[str, str]:
-    """A link may choose only what the step itself offers, so that the step's words stay true."""
+    """The link parameters that a step opens with.
+
+    A link may choose only what the step itself offers, so that the step's words stay true.
+    """
     # Our own links name the data, and leave out a view option only when it is at its default.
     start = {k: v for k, v in step.start.items() if k in _SETTINGS or "dataset" not in link}
     return start | {

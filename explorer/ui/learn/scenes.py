@@ -54,8 +54,8 @@ def show_scene(step: Step) -> Facts:
     """Draw the step's sliders and figures, and return what can be said about them."""
     if step.sliders:
         with st.container(horizontal=True, gap="large", key="lesson_sliders"):
-            for name, spelt in step.sliders.items():
-                _slider(name, [None if stop == "none" else int(stop) for stop in spelt])
+            for name, written in step.sliders.items():
+                _slider(name, [None if stop == "none" else int(stop) for stop in written])
     facts = Facts(step, current.run())
     return SCENES[step.scene](facts) or facts
 
@@ -73,7 +73,7 @@ def _slider(name: str, usual: list[int | None]) -> None:
 
 
 def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
-    """As tall as the window, `less` so many pixels."""
+    """Draw the tree as tall as the window, `less` so many pixels."""
     run = facts.run
     tree_view(
         run,
@@ -136,10 +136,10 @@ def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
 
 def _trial(facts: Facts) -> None:
     at = survey_selected_node(facts.run, hidden=True)
-    table, bench = st.columns([2, 5])
+    table, handle = st.columns([2, 5])
     with table:
         _table(facts)
-    with bench.container(gap="xsmall"):
+    with handle.container(gap="xsmall"):
         trial_view(at)
         arithmetic_view(at)
 
@@ -182,7 +182,7 @@ def _alike(facts: Facts) -> None:
     _two_trees(facts)
 
 
-def _parting(facts: Facts) -> None:
+def _divergence(facts: Facts) -> None:
     pair = _two_trees(facts, 250)
     gains = rival_gains(pair, 0, summary.names_of(pair))
     assert gains
@@ -241,7 +241,7 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "build": _build,
     "growth": _growth,
     "two trees": _alike,
-    "parting": _parting,
+    "divergence": _divergence,
     "verdict": _verdict,
     "depths": lambda facts: depth_view(facts.run, Validation()),
     "pruning": lambda facts: pruning_view(facts.run, Validation()),

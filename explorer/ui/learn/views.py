@@ -18,6 +18,7 @@ ROOM_IN_A_LINE = 28
 
 
 def lesson_list() -> None:
+    """Show a card for each lesson, with the student's progress."""
     st.title("Learn decision trees", anchor=False)
     st.markdown(
         "Short lessons on live figures. Start with the first if you have never met a tree. "
@@ -49,6 +50,7 @@ def glossary() -> None:
 
 
 def step_buttons(place: LessonPosition) -> None:
+    """Draw the buttons that move between steps."""
     lesson, onward = LESSONS[place.lesson], neighbour(place, 1)
     same = onward.lesson == place.lesson
     label = "Next" if same else "Next lesson" if onward.lesson else "Finish"
@@ -69,16 +71,18 @@ def step_buttons(place: LessonPosition) -> None:
 
 
 def step_words(facts: Facts) -> None:
+    """Show a step's title, its text and the thing to try."""
     step = facts.step
     st.subheader(step.title, anchor=False, help=defined(*step.terms) or None)
-    st.markdown(_said(step.text, facts))
+    st.markdown(_markdown(step.text, facts))
     with st.container(key="lesson_try"):
-        st.markdown(f"**Try it.** {_said(step.attempt, facts)}")
+        st.markdown(f"**Try it.** {_markdown(step.attempt, facts)}")
 
 
 def step_question(facts: Facts, place: LessonPosition) -> None:
+    """Ask a step's question, and mark the answer."""
     step, quiz = facts.step, quiz_of(facts)
-    ask = _said(step.ask, facts)
+    ask = _markdown(step.ask, facts)
     # A move that changes the question or its answer also clears the choice.
     asked = hash((place, ask, quiz))
     if st.session_state.get("lesson asked") != asked:
@@ -93,10 +97,10 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
     )
     if chosen in quiz.right:
         st.session_state.setdefault(SOLVED, set()).add(place)
-        st.success(f"**Right.** {_said(step.why, facts)}")
+        st.success(f"**Right.** {_markdown(step.why, facts)}")
     elif chosen is not None:
-        st.info(f"**Not quite.** {_said(step.hint, facts)}")
+        st.info(f"**Not quite.** {_markdown(step.hint, facts)}")
 
 
-def _said(text: str, facts: Facts) -> str:
+def _markdown(text: str, facts: Facts) -> str:
     return filled(text, lambda name: literal(facts.all_of(name)[0]))

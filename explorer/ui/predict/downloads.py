@@ -21,6 +21,7 @@ GROUPS = {
 
 
 def downloads(model: Model, run: Run | None) -> None:
+    """Draw a button for each export. With no `run`, only for those that need no rows."""
     for place, (title, names) in zip(st.columns(len(GROUPS)), GROUPS.items(), strict=True):
         with place.container(gap="xsmall", border=True, height="stretch"):
             st.markdown(f"**{title}**")

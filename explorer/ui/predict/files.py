@@ -17,7 +17,7 @@ MODEL, NEW_ROWS = "model_file", "new_rows"
 def file_picker(
     label: str, slot: str, away_label: str, on_take: Callable[[], None] | None = None
 ) -> None:
-    """An upload box or, once it has a file, that file's name and a button to put it away."""
+    """Draw an upload box or, once it has a file, its name and a button to put it away."""
 
     def take(name: str, data: bytes) -> None:
         hold_upload(name, data, slot, room=1)

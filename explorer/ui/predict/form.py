@@ -17,6 +17,7 @@ BLANK = "Missing"
 def feature_control(
     column: Column, value: float, spread: float, on_change: Callable[[float], None]
 ) -> None:
+    """Draw the input that suits a column's kind. `spread` sets a number's step."""
     key, label = f"feature.{column.kind}.{column.name}", literal(column.name)
     st.session_state[key] = _shown(column, value)
     common: dict[str, Any] = {

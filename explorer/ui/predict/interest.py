@@ -18,6 +18,7 @@ LEAST_COST = 1e-6
 
 
 def class_of_interest(run: Run) -> None:
+    """Show the tab for choosing a class of interest and its cut-off."""
     model = run.model
     pick, *rest = st.columns([3, 4, 3, 2], gap="medium", vertical_alignment="bottom")
     with pick:

@@ -29,6 +29,7 @@ from explorer.ui.widgets.row_download import row_download
 
 
 def many_rows(model: Model) -> None:
+    """Show the tab that predicts every row of an uploaded file."""
     file_picker("New rows (CSV, Excel…)", NEW_ROWS, "Use another file", on_take=_read_afresh)
     file = upload(NEW_ROWS)
     if file is None:

@@ -37,6 +37,7 @@ class _Form:
 
 
 def one_row(model: Model, run: Run | None) -> None:
+    """Show the tab that predicts one row. `run` is None for a model from a file."""
     start, spreads = _start(model, run)
     about = hash(model.features), run and current.selected_row(run)
     form: _Form = st.session_state.setdefault("predict_form", _Form(about))

@@ -11,6 +11,7 @@ MOST_RULES = 100
 
 
 def rules(run: Run) -> None:
+    """Show the tab of rules, above the tree."""
     order, node = state.options(RuleOrder), current.selected_node(run)
     by = order.rules_by if order.rules_by in headings(run) else "coverage"
 

@@ -15,6 +15,7 @@ TABS = {
 
 
 def predict_tab(has_rows: bool, classifying: bool) -> tuple[str, Any]:
+    """Draw the tabs that apply, and return the open one's name and container."""
     applies = {"rules": has_rows, "class-of-interest": classifying}
     titles = {name: title for name, title in TABS.items() if applies.get(name, True)}
     return linked_tab(titles, "predict", PredictView)

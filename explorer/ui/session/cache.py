@@ -25,7 +25,10 @@ class _Entry:
 
 
 class LruCache:
-    """Drops what was used least lately once the sizes pass `room`, but keeps the last `least`."""
+    """A thread-safe cache, bounded by the total size of its values.
+
+    Drops what was used least lately once the sizes pass `room`, but keeps the last `least`.
+    """
 
     def __init__(self, room: int, least: int = 1) -> None:
         self.room, self.least = room, least
@@ -78,7 +81,7 @@ _shelves_lock = threading.Lock()
 
 
 def remember(owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
-    """`make()`, kept for as long as `owner` (a Table, Study, Run or Model) lives.
+    """Return `make()`, cached for as long as `owner` (a Table, Study, Run or Model) lives.
 
     So a result from a sample serves every visitor, and one from an upload goes when that does.
     The value must not refer to `owner`, or neither is ever freed.

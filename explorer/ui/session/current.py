@@ -50,6 +50,7 @@ class Upload:
 
 
 def upload(slot: str = UPLOAD) -> Upload | None:
+    """The visitor's file in `slot`, if there is one."""
     held: Upload | None = st.session_state.get(slot)
     return held
 
@@ -88,6 +89,7 @@ def file_of(dataset: str) -> Upload | SharedFile | None:
 
 
 def table(settings: Settings | None = None) -> Table:
+    """The table as the reading settings have it."""
     key = (settings or state.settings()).up_to("read")
     file = _needed_file(key.dataset)
     if file is None:
@@ -99,7 +101,7 @@ def table(settings: Settings | None = None) -> Table:
 
 
 def second_table(settings: Settings) -> Table:
-    """The second file. It is written as the first is, but may have other lines above its names."""
+    """The file of test rows, read as the first is but for the lines above its names."""
     file, source = upload(TEST_FILE), state.options(SecondSource)
     if file is None:
         name = shortened(source.test_file, 120) or "a second file"
@@ -119,6 +121,7 @@ def second_table(settings: Settings) -> Table:
 
 
 def study(settings: Settings | None = None) -> Study:
+    """The table's target, features and test rows, sorted ready for growing trees."""
     key = (settings or state.settings()).up_to("prepare")
     first = table(key)
     second = second_table(key) if key.holdout == "file" else None
@@ -128,6 +131,7 @@ def study(settings: Settings | None = None) -> Study:
 
 
 def run(settings: Settings | None = None) -> Run:
+    """The tree that the settings grow, with its scores."""
     key = settings or state.settings()
     prepared = study(key)
     return _cached(key, "Growing the tree", lambda: fit(prepared, key), _run_size, prepared)
@@ -186,7 +190,7 @@ def _cached(
 
 
 def _shelf(settings: Settings, file: Upload | SharedFile | None) -> LruCache:
-    """Whatever holds any of a visitor's own rows stays in their session."""
+    """The cache for these settings. What holds a visitor's own rows stays in their session."""
     if settings.holdout == "file" and (second := upload(TEST_FILE)):
         return second.shelf
     if settings.dataset == DRAWN:
@@ -202,11 +206,11 @@ def _table_size(made: Table) -> int:
 
 
 def _study_size(made: Study) -> int:
-    """The values, their training copy and its sorted order; and the trees grown from them."""
+    """Estimated bytes of the values, their training copy, its sorted order and the trees."""
     data = made.problem.dataset
     return 3 * data.X.nbytes + 32 * len(data.y) + MEGABYTE
 
 
 def _run_size(made: Run) -> int:
-    """A leaf and an answer a row, the tree's arrays, and its figures."""
+    """Estimated bytes of a leaf and an answer a row, the tree's arrays and its figures."""
     return 16 * len(made.dataset.y) + 200 * made.tree.node_count + MEGABYTE // 2

@@ -1,4 +1,4 @@
-"""What an exercise link hides. Links keep these names for ever: see docs/links.md."""
+"""What an exercise link hides."""
 
 from explorer.figures.tree.cards import Detail
 from explorer.ui.session import state

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from explorer.evaluation.choices import SizeLimit
-from explorer.experiments.forest import (
-    Features,
-)
+from explorer.experiments.forest import Features
 from explorer.figures.tree.cards import Detail
 from explorer.settings import option
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Shared by every page."""
+    """The selected node, row or matrix cell, which every page shares."""
 
     node: str = option("", "the path of the selected node, such as LR; empty for the root")
     row: int | None = option(None, "the position of the selected row", low=0)
@@ -47,6 +45,8 @@ Control = Literal[
 
 @dataclass(frozen=True)
 class Exercise:
+    """What a teacher's link asks, and what it hides."""
+
     prompt: str = option("", "what the students are asked to do")
     hide_controls: tuple[Control, ...] = option((), "the sidebar's controls that are left out")
     hide_details: tuple[Detail, ...] = option((), "the parts of every node that are left out")
@@ -59,7 +59,7 @@ class Presentation:
 
 @dataclass(frozen=True)
 class TreeLook:
-    """Set from the toolbar, for every tree on every page."""
+    """How every tree on every page is drawn, as set from its toolbar."""
 
     direction: Literal["down", "right"] = option("down", "which way the tree grows")
     detailed: bool = option(False, "whether each split shows the rows that it divides")
@@ -130,7 +130,7 @@ class RuleOrder:
 
 @dataclass(frozen=True)
 class NewFile:
-    """How the new rows are read, where that cannot be worked out. As in `Settings`."""
+    """How the file of new rows is read. Each field means what it does in `Settings`."""
 
     new_encoding: str | None = option(None)
     new_sheet: str | None = option(None)
@@ -151,6 +151,8 @@ MOST_OF_A_CLASS = 20
 
 @dataclass(frozen=True)
 class Mix:
+    """The made-up node in the lesson on impurity."""
+
     class_a: int = option(1, "rows of class A in a made-up node", low=1, high=MOST_OF_A_CLASS)
     class_b: int = option(0, "rows of class B", low=0, high=MOST_OF_A_CLASS)
     class_c: int = option(0, "rows of class C", low=0, high=MOST_OF_A_CLASS)

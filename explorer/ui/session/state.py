@@ -94,7 +94,10 @@ def read_url() -> None:
 
 
 def _upgraded(link: dict[str, str]) -> dict[str, str]:
-    """A version 1 link has no `percent`, and its thresholds take a file's 25% as 25."""
+    """A link with the parameters that keep an older version's meaning.
+
+    A version 1 link has no `percent`, and its thresholds take a file's 25% as 25.
+    """
     if "dataset" in link and not needs_no_file(link["dataset"]):
         return {"percent": "points"} | link
     return link
@@ -125,7 +128,7 @@ def set_widget(key: str, value: Any) -> None:
 
 
 def is_echo(key: str) -> bool:
-    """In a widget's callback: whether the browser only repeats a value from before `set_widget`.
+    """Whether the browser only repeats a value from before `set_widget`. Ask in a callback.
 
     Every click sends all widgets' values, and Streamlit takes an outdated one for a change.
     """

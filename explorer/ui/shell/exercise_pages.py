@@ -33,7 +33,7 @@ def why_closed(page: str, exercise: Exercise, blind: bool) -> str:
 
 
 def run_page(page: str, pages: dict[str, st.Page]) -> None:
-    """The page, or what the exercise leaves of it."""
+    """Run the page, or what the exercise leaves of it."""
     if reason := why_closed(page, state.options(Exercise), building_blind()):
         st.info(f"{pages[page].title} is closed during this exercise, because {reason}.")
         home = pages["splits" if building_blind() else "explore"]
@@ -45,6 +45,7 @@ def run_page(page: str, pages: dict[str, st.Page]) -> None:
 
 
 def exercise_banner() -> None:
+    """Show the exercise's prompt, with a button that ends it."""
     exercise = state.options(Exercise)
     if not in_exercise():
         return
@@ -60,7 +61,7 @@ def exercise_banner() -> None:
 
 
 def _explore_without_details(run: Run) -> None:
-    """The Explore page, with only the views that tell nothing of the hidden details."""
+    """Show the Explore page with only the views that tell nothing of the hidden details."""
     hidden, focus = hidden_details(), focus_of(run)
     # The scores count the training rows, and the baseline names the root's prediction.
     if not hidden & {"rows", "answer"}:

@@ -32,7 +32,7 @@ DETAILS: dict[Detail, str] = {
 
 
 def header_tools(page: str) -> None:
-    """Draw these after the page, which decides what a link to it holds."""
+    """Draw the header's buttons. Call it after the page, which decides what a link holds."""
     state.options(Selection)  # Carried even by a page that does not show it.
     copy_button("Copy link", state.query(), "copy_link")
     if page != "learn" and not in_exercise():
@@ -52,7 +52,7 @@ def header_tools(page: str) -> None:
 
 
 def copy_button(label: str, query: Mapping[str, str], key: str, page: str | None = None) -> None:
-    """`page` is another page's name; the link leads to the open page without it."""
+    """Draw a button that copies a link to `page`, or else to the open page."""
     note = ""
     if query["dataset"] == current.UPLOAD:
         note = "It holds your settings and column names, but not your rows: send the file too."

@@ -39,6 +39,7 @@ _ICON, _LOGO = ((HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.
 
 
 def main() -> None:
+    """Run the app once: read the URL, draw the frame and the open page, and write the URL."""
     # Before the navigation, which would otherwise fetch the page's icon from Google's font server.
     st.set_page_config("Tree Explorer", _ICON, "wide")
     pages = _pages()

@@ -17,10 +17,12 @@ WAITING = "Compiling the tree engine for this computer, the first time only: {:.
 
 @cache
 def start_engine() -> tuple[Future[None], float]:
+    """Start compiling the kernels, once a process. Returns the work and when it began."""
     return ThreadPoolExecutor(1, "warm-up").submit(warm_up), time.monotonic()
 
 
 def wait_for_engine() -> None:
+    """Block until the kernels are ready, with a progress bar if that takes a while."""
     ready, since = start_engine()
     if not ready.done():
         slot = st.empty()

@@ -17,7 +17,7 @@ from explorer.ui.splits.node import NodeSurvey, try_edit
 
 
 def begin_exercise() -> bool:
-    """Whether CART's answer is hidden. If so, a tree with no edits gives way to an empty root."""
+    """Start from an empty root if CART's answer is hidden, and return whether it is."""
     hidden = state.options(SplitsView).answer == "hidden"
     if hidden and not state.settings().edits:
         state.change(edits=(EMPTY_ROOT,))
@@ -25,6 +25,7 @@ def begin_exercise() -> bool:
 
 
 def history_buttons(hidden: bool) -> None:
+    """Draw the buttons that undo edits or start again."""
     edits = state.settings().edits
     undo_button("undo", keep=int(hidden))
     st.button(
@@ -48,6 +49,7 @@ def history_buttons(hidden: bool) -> None:
 
 
 def force_button(at: NodeSurvey) -> None:
+    """Draw the button that makes the split on trial an edit."""
     st.button(
         "Use this split",
         type="primary",
@@ -58,6 +60,7 @@ def force_button(at: NodeSurvey) -> None:
 
 
 def node_buttons(at: NodeSurvey) -> None:
+    """Draw the buttons that make the node a leaf, or hand its subtree back to CART."""
     tree = at.run.tree
     st.button(
         "Make it a leaf",
@@ -79,6 +82,7 @@ def node_buttons(at: NodeSurvey) -> None:
 
 
 def scoreboard(run: Run, hidden: bool) -> None:
+    """Show the edited tree's scores, beside those of CART's unless that is `hidden`."""
     runs = {"Your tree": run}
     if not hidden:
         runs["CART's tree"] = current.run(replace(state.settings(), edits=()))

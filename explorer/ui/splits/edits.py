@@ -12,13 +12,14 @@ from explorer.ui.widgets.messages import literal, show_notices
 
 
 def add_edit(edit: Edit) -> None:
+    """Append an edit to the settings, unless it repeats the last."""
     edits = state.settings().edits
     if edits[-1:] != (edit,):
         state.change(edits=(*edits, edit))
 
 
 def undo_button(key: str, keep: int = 0, **look: str) -> None:
-    """The first `keep` edits cannot be undone."""
+    """Draw a button that drops the last edit. The first `keep` edits cannot be undone."""
     edits = state.settings().edits
     st.button(
         "Undo",
@@ -32,7 +33,7 @@ def undo_button(key: str, keep: int = 0, **look: str) -> None:
 
 
 def edited_banner() -> None:
-    """Draw this after the page. A page that has its own controls calls `hide_edited_banner`."""
+    """Say that the tree has been edited, and offer the way back. Draw it after the page."""
     quiet = st.session_state.pop("hide edited banner", False)
     if not state.settings().edits:
         return
@@ -51,4 +52,5 @@ def edited_banner() -> None:
 
 
 def hide_edited_banner() -> None:
+    """Leave out the banner for this run, on a page that has its own controls for edits."""
     st.session_state["hide edited banner"] = True

@@ -23,7 +23,7 @@ INLINE_LEVELS = 6
 
 
 def question_controls(at: NodeSurvey) -> None:
-    """A feature, and for it a threshold or categories, and a side for missing values."""
+    """Draw the choice of a feature, its threshold or categories, and a side for missing values."""
     names = [column.name for column in at.run.tree.columns]
     _control(st.selectbox, "Feature", at.name, lambda name: (at.path, "", name, ()), options=names)
     if at.trial is None:
@@ -45,7 +45,7 @@ def question_controls(at: NodeSurvey) -> None:
         levels = line.column.levels[:-1]
         _control(st.selectbox, "At most", values[0], at_most, options=levels)
     else:
-        width = 90 if line.column.kind == "number" else 110 + 60 * line.column.has_time
+        width = 90 if line.column.kind == "number" else 170 if line.column.has_time else 110
         _control(st.text_input, "Threshold", values[0], at_most, width=width)
     if line.missing:
         _control(
@@ -67,7 +67,7 @@ def _category_control(at: NodeSurvey, trial: Trial) -> None:
 
     def one_of(chosen: list[int]) -> Edit:
         levels = tuple(names[lane] for lane in sorted(chosen) if not np.isnan(lanes[lane]))
-        action = ONE_OF + OR_MISSING * (len(levels) < len(chosen))
+        action = ONE_OF + OR_MISSING if len(levels) < len(chosen) else ONE_OF
         return at.path, MISSING if chosen and not levels else action, at.name, levels
 
     roomy = len(lanes) <= INLINE_LEVELS

@@ -1,4 +1,4 @@
-"""The Splits page's parts: one node's ranking, and the split on trial there."""
+"""The Splits page's views of one node: its ranking, trial, arithmetic and candidates."""
 
 import streamlit as st
 
@@ -21,6 +21,7 @@ SHOWN_CANDIDATES = 500
 
 
 def ranking_view(at: NodeSurvey) -> None:
+    """List each feature's best split. Picking one puts it on trial."""
     if at.ranking is None or at.group.impurity == 0:
         return
     factor, columns = in_unit(at.group.criterion, at.unit), at.run.tree.columns
@@ -29,6 +30,7 @@ def ranking_view(at: NodeSurvey) -> None:
 
 
 def trial_view(at: NodeSurvey) -> None:
+    """Plot the feature on trial, with the handle that moves its threshold."""
     if at.trial is None:
         st.info(literal(f"Every row here has the same {at.name}, so it cannot divide them."))
         return
@@ -42,11 +44,13 @@ def trial_view(at: NodeSurvey) -> None:
 
 
 def arithmetic_view(at: NodeSurvey) -> None:
+    """Work out the impurities and the gain of the split on trial."""
     sums = arithmetic(at.group, at.trial.left if at.trial else None, at.unit)
     html_view(reasons.arithmetic_table(sums), "arithmetic")
 
 
 def unit_control(run: Run) -> None:
+    """Draw the choice of bits or nats, if the criterion is entropy."""
     if run.tree.criterion == "entropy":
         bind(
             st.segmented_control,
@@ -61,6 +65,7 @@ def unit_control(run: Run) -> None:
 
 
 def candidates_view(at: NodeSurvey) -> None:
+    """Offer the node's candidate splits as a list and as a download."""
     if at.ranking is None:
         return
     group, unit = at.group, at.unit

@@ -15,16 +15,18 @@ from explorer.ui.widgets.messages import literal
 
 
 def applicable(choices: dict[str, Any]) -> dict[str, Any]:
-    """Regression has one criterion, so the visitor's choice for classes is left alone."""
+    """A search's choices without regression's criterion, so the one for classes is kept."""
     return {name: value for name, value in choices.items() if value != "squared_error"}
 
 
 def apply_cell(found: Search, cell: int) -> None:
+    """Make one cell of a search the visitor's settings."""
     if 0 <= cell < len(found.scores.test):
         state.change(**applicable(found.choices(cell)))
 
 
 def choice_buttons(found: Search, best: int, simplest: int, name: Callable[[int], str]) -> None:
+    """Draw buttons that apply the best cell and the simplest. `name` describes a cell."""
     for mark, title, cell in ((BEST, "Best", best), (SIMPLEST, "Simplest", simplest)):
         score = score_text(found.scores.scorer, found.scores.mean[cell])
         label = f"{mark} {title}: {name(cell)} ({score})"
@@ -37,6 +39,7 @@ def other_limits(
     start: str = "Every tree here also has",
     action: str = "Lift these limits",
 ) -> None:
+    """Name the limits that the search did not vary, with a button that lifts them."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if limits := tune.limits_in_force(settings, besides=list(found.axes)):
             st.markdown(literal(f"{start} {choices_text(limits)}."), width="content")

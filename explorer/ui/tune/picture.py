@@ -18,6 +18,7 @@ TREE_HEIGHT = "clamp(320px, 100vh - 335px, 760px)"
 
 
 def picture_control(offered: Collection[str]) -> str:
+    """Draw the choice among the `offered` pictures, and return the one to show."""
     chosen = state.options(TuneView).show
     shown = chosen if chosen in offered else "tree"
     look: dict[str, Any] = {
@@ -30,6 +31,7 @@ def picture_control(offered: Collection[str]) -> str:
 
 
 def your_tree(run: Run) -> None:
+    """Show the visitor's tree or its regions, as they chose."""
     focus = focus_of(run)
     if state.options(TuneView).show == "regions":
         regions_view(run, focus)

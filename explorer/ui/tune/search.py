@@ -24,7 +24,10 @@ FOLD_COUNTS = (2, 3, 5, 10)
 
 
 def validation_controls(run: Run) -> Validation:
-    """A score that suits another task is set aside, not lost."""
+    """Draw the choice of score and folds, and return the one that applies.
+
+    A score that suits another task is set aside, not lost.
+    """
     chosen, suitable = state.options(Validation), METRICS[run.model.task]
     validation = replace(chosen, score=chosen.score if chosen.score in suitable else suitable[0])
     look: dict[str, Any] = {"label_visibility": "collapsed"}
@@ -71,7 +74,7 @@ def find_a_good_tree(run: Run, validation: Validation) -> None:
 
 
 def finding(validation: Validation) -> None:
-    """What the last search chose, for as long as that is in use; or what one would do."""
+    """Say what the last search chose, while that is in use; or else what one would do."""
     settings, checked, text = st.session_state.get(FOUND, (None, None, ""))
     if (settings, checked) == (state.settings(), validation):
         st.markdown(f":green[:material/check_circle:] {literal(text)}")
@@ -83,6 +86,7 @@ def finding(validation: Validation) -> None:
 
 
 def heat_map_search(run: Run, settings: Settings, validation: Validation, doing: str) -> Search:
+    """Cross-validate max depth against the chosen size limit, under a progress bar."""
     size_limit = state.options(TuneView).size_limit
     varied: dict[str, Any] = {name: NO_LIMITS[name] for name in ("max_depth", size_limit)}
     fixed = replace(settings, criterion="gini", **varied)

@@ -1,4 +1,4 @@
-"""The Tune page's views. Each scores the visitor's settings with only its own axes varied."""
+"""The Tune page's tabs. Each scores the visitor's settings with only its own axes varied."""
 
 from dataclasses import replace
 from typing import get_args
@@ -29,6 +29,7 @@ CURVE_HEIGHT = "clamp(280px, 100vh - 420px, 620px)"
 
 
 def depth_view(run: Run, validation: Validation) -> None:
+    """Plot the scores at each max depth."""
     settings = replace(run.settings, max_depth=None)
     found = remember_with_progress(
         run.study,
@@ -58,6 +59,7 @@ def depth_view(run: Run, validation: Validation) -> None:
 
 
 def pruning_view(run: Run, validation: Validation) -> None:
+    """Plot the scores along the pruning path, beside the branches that fall."""
     if run.settings.edits:
         st.info("Pruning is shown on CART's own tree, and yours has been edited by hand.")
         st.button("Drop my edits", on_click=state.change, kwargs={"edits": ()})
@@ -126,6 +128,7 @@ def _path_download(pruning: Pruning) -> None:
 
 
 def map_view(run: Run, validation: Validation) -> None:
+    """Show the heat map of scores for max depth against a size limit."""
     left, right = st.columns([4, 3])
     with left.container(gap="xsmall"):
         bind(

@@ -66,7 +66,10 @@ def bind(
 
 
 def _relabelled(key: str, value: Any, arguments: dict[str, Any]) -> bool:
-    """The browser knows a choice by its label, and must be told again when that changes."""
+    """Whether the label of a widget's chosen option has changed since the last run.
+
+    The browser knows a choice by its label, and must be told again when that changes.
+    """
     if "format_func" not in arguments or value not in arguments["options"]:
         return False
     labels, label = st.session_state.setdefault("labels", {}), arguments["format_func"](value)
@@ -75,7 +78,10 @@ def _relabelled(key: str, value: Any, arguments: dict[str, Any]) -> bool:
 
 
 def _withdrawn(new: Any, arguments: dict[str, Any]) -> bool:
-    """Streamlit passes on the label of an option that has gone, as if it had just been chosen."""
+    """Whether a widget's new value is not among its options.
+
+    Streamlit passes on the label of an option that has gone, as if it had just been chosen.
+    """
     if not isinstance(new, str) or arguments.get("accept_new_options"):
         return False
     return new not in arguments.get("options", [new])

@@ -25,6 +25,7 @@ class Focus:
 
 
 def focus_of(run: Run) -> Focus:
+    """The selection, without any part of it that `run` lacks."""
     cell = state.options(Selection).cell
     rows = run.rows_in_cell(*cell) if len(cell) == 2 and run.model.classes else None
     if rows is None or not len(rows):

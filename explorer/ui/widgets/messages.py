@@ -17,8 +17,8 @@ _INERT = re.compile(
 def literal(text: str) -> str:
     """Markdown that shows `text` as typed: for labels, options, captions, help and messages.
 
-    Backslashes do not stop emoji, links or arrows, but a code span does. shell.css makes one that
-    is marked in this way (emphasis around code) look like the text around it.
+    Backslashes do not stop emoji, links or arrows, but a code span does. widgets.css makes one
+    that is marked in this way (emphasis around code) look like the text around it.
     """
     text = " ".join(text.split())
     if not text or _INERT.fullmatch(text):

@@ -17,7 +17,7 @@ def progress(doing: str) -> Iterator[Progress]:
     """Give the work a function to call with the share that is done.
 
     Streamlit ends an outdated run at its next drawing call, so each report is also where the work
-    stops. The bar floats above the page and shows only once the wait is noticeable (progress.css).
+    stops. The bar floats above the page and shows only once the wait is noticeable (widgets.css).
     `doing` is Markdown, and may be used once on a page.
     """
     slot = st.container(key=f"progress_{doing}").empty()

@@ -23,6 +23,7 @@ REGIONS_HEIGHT = "clamp(290px, 100vh - 448px, 620px)"
 
 
 def regions_view(run: Run, focus: Focus) -> None:
+    """Plot the tree's regions, under the choice of axes."""
     features = axis_controls(run)
     sliced = bool(other_features(run.tree, features))
     own_tree = sliced and state.options(ExploreView).own_tree
@@ -50,7 +51,10 @@ def regions_view(run: Run, focus: Focus) -> None:
 
 
 def axis_controls(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:
-    """The plot's features: those chosen, or else the `usual` ones, or else the most useful."""
+    """Draw the choice of axes, and return the two features.
+
+    Until the visitor chooses, they are the `usual` ones, or else the most useful.
+    """
     names, view = [column.name for column in run.model.features], state.options(ExploreView)
     if len(names) == 1:
         return (0,)
@@ -72,6 +76,7 @@ def axis_controls(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, 
 
 
 def select_point(point: dict[str, Any]) -> None:
+    """Select the row and the leaf of a clicked point."""
     if point["customdata"]:
         row, path, *_ = point["customdata"]
         state.select(path, row)

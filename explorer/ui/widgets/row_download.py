@@ -17,7 +17,10 @@ MAX_CSV_BYTES = 400 * 2**20
 def row_download(
     make: Callable[[], pd.DataFrame], label: str, stem: str, owner: object, key: Hashable
 ) -> None:
-    """The files are made on a click. What is said beside them is remembered by `owner`."""
+    """Draw buttons that save the table from `make` as Excel and as CSV.
+
+    The files are made on a click. What is said beside them is remembered by `owner`.
+    """
     no_excel, no_csv, guarded = remember(owner, ("download", key), lambda: _caveats(make()))
     files = (
         ("Excel", "xlsx", excel.MIME, no_excel, lambda: excel.to_excel(make(), in_memory=True)),

@@ -11,7 +11,7 @@ from explorer.ui.widgets.messages import literal
 
 
 def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None:
-    """Give `take` a file's name and bytes, and show the ExplorerError with which it may refuse.
+    """Draw an upload box that gives `take` a file's name and bytes, and shows its refusal.
 
     The box then empties. Left full, Streamlit would copy its file on every run, and the browser
     would remove that file before sending another, which may yet be refused.
