@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from explorer.cli.flags import Commands, add_output, add_settings
+from explorer.cli.flags import Commands, add_output, add_settings, add_training_command, input_files
 from explorer.cli.streams import check_output, write_result
 from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE
 from explorer.schema import ExplorerError
@@ -12,10 +12,7 @@ from explorer.settings import TREE_STAGES
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "fit", help="grow a tree and print or save it", usage="%(prog)s FILE [options]"
-    )
-    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the table to learn")
+    parser = add_training_command(commands, "fit", "grow a tree and print or save it")
     parser.add_argument(
         "--format",
         choices=FORMATS,
@@ -46,7 +43,7 @@ def register(commands: Commands) -> None:
 
 def _fit(arguments: Namespace) -> None:
     output = arguments.output
-    check_output(output, arguments.file, getattr(arguments, "test_file", None))
+    check_output(output, *input_files(arguments))
     name = arguments.format or _implied_format(output)
     if name == "png" and output is None and sys.stdout.isatty():
         raise ExplorerError("A PNG cannot be shown in a terminal. Add -o tree.png.")

@@ -40,6 +40,18 @@ class CommandParser(argparse.ArgumentParser):
         raise SystemExit(2)
 
 
+def add_training_command(commands: Commands, name: str, about: str) -> CommandParser:
+    """Add a command that learns from FILE, which `--dataset` may stand in for."""
+    parser = commands.add_parser(name, help=about, usage="%(prog)s FILE [options]")
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the table to learn")
+    return parser
+
+
+def input_files(arguments: argparse.Namespace) -> tuple[Path | None, Path | None]:
+    """A training command's FILE and `--test-file`."""
+    return arguments.file, getattr(arguments, "test_file", None)
+
+
 def add_output(parser: CommandParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="write to this file")
 

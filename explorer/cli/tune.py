@@ -3,10 +3,18 @@
 import re
 from argparse import ArgumentTypeError, Namespace
 from functools import partial
-from pathlib import Path
 from typing import Any, get_args
 
-from explorer.cli.flags import Commands, add_output, add_settings, comma_list, flag_of, parsed
+from explorer.cli.flags import (
+    Commands,
+    add_output,
+    add_settings,
+    add_training_command,
+    comma_list,
+    flag_of,
+    input_files,
+    parsed,
+)
 from explorer.cli.streams import check_output, write_result
 from explorer.evaluation.choices import MOST_CELLS, Metric, Validation
 from explorer.settings import NO_LIMITS, SETTINGS, TREE_STAGES, Settings, encode
@@ -19,10 +27,7 @@ GRID |= {
 
 
 def register(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "tune", help="find good settings by cross-validation", usage="%(prog)s FILE [options]"
-    )
-    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the table to learn")
+    parser = add_training_command(commands, "tune", "find good settings by cross-validation")
     parser.add_argument(
         "--folds",
         type=partial(parsed, Validation, "folds"),
@@ -47,7 +52,7 @@ def register(commands: Commands) -> None:
 
 
 def _tune(arguments: Namespace) -> None:
-    check_output(arguments.output, arguments.file, getattr(arguments, "test_file", None))
+    check_output(arguments.output, *input_files(arguments))
 
     from explorer.cli.study import run_of
     from explorer.experiments.tune import search, usual_axes, without_idle_depths
