@@ -1,8 +1,11 @@
 """From a table and settings to a fitted, scored tree. The page and the terminal both come here."""
 
+import math
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +18,13 @@ from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
+from explorer.evaluation.cut_scores import CUT_BY
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
 from explorer.explain.edits import edit_notices
 from explorer.problem.dataset import Dataset
 from explorer.problem.prepare import Problem, prepare_problem
-from explorer.schema import Column, Criterion, Notice
-from explorer.settings import Settings
+from explorer.schema import Column, Criterion, Notice, suited_criterion
+from explorer.settings import NO_LIMITS, SETTINGS, Settings, Stage, settings_at
 from explorer.tables.table import Table
 
 SMALL_CELLS = 200_000
@@ -33,13 +37,34 @@ Not to the end: a chain as deep as its rows takes time by the square of their nu
 KEPT_TREES = 6
 
 
+_GROWN_LOCK = threading.Lock()
+"""Guards every study's trees, but not their growing. A lock in a study could not be pickled."""
+
+if _uncut := {setting.name for setting in settings_at("cut")} - set(CUT_BY):
+    raise TypeError(f'No cut applies {sorted(_uncut)}. Declare such a setting at the stage "grow".')
+
+
+class _Grown(NamedTuple):
+    edited: Edited
+    depth: float
+    """The greatest max depth that can be cut from it; infinite if growth ended by itself."""
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A problem with its training rows sorted once, ready for any number of trees."""
+    """A problem with its training rows sorted once, ready for any number of trees.
+
+    `prepare` makes one and `fit` takes it. It keeps the last `KEPT_TREES` trees that were grown,
+    one for each choice of the "grow" settings, and threads may share it.
+
+    Attributes:
+        problem: The dataset, its training and test rows, and the notices about them.
+        training: The training rows, with each feature's sorted order.
+    """
 
     problem: Problem
     training: Presorted
-    _grown: dict[tuple[object, ...], tuple[int | None, Edited]] = field(default_factory=dict)
+    _grown: dict[Settings, _Grown] = field(default_factory=dict, init=False, repr=False)
 
     def weights(self, settings: Settings) -> Floats | None:
         """A weight for each training row, if they differ."""
@@ -49,13 +74,13 @@ class Study:
 
     def criterion(self, settings: Settings) -> Criterion:
         """The one in `settings` if it suits the task, and else the task's usual one."""
-        if self.problem.dataset.task == "regression":
-            return "squared_error"
-        return "gini" if settings.criterion == "squared_error" else settings.criterion
+        return suited_criterion(settings.criterion, self.problem.dataset.task)
 
     def root(self, settings: Settings) -> NodeRows:
+        """All the training rows, with what decides how any node of them is split."""
         rows, weights = np.arange(len(self.problem.train)), self.weights(settings)
-        return NodeRows(self.training, settings.criterion, rows, weights, settings.min_samples_leaf)
+        limits = limits_of(settings, "grow")
+        return NodeRows(self.training, self.criterion(settings), rows, weights, limits)
 
     def deep_tree(self, settings: Settings) -> Tree:
         """CART's own tree, without edits, from which the one that `settings` ask for can be cut."""
@@ -63,27 +88,38 @@ class Study:
 
     def grown(self, settings: Settings) -> Edited:
         """As `deep_tree`, with the edits."""
-        key = (settings.criterion, settings.min_samples_leaf, settings.class_weight, settings.edits)
-        wanted = settings.max_depth
-        depth, grown = self._grown.get(key, (0, None))
-        if grown is None or (depth is not None and (wanted is None or wanted > depth)):
-            steps = DEPTHS_AHEAD if self.training.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
-            depth = None if wanted is None else next((d for d in steps if d >= wanted), wanted)
-            root, rows = self.root(settings), self.training
-            grown = grow_edited(root, settings.edits, depth)
-            counted = grown.tree.with_class_counts(rows.X, rows.labels, root.weights)
-            grown = replace(grown, tree=counted)
-            if depth is not None and grown.tree.max_depth < depth:
-                depth = None  # It ended by itself.
-        self._grown.pop(key, None)
-        for oldest in list(self._grown)[: 1 - KEPT_TREES]:
-            self._grown.pop(oldest, None)
-        self._grown[key] = depth, grown
-        return grown
+        key = settings.up_to("grow")
+        with _GROWN_LOCK:
+            found = self._grown.get(key)
+        wanted = math.inf if settings.max_depth is None else settings.max_depth
+        if found is None or found.depth < wanted:
+            found = self._grow(key, settings.max_depth)
+        with _GROWN_LOCK:
+            # Another thread may have grown a deeper one meanwhile.
+            self._grown[key] = max(self._grown.pop(key, found), found, key=lambda kept: kept.depth)
+            if len(self._grown) > KEPT_TREES:
+                del self._grown[next(iter(self._grown))]
+        return found.edited
+
+    def _grow(self, settings: Settings, wanted: int | None) -> _Grown:
+        root, rows = self.root(settings), self.training
+        steps = DEPTHS_AHEAD if rows.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
+        depth = None if wanted is None else next((d for d in steps if d >= wanted), wanted)
+        edited = grow_edited(root, settings.edits, depth)
+        tree = edited.tree.with_class_counts(rows.X, rows.labels, root.weights)
+        reach = math.inf if depth is None or tree.max_depth < depth else depth
+        return _Grown(replace(edited, tree=tree), reach)
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """One fitted tree, with the data and the settings that made it.
+
+    `fit` makes one, and every figure, export and page is drawn from one. It never changes: its
+    predictions, scores and counts are worked out when first asked for, and then kept.
+    `train` and `test` are positions among the rows of `dataset`.
+    """
+
     study: Study
     settings: Settings
     """As applied: the criterion suits the task."""
@@ -160,7 +196,19 @@ class Run:
 
 
 def prepare(table: Table, settings: Settings, test_table: Table | None = None) -> Study:
-    """The slow half, which depends only on `settings.up_to("prepare")`."""
+    """Choose the target, features and test rows of a table, and sort the training rows.
+
+    This is the slow half of fitting. It reads only `settings.up_to("prepare")`, so one study
+    serves every `fit` that agrees on those.
+
+    Args:
+        table: As `read_table` or `load_sample` gives it.
+        settings: Those left at None are worked out from the data.
+        test_table: The test rows, if `settings.holdout` is "file".
+
+    Raises:
+        ExplorerError: If the table cannot be learnt from in this way. The message says why.
+    """
     return study_of(prepare_problem(table, settings, test_table))
 
 
@@ -184,19 +232,22 @@ def study_of(problem: Problem) -> Study:
     return Study(problem, presort(X, features, data.y[train], len(data.target.levels)))
 
 
-def limits_of(settings: Settings) -> Limits:
-    return Limits(
-        max_depth=settings.max_depth,
-        min_samples_split=settings.min_samples_split,
-        min_samples_leaf=settings.min_samples_leaf,
-        max_leaf_nodes=settings.max_leaf_nodes,
-        min_impurity_decrease=settings.min_impurity_decrease,
-        ccp_alpha=settings.ccp_alpha,
-    )
+def limits_of(settings: Settings, stage: Stage | None = None) -> Limits:
+    """The settings' limits, or only those of one stage. One that the engine lacks is an error."""
+    names = (name for name in NO_LIMITS if stage in (None, SETTINGS[name].stage))
+    return Limits(**{name: getattr(settings, name) for name in names})
 
 
 def fit(study: Study, settings: Settings) -> Run:
-    """The quick half: most changes of setting only cut a tree that is already grown."""
+    """The tree that `settings` ask for, on the training rows of `study`.
+
+    This is the quick half: a change to a "cut" or "answer" setting reuses a tree that the study
+    has grown, and gives the same result as a refit. The settings that `prepare` reads have no
+    effect here. A criterion of the other task gives way to this task's default.
+
+    Raises:
+        ExplorerError: If there is no such criterion.
+    """
     settings = replace(settings, criterion=study.criterion(settings))
     grown = study.grown(settings)
     model = model_of(grown.tree, study.problem.dataset.target, settings)

@@ -1,7 +1,7 @@
 """Growing a tree: the arrays that the kernel needs, and a `Tree` from what it leaves in them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,9 +26,8 @@ from explorer.cart.kernels.workspace import (
 )
 from explorer.cart.tree import Tree
 from explorer.cart.weights import total_weight
-from explorer.schema import Column, Criterion
+from explorer.schema import Column, Criterion, criterion_info
 
-CRITERION_CODES = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
 FIRST_CAPACITY = 8192
 """Nodes that there is room for at first. The room doubles each time that it runs out."""
 PLAIN_WEIGHTS = 1e-9, 1e9
@@ -65,10 +64,10 @@ def grow(
 
 
 def grow_stumps(
-    data: Presorted, criterion: Criterion, min_samples_leaf: int, weights: Floats | None, rows: Ints
+    data: Presorted, criterion: Criterion, limits: Limits, weights: Floats | None, rows: Ints
 ) -> list[Tree]:
     """Each feature's best split of `rows` as a tree of three nodes, or of one if it has none."""
-    limits = Limits(max_depth=1, min_samples_leaf=min_samples_leaf)
+    limits = replace(limits, max_depth=1)
     space, rules = set_up(data, criterion, limits, weights, rows, Draw(1))
     # One level of growth leaves the sorted order as it is, so one workspace serves every feature.
     return [
@@ -94,9 +93,10 @@ def set_up(
 ) -> tuple[Workspace, GrowthOptions]:
     """The arrays and the rules for growing one tree. The arguments are those of `grow`."""
     n, p = data.X.shape
-    if criterion not in CRITERION_CODES:
-        raise ValueError(f"The engine has no criterion {criterion!r}.")
-    if (criterion == "squared_error") != (data.n_classes == 0):
+    info = criterion_info(criterion)
+    if info.code not in (GINI, ENTROPY, SQUARED_ERROR):
+        raise NotImplementedError(f"The kernels have no code for the criterion {criterion!r}.")
+    if (info.task == "regression") != (data.n_classes == 0):
         raise ValueError(f"The criterion {criterion} does not suit this target.")
     if weights is not None and len(weights) != n:
         raise ValueError(f"Expected {n} weights, got {len(weights)}.")
@@ -124,7 +124,7 @@ def set_up(
         rescale = lightest < LIGHT * heaviest or not PLAIN_WEIGHTS[0] < heaviest < PLAIN_WEIGHTS[1]
     n_log_n = np.empty(0)
     if (
-        criterion == "entropy"
+        info.code == ENTROPY
         and weight <= 8 * n
         and not rescale
         and (weights is None or not (weights % 1).any())
@@ -168,7 +168,7 @@ def set_up(
     depth = size if limits.max_depth is None else limits.max_depth
     min_leaf = int(min(max(limits.min_samples_leaf, 1), size))
     rules = GrowthOptions(
-        criterion=CRITERION_CODES[criterion],
+        criterion=info.code,
         n_classes=int(data.n_classes),
         weighted=weights is not None,
         rescale=rescale,

@@ -1,11 +1,12 @@
 """The training rows of one node, with what the engine needs to measure or split them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
+from explorer.cart.constants import SAME_WEIGHT
 from explorer.cart.cut import Limits
 from explorer.cart.grow import grow, grow_stumps
 from explorer.cart.kernels.presort import Presorted, presort
@@ -21,7 +22,8 @@ class NodeRows:
     """Positions in `data`."""
     weights: Floats | None = None
     """One for each row of `data`."""
-    min_samples_leaf: int = 1
+    limits: Limits = field(default_factory=Limits)
+    """Those that decide which split wins. A share of the weight is a share of these rows'."""
 
     @cached_property
     def y(self) -> np.ndarray:
@@ -30,6 +32,10 @@ class NodeRows:
     @cached_property
     def row_weights(self) -> Floats | None:
         return None if self.weights is None else self.weights[self.rows]
+
+    @cached_property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.rows)) if self.row_weights is None else self.row_weights
 
     @cached_property
     def leaf(self) -> Tree:
@@ -50,7 +56,28 @@ class NodeRows:
         return self.data.X[:, feature][self.rows]
 
     def part(self, chosen: Bools) -> "NodeRows":
-        return replace(self, rows=self.rows[chosen])
+        """Some of these rows. Their leaves must weigh as much as any other's."""
+        share = self.limits.min_weight_fraction_leaf
+        if share and (weight := self.weights_or_ones[chosen].sum()):
+            share = min(share * self.weights_or_ones.sum() / weight, 1.0)
+        limits = replace(self.limits, min_weight_fraction_leaf=float(share))
+        return replace(self, rows=self.rows[chosen], limits=limits)
+
+    def unlimited(self) -> "NodeRows":
+        return replace(self, limits=Limits())
+
+    def allows(self, rows_yes: Ints, weight_yes: Floats) -> Bools:
+        """Which splits leave enough on both sides for a leaf, given what answers yes to each."""
+        total = self.weights_or_ones.sum()
+        least_weight = self.limits.min_weight_fraction_leaf * total * SAME_WEIGHT
+        allowed = np.minimum(rows_yes, len(self.rows) - rows_yes) >= self.limits.min_samples_leaf
+        if least_weight:
+            allowed &= np.minimum(weight_yes, total - weight_yes) >= least_weight
+        return allowed
+
+    def allows_split(self, left: Bools) -> bool:
+        """`allows` for the one split that sends these rows to the yes side."""
+        return bool(self.allows(left.sum(keepdims=True), self.weights_or_ones[left].sum())[0])
 
     def with_feature(self, values: Floats, column: Column) -> "NodeRows":
         """The same rows with `values` as their only feature."""
@@ -58,13 +85,12 @@ class NodeRows:
         return replace(self, data=alone, rows=np.arange(len(values)), weights=self.row_weights)
 
     def grown(self, depth: int | None) -> Tree:
-        limits = Limits(max_depth=depth, min_samples_leaf=self.min_samples_leaf)
+        limits = replace(self.limits, max_depth=depth)
         return grow(self.data, self.criterion, limits, self.weights, self.rows)
 
     def best_by_feature(self) -> list[Tree]:
         """Each feature's best split as a tree of three nodes, or of one if it has none."""
-        rows, weights = self.rows, self.weights
-        return grow_stumps(self.data, self.criterion, self.min_samples_leaf, weights, rows)
+        return grow_stumps(self.data, self.criterion, self.limits, self.weights, self.rows)
 
     def goes_left(self, tree: Tree) -> Bools:
         """Which rows answer yes at the root of a tree of three nodes."""

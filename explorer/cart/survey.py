@@ -59,7 +59,7 @@ def survey(
     criterion: Criterion,
     rows: Ints,
     feature: int,
-    min_samples_leaf: int = 1,
+    limits: Limits | None = None,
     weights: Floats | None = None,
 ) -> Survey:
     """Score every split of one feature over `rows`, which are positions in `data`."""
@@ -69,7 +69,7 @@ def survey(
     values = data.X[:, feature][rows]
     y = (data.labels if data.n_classes else data.targets)[rows]
     alone = presort(values[:, None], (data.columns[feature],), y, data.n_classes)
-    limits = Limits(max_depth=1, min_samples_leaf=min_samples_leaf)
+    limits = replace(limits or Limits(), max_depth=1)
     space, rules = set_up(alone, criterion, limits, weights, None, Draw())
     space.gains[:] = space.boundaries["subset_gain"] = -np.inf
     stump = grow_in(alone, criterion, space, rules._replace(survey=True), 0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.grow import midpoint
 from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO
 from explorer.cart.node_rows import NodeRows
@@ -29,18 +29,19 @@ def candidate_table(
 ) -> pd.DataFrame:
     """One row a candidate, in column order and then by rising threshold.
 
-    "allowed" is false where a side would have fewer rows than a leaf needs. With `most`, each
+    "allowed" is false where a side would have less than a leaf needs. With `most`, each
     feature keeps only that many: its allowed candidates first, and of those the best.
     """
     features = range(len(group.data.columns)) if features is None else features
-    parts = [_best(group, list(_parts(group, feature, most)), most) for feature in features]
+    parts = [_best(list(_parts(group, feature, most)), most) for feature in features]
     if len({part["threshold"].dtype for part in parts if "threshold" in part}) > 1:
         parts = [_all_text(part) for part in parts]
     table = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
+    allowed = table.get("allowed", False)
     table = table.reindex(columns=[*(c for c in COLUMNS[:-1] if c in table), COLUMNS[-1], "gain"])
     table.insert(len(table.columns) - 1, "rows no", len(group.rows) - table["rows yes"])
     table["gain"] *= in_unit(group.criterion, unit)
-    table["allowed"] = table[["rows yes", "rows no"]].min(axis=1) >= group.min_samples_leaf
+    table["allowed"] = allowed
     return table.rename(columns={"gain": f"gain in {measure_name(group.criterion, unit)}"})
 
 
@@ -53,17 +54,16 @@ def download_limit(group: NodeRows) -> int | None:
     return share if max(thresholds, 2 ** (levels - 1)) > share else None
 
 
-def _best(group: NodeRows, parts: list[dict[str, Any]], most: int | None) -> pd.DataFrame:
+def _best(parts: list[dict[str, Any]], most: int | None) -> pd.DataFrame:
     table = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
-    return table.iloc[_kept(group, table["gain"].to_numpy(), table["rows yes"].to_numpy(), most)]
+    return table.iloc[_kept(table["gain"].to_numpy(), table["allowed"].to_numpy(), most)]
 
 
-def _kept(group: NodeRows, gain: Floats, rows_yes: Ints, most: int | None) -> Ints:
+def _kept(gain: Floats, allowed: Bools, most: int | None) -> Ints:
     """Rising positions of the `most` best candidates."""
     if most is None or len(gain) <= most:
         return np.arange(len(gain))
-    forbidden = np.minimum(rows_yes, len(group.rows) - rows_yes) < group.min_samples_leaf
-    return np.sort(np.lexsort([-gain, forbidden])[:most])
+    return np.sort(np.lexsort([-gain, ~allowed])[:most])
 
 
 def _parts(group: NodeRows, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
@@ -79,29 +79,32 @@ def _parts(group: NodeRows, feature: int, most: int | None) -> Iterator[dict[str
     sides = sorted([line, line.other_side()], key=lambda side: side.missing_left)
     for side in sides if line.missing else [line]:
         # Cut before wording the thresholds, which is the slow part.
-        kept = _kept(group, side.gain, side.rows_left, most)
+        kept = _kept(side.gain, side.allowed, most)
         middle = np.array(list(map(midpoint, low[kept].tolist(), high[kept].tolist())))
         ends = {"threshold": middle, "last yes": low[kept], "first no": high[kept]}
         ends = {name: _cells(column, values) for name, values in ends.items()}
         missing = ("yes" if side.missing_left else "no") if line.missing else None
         scored = {"missing": missing, "rows yes": side.rows_left[kept], "gain": side.gain[kept]}
-        yield named | {"question": ASKS_THRESHOLD} | ends | scored
+        yield named | {"question": ASKS_THRESHOLD} | ends | scored | {"allowed": side.allowed[kept]}
     if 0 < line.missing < len(group.rows):
-        alone = {"missing": "yes", "rows yes": line.missing}
+        allowed = group.allows_split(np.isnan(line.places))
+        alone = {"missing": "yes", "rows yes": line.missing, "allowed": allowed}
         yield named | {"question": ASKS_MISSING, "gain": [line.candidates.gain_is_missing]} | alone
 
 
 def _subsets(group: NodeRows, feature: int) -> dict[str, Any]:
     """Every subset where the engine can try them all, and else the cuts of the levels in order."""
-    column, found = group.data.columns[feature], surveyed(group, feature).candidates
+    column, found = group.data.columns[feature], surveyed(group.unlimited(), feature).candidates
     assert isinstance(found, Subsets)
     if not len(found.gain):
         return _cuts(sweep(group, feature))
-    sizes: Ints = np.unique(group.values(feature), return_counts=True)[1]
+    _, level_of, sizes = np.unique(group.values(feature), return_inverse=True, return_counts=True)
+    rows_yes, weights = found.chosen @ sizes, np.bincount(level_of, group.weights_or_ones)
     names = np.array([cell(column, code) for code in found.levels], dtype=object)
     return {
         "question": ["is " + " or ".join(names[chosen]) for chosen in found.chosen],
-        "rows yes": found.chosen @ sizes,
+        "rows yes": rows_yes,
+        "allowed": group.allows(rows_yes, found.chosen @ weights),
         "gain": np.nan_to_num(found.gain),
     }
 
@@ -110,7 +113,12 @@ def _cuts(line: Sweep) -> dict[str, Any]:
     # Naming every level on the yes side would take room by the square of their number.
     names = [cell(line.column, code) for code in line.lanes[:-1]]
     questions = [f"is {name}" + " or any category above" * (i > 0) for i, name in enumerate(names)]
-    return {"question": questions, "rows yes": line.rows_left, "gain": line.gain}
+    return {
+        "question": questions,
+        "rows yes": line.rows_left,
+        "gain": line.gain,
+        "allowed": line.allowed,
+    }
 
 
 def _cells(column: Column, values: Floats) -> Any:

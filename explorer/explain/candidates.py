@@ -51,11 +51,14 @@ class Sweep:
         below = np.searchsorted(np.sort(self.places), self.candidates.low, "right")
         return below + self.missing * self.missing_left
 
-    @property
+    @cached_property
     def allowed(self) -> Bools:
-        """Whether both sides have as many rows as a leaf needs."""
-        smaller = np.minimum(self.rows_left, len(self.places) - self.rows_left)
-        return smaller >= self.group.min_samples_leaf
+        """Whether both sides have as much as a leaf needs."""
+        # The missing rows sort last, and `rows_left` has them first if they answer yes.
+        weights = self.group.weights_or_ones
+        if self.group.row_weights is not None:
+            weights = np.roll(weights[np.argsort(self.places)], self.missing * self.missing_left)
+        return self.group.allows(self.rows_left, weights.cumsum()[self.rows_left - 1])
 
     @cached_property
     def peaks(self) -> Ints:
@@ -142,17 +145,17 @@ def sweep(group: NodeRows, feature: int, left: Bools | None = None, blind: bool 
     return Sweep(group, column, places, lanes, found, missing_left)
 
 
-def surveyed(group: NodeRows, feature: int, min_samples_leaf: int = 1) -> Survey:
-    return survey(group.data, group.criterion, group.rows, feature, min_samples_leaf, group.weights)
+def surveyed(group: NodeRows, feature: int) -> Survey:
+    return survey(group.data, group.criterion, group.rows, feature, group.limits, group.weights)
 
 
 def _best_split(group: NodeRows, feature: int) -> Bools | None:
-    stump = surveyed(group, feature, group.min_samples_leaf).stump
+    stump = surveyed(group, feature).stump
     return group.goes_left(stump) if stump.node_count > 1 else None
 
 
 def _thresholds(group: NodeRows, places: Floats) -> Thresholds:
-    found = surveyed(group.with_feature(places, Column("")), 0).candidates
+    found = surveyed(group.unlimited().with_feature(places, Column("")), 0).candidates
     assert isinstance(found, Thresholds)
     if group.impurity > 0:
         return found
@@ -171,7 +174,7 @@ def _in_order(values: Floats, by: NodeRows | None, *splits: Bools | None) -> tup
     means = np.zeros(len(levels))
     if by:
         target = by.y == by.leaf.value.argmax() if by.data.n_classes else by.y - by.y[0]
-        weights = np.ones(len(values)) if by.row_weights is None else by.row_weights
+        weights = by.weights_or_ones
         means = np.bincount(level_of, target * weights) / np.bincount(level_of, weights)
     if sides and means[sides[0]].mean() < means[~sides[0]].mean():
         means = -means

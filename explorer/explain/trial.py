@@ -77,7 +77,7 @@ def sides_of(trial: Trial) -> tuple[Sides, Sides]:
 
 def _sides(group: NodeRows, first_yes: Ints, count: int) -> tuple[Sides, Sides]:
     """Of `count` nested splits, given the first at which each row answers yes."""
-    weights = np.ones(len(first_yes)) if group.row_weights is None else group.row_weights
+    weights = group.weights_or_ones
     classes = group.data.n_classes
     mean = float(group.leaf.value[0, 0, 0])
     if classes:

@@ -30,7 +30,7 @@ def test_every_candidate_has_its_brute_force_gain(seed):
     w = np.ones(60) if weights is None else weights[rows]
     grown = grow(data, criterion, Limits(1, min_samples_leaf=min_leaf), weights, rows)
     for feature in range(len(columns)):
-        found = survey(data, criterion, rows, feature, min_leaf, weights)
+        found = survey(data, criterion, rows, feature, Limits(min_samples_leaf=min_leaf), weights)
         best = oracle.best_split(
             X[rows, feature, None], columns[feature:][:1], y[rows], w, criterion, min_leaf
         )

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from explorer.cart.cut import Limits
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.experiments.compare import Comparison
@@ -158,10 +159,16 @@ def _rating(own: _Rival, asker: str, choice: Trial) -> str:
     """What one tree makes of the question that the other asks."""
     name, group = own.name[0], own.group
     smaller = int(min(choice.left.sum(), (~choice.left).sum()))
-    if smaller < group.min_samples_leaf:
+    if not group.allows_split(choice.left):
+        least = group.limits.min_samples_leaf
+        why = (
+            f"{name}'s min samples per leaf is {least:,}"
+            if smaller < least
+            else "that weighs too little"
+        )
         return (
             f"{name} may not ask {asker}'s question: it leaves {counted(smaller, 'row')} on one "
-            f"side, and {name}'s min samples per leaf is {group.min_samples_leaf:,}."
+            f"side, and {why}."
         )
     gain = trial_of(group, choice.edit).gain
     if not ties(own.best, gain, group.impurity):
@@ -181,6 +188,6 @@ def _caption(rivals: list[_Rival]) -> str:
         for own, other in (rivals, rivals[::-1])
         if other.choice and own.choice
     ]
-    if any(rival.group.min_samples_leaf > 1 for rival in rivals):
+    if any(rival.group.limits != Limits() for rival in rivals):
         said.append("A curve ends where a side would have too few rows.")
     return " ".join(["A star marks each tree's choice.", *said])

@@ -83,7 +83,7 @@ def _gain_traces(
     faint = {"color": palette.MUTED, "width": 1.5}
     traces, keys = [], []
     if not line.allowed.all():
-        unlimited = replace(line, group=replace(line.group, min_samples_leaf=1))
+        unlimited = replace(line, group=line.group.unlimited())
         traces.append(curve(unlimited, axis, stops, factor, **faint, dash="dot"))
         keys.append("┈ leaves too few rows")
     if line.missing and len(line):

@@ -48,7 +48,8 @@ def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool 
         low, high = axis.range
         across = (on_axis(axis, positions) - low) / (high - low)
         yes, no = (_cards(model, side, codes, factor) for side in sides)
-        small = np.minimum(sides[0].rows, sides[1].rows) < group.min_samples_leaf
+        weight_yes = sides[0].amounts.sum(axis=1) if group.data.n_classes else sides[0].rows
+        small = ~group.allows(sides[0].rows, weight_yes)
         return [
             {
                 "question": text,

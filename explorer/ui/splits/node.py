@@ -1,6 +1,6 @@
 """The selected node's ranking of features, and the split on trial there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -86,5 +86,5 @@ def _ranked(run: Run, node: int, group: NodeRows) -> tuple[Ranking, dict[int, st
         return ranking, reasons.small_curves(group, ranking)
 
     way = tuple(map(run.tree.condition, run.tree.lineage(node)[:-1])), run.tree.path(node)
-    key = way, group.criterion, group.min_samples_leaf, run.settings.class_weight
+    key = way, replace(run.settings.up_to("grow"), edits=())
     return remember(run.study, "rankings", lambda: LruCache(KEPT_NODES)).get(key, make)
