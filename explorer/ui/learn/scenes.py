@@ -20,6 +20,7 @@ from explorer.figures.learn.mix import mix_panel, mixed_node
 from explorer.figures.regions.figure import regions_figure
 from explorer.figures.splits import reasons
 from explorer.schema import Criterion
+from explorer.settings import SETTINGS, Settings, parse
 from explorer.tables.shapes import CLASS_NAMES
 from explorer.ui.compare.views import difference_view
 from explorer.ui.components import html_view, plot_view, tree_view
@@ -40,14 +41,9 @@ from explorer.ui.tune.views import depth_view, pruning_view
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import literal
 from explorer.ui.widgets.regions import TREE
+from explorer.ui.widgets.settings import number_widget
 
 SHOWN_ROWS = 10
-SLIDER_LABELS = {
-    "max_depth": "Max depth",
-    "min_samples_split": "Min samples to split",
-    "min_samples_leaf": "Min samples per leaf",
-    "seed": "Seed",
-}
 
 
 def show_scene(step: Step) -> Facts:
@@ -55,21 +51,14 @@ def show_scene(step: Step) -> Facts:
     if step.sliders:
         with st.container(horizontal=True, gap="large", key="lesson_sliders"):
             for name, written in step.sliders.items():
-                _slider(name, [None if stop == "none" else int(stop) for stop in written])
+                _slider(name, [parse(Settings, name, stop) for stop in written])
     facts = Facts(step, current.run())
     return SCENES[step.scene](facts) or facts
 
 
 def _slider(name: str, usual: list[int | None]) -> None:
-    bind(
-        st.select_slider,
-        SLIDER_LABELS[name],
-        name,
-        key=f"lesson.{name}",
-        options=stops(usual, getattr(state.settings(), name)),
-        format_func=lambda stop: "No limit" if stop is None else str(stop),
-        width=320,
-    )
+    widget, arguments = number_widget(SETTINGS[name], getattr(state.settings(), name), usual)
+    bind(widget, SETTINGS[name].title, name, key=f"lesson.{name}", width=320, **arguments)
 
 
 def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
