@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
-from explorer.cart.edits import Edited, grow_edited, released
+from explorer.cart.edits import Edited, grow_edited
 from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.model import Model
 from explorer.cart.node_rows import NodeRows
@@ -250,16 +250,14 @@ def fit(study: Study, settings: Settings) -> Run:
     """
     settings = replace(settings, criterion=study.criterion(settings))
     grown = study.grown(settings)
-    model = model_of(grown.tree, study.problem.dataset.target, settings)
+    model = model_of(grown, study.problem.dataset.target, settings)
     return Run(study, settings, model, grown.forced, edit_notices(grown))
 
 
-def model_of(grown: Tree, target: Column, settings: Settings) -> Model:
+def model_of(grown: Edited, target: Column, settings: Settings) -> Model:
     """Cut a grown tree as `settings` ask, and give it their class of interest."""
-    model = Model(cut(grown, limits_of(settings)), target)
+    model = Model(cut(grown.tree, limits_of(settings), grown.keep), target)
     if settings.positive_class in target.levels:
         positive = target.levels.index(settings.positive_class)
         model = replace(model, positive=positive, cutoff=settings.cutoff)
-    if settings.merge_leaves:
-        model = model.merged()
-    return replace(model, tree=released(model.tree))
+    return model.merged(grown.keep) if settings.merge_leaves else model

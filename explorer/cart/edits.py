@@ -5,13 +5,11 @@ unless the node was a leaf made by hand: then the two children are such leaves t
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.force import QUESTIONS, force, join
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import Stop, Tree
@@ -23,32 +21,12 @@ LEAF, CART = "leaf", "cart"
 EMPTY_ROOT: Edit = ("", LEAF, "", ())
 MOST_EDITS = 200
 
-AnyTree = TypeVar("AnyTree", bound=Tree)
-
-
-class HeldTree(Tree):
-    """A tree whose splits marked BY_HAND outlast every cut: they lead to an edited node."""
-
-    @cached_property
-    def held(self) -> Bools:
-        return ~self.is_leaf & (self.stop == Stop.BY_HAND)
-
-    @cached_property
-    def weighted_gain(self) -> Floats:
-        """Endless at held splits, which so come first for the limit on leaves."""
-        return np.where(self.held, np.inf, _as(Tree, self).weighted_gain)
-
-    def collapse(self, nodes: Bools, why: Stop | Ints) -> Tree:
-        if why is Stop.MAX_DEPTH and nodes.any():
-            # Only the nodes at the limit are marked, and a held one leaves deeper ones standing.
-            nodes = self.depth >= self.depth[nodes][0]
-        return super().collapse(nodes & ~self.held, why)
-
 
 @dataclass(frozen=True, eq=False)
 class Edited:
+    """A tree grown with edits by hand, not yet cut."""
+
     tree: Tree
-    """To be cut as any grown tree is, then passed to `released`."""
     forced: tuple[str, ...] = ()
     """Paths of the splits that were chosen by hand."""
     closed: tuple[str, ...] = ()
@@ -56,8 +34,15 @@ class Edited:
     problems: tuple[str, ...] = ()
     """A sentence for each edit that does not apply."""
 
+    @property
+    def keep(self) -> tuple[str, ...]:
+        """Paths of the splits that a cut must keep, so that every edited node stays."""
+        return (*self.forced, *(path[:-1] for path in self.closed if path))
+
 
 class _Mark(NamedTuple):
+    """What the edits leave in force at one node."""
+
     question: Edit | None
     by_hand: bool
     """Whether CART stays out of what is below."""
@@ -104,15 +89,7 @@ def grow_edited(root: NodeRows, edits: Sequence[Edit], depth: int | None) -> Edi
         for path in plan
         if path[:-1] not in plan
     ]
-    tree = _hold(join(parts, right_of), [*forced, *(path[:-1] for path in closed if path)])
-    return Edited(tree, tuple(forced), tuple(closed), tuple(problems))
-
-
-def released(tree: Tree) -> Tree:
-    """An ordinary tree, once all cutting is done."""
-    if not isinstance(tree, HeldTree):
-        return tree
-    return replace(_as(Tree, tree), stop=np.where(tree.held, Stop.SPLIT, tree.stop))
+    return Edited(join(parts, right_of), tuple(forced), tuple(closed), tuple(problems))
 
 
 def place(path: str) -> str:
@@ -151,13 +128,3 @@ def _plan(edits: Sequence[Edit]) -> tuple[dict[str, _Mark], list[str]]:
 
 def _outside(plan: dict[str, _Mark], path: str) -> dict[str, _Mark]:
     return {other: mark for other, mark in plan.items() if not other.startswith(path)}
-
-
-def _hold(tree: Tree, splits: list[str]) -> HeldTree:
-    for path in splits:
-        tree.stop[tree.lineage(tree.find(path) or 0)] = Stop.BY_HAND
-    return _as(HeldTree, tree)
-
-
-def _as(kind: type[AnyTree], tree: Tree) -> AnyTree:
-    return kind(**{f.name: getattr(tree, f.name) for f in fields(Tree)})

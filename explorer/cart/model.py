@@ -15,6 +15,8 @@ Share = TypeVar("Share", float, Floats)
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A tree with its target, and the rule by which a leaf chooses its answer."""
+
     tree: Tree
     target: Column
     """For classification its levels are the classes."""
@@ -88,13 +90,17 @@ class Model:
     @cached_property
     def answers(self) -> np.ndarray:
         """What each node predicts: a class code, or a number."""
+        return self.decide(self.shares)
+
+    def decide(self, values: Floats) -> np.ndarray:
+        """The answer for each row of class shares (or of one mean), obeying the cut-off."""
         if self.task == "regression":
-            return self.tree.value[:, 0, 0]
+            return values[:, 0]
         if self.positive is None or self.cutoff is None:
-            return self.shares.argmax(axis=1)
-        others = self.shares.copy()
+            return values.argmax(axis=1)
+        others = values.copy()
         others[:, self.positive] = -1
-        reached = self.shares[:, self.positive] >= self.cutoff * SAME_WEIGHT
+        reached = values[:, self.positive] >= self.cutoff * SAME_WEIGHT
         return np.where(reached, self.positive, others.argmax(axis=1))
 
     @cached_property
@@ -105,14 +111,14 @@ class Model:
     def predict(self, X: Floats) -> np.ndarray:
         return self.answers[self.tree.apply(X)]
 
-    def merged(self) -> "Model":
+    def merged(self, keep: tuple[str, ...] = ()) -> "Model":
         """The same predictions from fewer leaves: a subtree with one answer becomes a leaf."""
         tree, leaves = self.tree, np.flatnonzero(self.tree.is_leaf)
         changes = np.concatenate([[0], np.cumsum(np.diff(self.answers[leaves]) != 0)])
         first = np.searchsorted(leaves, np.arange(tree.node_count))
         last = np.searchsorted(leaves, tree.end) - 1
         alike = (changes[first] == changes[last]) & (self.answers == self.answers[leaves[first]])
-        return replace(self, tree=tree.collapse(alike, Stop.MERGED))
+        return replace(self, tree=tree.collapse(alike, Stop.MERGED, keep))
 
 
 def _with_odds_times(share: Share, factor: float) -> Share:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.constants import NO_CHILD, TIE
 from explorer.cart.kernels.jit import kernel
-from explorer.cart.tree import NO_CHILD, TIE, Tree
+from explorer.cart.tree import Tree
 
 SAME_ALPHA = 1 + 10 * TIE
 """Branches whose alphas are within this ratio fall together."""
@@ -14,7 +15,7 @@ SAME_ALPHA = 1 + 10 * TIE
 
 @dataclass(frozen=True, eq=False)
 class PruningPath:
-    """Step 0 is the whole tree and the last step is its root alone."""
+    """The nested trees that pruning leaves, from the whole tree (step 0) to its root alone."""
 
     ccp_alphas: Floats
     """The least alpha that gives each step's tree."""
@@ -25,7 +26,7 @@ class PruningPath:
     """For each node, the first step at which it is no longer a split; 0 for a leaf."""
 
     def __getitem__(self, name: str) -> np.ndarray:
-        """scikit-learn's path can be read like a dict."""
+        """A field by name, since scikit-learn's path can be read like a dict."""
         return vars(self)[name]
 
     def step_of(self, alpha: float) -> int:

@@ -1,5 +1,6 @@
-"""A fitted tree as parallel arrays."""
+"""The fitted tree, and what can be read from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -7,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, TIE, UNDEFINED, Stop
+from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED, Stop
 from explorer.cart.kernels.route import Routes, route
+from explorer.cart.ties import ties
 from explorer.schema import Column, Condition, Criterion, IsMissing, Subset, Threshold
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Nodes are numbered depth first, left before right, so a subtree is a range of numbers.
+    """A fitted tree, as parallel arrays with an item for each node.
 
+    Nodes are numbered depth first, left before right, so a subtree is a range of numbers.
     Arrays that scikit-learn's trees also have carry the same meaning here.
     """
 
@@ -30,6 +33,7 @@ class Tree:
     threshold: Floats
     """NaN where the question is a subset of levels, or whether the value is missing."""
     gap: Floats
+    """The distance between the two training values on either side of a threshold."""
     missing_go_to_left: Bools
     saw_missing: Bools
     level_start: Ints
@@ -41,6 +45,7 @@ class Tree:
     value: Floats
     """Shape (nodes, 1, classes): class shares by weight or, for regression, the mean."""
     stop: Ints
+    """A `Stop` for each node."""
     class_counts: Ints | None = None
     """Shape (nodes, classes): rows of each class, where weights keep `value` from telling."""
 
@@ -97,7 +102,7 @@ class Tree:
             for child in (self.children_left[splits], self.children_right[splits])
         )
         drop[splits] = impurity[splits] - left - right
-        return np.where(drop <= TIE * impurity, 0, drop)
+        return np.where(ties(0, drop, impurity), 0, drop)
 
     @cached_property
     def weighted_gain(self) -> Floats:
@@ -166,23 +171,32 @@ class Tree:
             node = int((self.children_left if step == "L" else self.children_right)[node])
         return node
 
+    def on_paths(self, paths: Iterable[str]) -> Bools:
+        """A mask of the nodes with these paths, and of their ancestors."""
+        nodes = [node for node in map(self.find, paths) if node is not None]
+        return self.total_below(np.bincount(nodes, minlength=self.node_count)) > 0
+
     def condition(self, node: int) -> Condition:
         """The question that a split asks."""
         column = self.columns[self.feature[node]]
         threshold = float(self.threshold[node])
         missing = bool(self.missing_go_to_left[node]), bool(self.saw_missing[node])
-        packed = self.levels[self.level_start[node] : self.level_stop[node]]
-        if len(packed):
-            codes, left = packed >> 1, packed & 1 == 1
+        if self.level_stop[node] > self.level_start[node]:
+            left, right = self.subset(node)
         elif np.isnan(threshold):
             return IsMissing(column)
         elif column.ordered:
             codes = np.arange(len(column.levels))
-            left = codes <= threshold
+            left, right = codes[codes <= threshold].tolist(), codes[codes > threshold].tolist()
         else:
             return Threshold(column, threshold, float(self.gap[node]), *missing)
-        sides = tuple(codes[left].tolist()), tuple(codes[~left].tolist())
-        return Subset(column, *sides, bool(self.heavier_left[node]), *missing)
+        return Subset(column, tuple(left), tuple(right), bool(self.heavier_left[node]), *missing)
+
+    def subset(self, node: int) -> tuple[list[int], list[int]]:
+        """The level codes that go left and right; none unless the node splits on a subset."""
+        packed = self.levels[self.level_start[node] : self.level_stop[node]]
+        codes, left = packed >> 1, packed & 1 == 1
+        return codes[left].tolist(), codes[~left].tolist()
 
     def total_below(self, amounts: np.ndarray) -> np.ndarray:
         """For each node, the sum over its subtree of an amount (or a row of them) per node."""
@@ -202,9 +216,11 @@ class Tree:
         used = weights > 0
         return replace(self, class_counts=self.count_classes(self.apply(X)[used], labels[used]))
 
-    def collapse(self, nodes: Bools, why: Stop | Ints) -> "Tree":
-        """The tree with the marked nodes made leaves."""
+    def collapse(self, nodes: Bools, why: Stop | Ints, keep: tuple[str, ...] = ()) -> "Tree":
+        """The tree with the marked nodes made leaves, but for those on the paths in `keep`."""
         closed = nodes & ~self.is_leaf
+        if keep:
+            closed &= ~self.on_paths(keep)
         if not closed.any():
             return self
         kept = self._count_above(np.flatnonzero(closed)) == 0

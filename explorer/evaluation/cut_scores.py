@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.constants import TIE
 from explorer.cart.cut import Limits
 from explorer.cart.kernels.jit import at, kernel
-from explorer.cart.tree import TIE, Tree
+from explorer.cart.tree import Tree
 from explorer.evaluation.scoring import Totals
 
 CUT_BY = ("max_depth", "min_samples_split", "max_leaf_nodes", "min_impurity_decrease", "ccp_alpha")

@@ -46,11 +46,6 @@ def recipe_for(run: Run, features: Features) -> ForestParameters:
     )
 
 
-def answers_of(run: Run, votes: Floats) -> np.ndarray:
-    """The answer for each row of votes, by the rule that the run's leaves follow, cut-off too."""
-    return replace(run.model, tree=replace(run.tree, value=votes[:, None, :])).answers
-
-
 class GrowingForest:
     """The members grown so far. More trees only add to it, and abandoned work is not lost."""
 
@@ -74,7 +69,7 @@ class GrowingForest:
             members = range(start, min(start + (BATCH if start else WORKERS), count))
             tasks = ((data, self.recipe, member) for member in members)
             grown = run_all(grow_member, tasks, len(members), data.X.size, WORKERS)
-            # Visitors may share a grove, and then each member is added by whoever is first.
+            # A rerun's thread may overlap the last one's: whichever is first adds each member.
             with self._lock:
                 for member, tree in zip(members, grown, strict=True):
                     if member == len(self.trees) and self.nbytes < MOST_BYTES:
@@ -108,7 +103,7 @@ class GrowingForest:
     def _score(self, votes: Floats, rows: Ints) -> float:
         if len(rows) < (1 if self.scorer.classifies else 2):
             return math.nan
-        return self.scorer.of_predictions(answers_of(self.run, votes), self.run.dataset.y[rows])
+        return self.scorer.of_predictions(self.run.model.decide(votes), self.run.dataset.y[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +131,7 @@ class Forest:
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the score on the test rows, of which there must be some."""
         run, predicted = self.run, self.run.predicted.copy()
-        predicted[run.test] = answers_of(run, self.votes(run.dataset.X[run.test]))
+        predicted[run.test] = run.model.decide(self.votes(run.dataset.X[run.test]))
         return score(run.dataset, predicted, run.train, run.test).interval
 
     @cached_property
@@ -163,7 +158,7 @@ class Forest:
         run, X = self.run, self.run.dataset.X[[row]]
         shares = np.concatenate([tree.values_for(X) for tree in self.trees])
         together = self.votes(X)
-        return RowVotes(row, answers_of(run, shares), together[0], answers_of(run, together)[0])
+        return RowVotes(row, run.model.decide(shares), together[0], run.model.decide(together)[0])
 
     def permutation_losses(self, progress: Progress = quietly) -> Floats | None:
         """Shape (features, shuffles): score lost on the test rows. None if they are too few."""
@@ -173,7 +168,7 @@ class Forest:
         actual = run.dataset.y[run.test]
 
         def merit(votes: Floats) -> float:
-            return self.scorer.of_predictions(answers_of(run, votes), actual)
+            return self.scorer.of_predictions(run.model.decide(votes), actual)
 
         X = run.dataset.X[run.test]
         return permutation_losses(self.trees, X, merit, run.settings.seed, WORKERS, progress)

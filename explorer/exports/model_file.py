@@ -104,11 +104,11 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
 
 
 def _split(tree: Tree, node: int) -> dict[str, Any]:
-    packed = tree.levels[tree.level_start[node] : tree.level_stop[node]]
+    left, right = tree.subset(node)
     feature = {"feature": int(tree.feature[node])}
-    if len(packed):
-        codes, left = packed >> 1, packed & 1 == 1
-        test = {"type": "subset", "left": codes[left].tolist(), "right": codes[~left].tolist()}
+    test: dict[str, Any]
+    if left or right:
+        test = {"type": "subset", "left": left, "right": right}
     elif np.isnan(tree.threshold[node]):
         return feature | {"type": "is_missing"}
     else:

@@ -75,6 +75,12 @@ def test_max_samples_sets_the_size_of_a_resample():
         forest.set_params(bootstrap=False).fit(X, Y)
 
 
+@pytest.mark.parametrize("weight", [1e-9, 3, 1e12, 1e300])
+def test_max_samples_is_a_share_of_the_rows_whatever_they_weigh(weight):
+    forest = RandomForestClassifier(1, max_samples=0.1).fit(X, Y, np.full(len(Y), weight))
+    assert forest.estimators_[0].tree_.weighted_n_node_samples[0] == 600
+
+
 def test_a_function_given_as_oob_score_scores_the_out_of_bag_answers():
     x, names = X[:300], np.array(["a", "b", "c"])[Y[:300]]
     forest = RandomForestClassifier(30, oob_score=metrics.cohen_kappa_score, random_state=0)

@@ -4,7 +4,7 @@ import pytest
 
 from explorer.cart import RandomForestClassifier, RandomForestRegressor
 from explorer.experiments import forest as forests
-from explorer.experiments.forest import GrowingForest, answers_of, resampled_roots
+from explorer.experiments.forest import GrowingForest, resampled_roots
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of):
         ):
             shuffled = X.copy()
             shuffled[:, feature] = column
-            accuracy = np.mean(answers_of(run, forest.votes(shuffled)) == y)
+            accuracy = np.mean(run.model.decide(forest.votes(shuffled)) == y)
             assert loss == pytest.approx(forest.on_test[-1] - accuracy)
     assert losses.any()
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from explorer.experiments.forest import GrowingForest, answers_of
+from explorer.experiments.forest import GrowingForest
 from explorer.figures.common import palette
 from explorer.figures.forest.regions import MOST_CUTS, regions_pair
 from explorer.figures.regions.plane import plane_of
@@ -21,7 +21,7 @@ def test_with_few_thresholds_the_regions_are_exact(run_of):
     spots = np.random.default_rng(0).uniform(
         *np.transpose([plane.x.range, plane.y.range]), (500, 2)
     )
-    expected = answers_of(run, forest.votes(spots)).tolist()
+    expected = run.model.decide(forest.votes(spots)).tolist()
     assert [class_under(figure["data"][0], *spot) for spot in spots] == expected
     assert figure["layout"]["meta"]["caption"].startswith("The whole forest")
     assert "sampled" not in figure["layout"]["meta"]["caption"]

@@ -29,7 +29,9 @@ SHARED_WITH_MEMBERS = (
 
 
 @dataclass(eq=False, repr=False)
-class Forest(Estimator):
+class BaseForest(Estimator):
+    """What the two forests share: their parameters, fitting and out-of-bag scores."""
+
     n_estimators: int = 100
     _: KW_ONLY
     bootstrap: bool = True
@@ -50,18 +52,18 @@ class Forest(Estimator):
             weights = inputs.row_weights(sample_weight, len(data.X))
         else:
             weights = self.weights(data.labels, sample_weight)
-        recipe = ForestParameters(
+        parameters = ForestParameters(
             criterion,
             self.limits(len(data.X)),
             self.features_a_node(self.n_features_in_),
             self.seed(),
-            self._draws(len(data.X), weights),
+            self._draws(len(data.X)),
             weights,
             balance_each,
         )
-        trees = grow_members(data, recipe, range(count), self.n_jobs)
+        trees = grow_members(data, parameters, range(count), self.n_jobs)
         if self.oob_score:
-            self._score_out_of_bag(trees, data, recipe)
+            self._score_out_of_bag(trees, data, parameters)
         self.estimators_ = [self._as_estimator(tree) for tree in trees]
         return self
 
@@ -81,7 +83,8 @@ class Forest(Estimator):
     def _values(self, X: Floats) -> Floats:
         return vote(self._trees(), X, self.n_jobs)
 
-    def _draws(self, rows: int, weights: Floats | None) -> int | None:
+    def _draws(self, rows: int) -> int | None:
+        """The size of a resample. Weights are only chances, so their scale has no say in it."""
         if not self.bootstrap:
             if self.oob_score or self.max_samples is not None:
                 raise ExplorerError("oob_score and max_samples need bootstrap=True.")
@@ -89,14 +92,14 @@ class Forest(Estimator):
         if self.max_samples is None:
             return rows
         if self._is_share("max_samples"):
-            return max(1, int(self.max_samples * (rows if weights is None else weights.sum())))
+            return max(1, int(self.max_samples * rows))
         return self._whole("max_samples", 1, ", a share of the rows up to 1.0, or None")
 
     def _score_out_of_bag(
-        self, trees: list[Tree], data: Presorted, recipe: ForestParameters
+        self, trees: list[Tree], data: Presorted, parameters: ForestParameters
     ) -> None:
         """Set the `oob_` results. A row that every member saw gets NaN, and is not scored."""
-        *_, (total, voters) = out_of_bag(trees, data.X, recipe)
+        *_, (total, voters) = out_of_bag(trees, data.X, parameters)
         voted = voters > 0
         if not voted.any():
             raise ExplorerError("Every tree saw every row, so oob_score needs more of either.")
@@ -126,7 +129,7 @@ def _accuracy(actual: np.ndarray, predicted: np.ndarray) -> float:
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RandomForestClassifier(Forest, Classifier):
+class RandomForestClassifier(BaseForest, Classifier):
     """A random forest of exact CART trees that predicts a class by their mean class shares.
 
     It takes the data and the parameters of `DecisionTreeClassifier`, and these.
@@ -136,7 +139,7 @@ class RandomForestClassifier(Forest, Classifier):
         max_features: "sqrt" by default. None gives plain bagging.
         bootstrap: Whether each tree grows on rows drawn with replacement. A row's weight is
             then its chance of being drawn.
-        max_samples: The rows drawn for each tree: a count, a share, or None for as many as X has.
+        max_samples: The rows drawn for each tree: a count, a share of X's rows, or None for all.
         oob_score: True scores each row by the trees that never saw it, with accuracy. A function
             of `(y_true, y_pred)` is used in place of accuracy.
         class_weight: Also "balanced_subsample", which balances each tree's own rows.
@@ -156,7 +159,7 @@ class RandomForestClassifier(Forest, Classifier):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class RandomForestRegressor(Regressor, Forest):
+class RandomForestRegressor(Regressor, BaseForest):
     """A random forest of exact CART trees that predicts a number by their mean.
 
     It takes the data and the parameters of `DecisionTreeRegressor`, and `n_estimators`,

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats, Ints, thinned
-from explorer.experiments.forest import Forest, answers_of
+from explorer.experiments.forest import Forest
 from explorer.experiments.slices import TYPICAL_OF, usual_slice
 from explorer.explain.regions import other_features, typical
 from explorer.explain.wording import like_answer
@@ -157,7 +157,7 @@ def _colours(forest: Forest, votes: Floats) -> tuple[Ints, list[str]]:
         codes = ((votes[:, 0] - scale.low) / (step or 1)).clip(0, STEPS).round().astype(np.int64)
         tints = [scale.colour(scale.low + code * step) for code in range(STEPS + 1)]
         return codes, [palette.translucent(tint, 0.34) for tint in tints]
-    answers = answers_of(forest.run, votes)
+    answers = forest.run.model.decide(votes)
     if model.positive is not None and model.cutoff is not None:
         over = votes[:, model.positive] - model.cutoff
         lead = np.abs(over) / np.where(over < 0, model.cutoff, 1 - model.cutoff).clip(1e-9)
@@ -178,7 +178,7 @@ def _point_traces(forest: Forest, single: plots.Figure, sliced: bool) -> list[di
     run, named = forest.run, {trace.get("name"): trace for trace in single["data"]}
     dots = named["Rows"]
     rows = np.array([facts[0] for facts in dots["customdata"]])
-    answers = answers_of(run, forest.votes(run.dataset.X[rows]))
+    answers = run.model.decide(forest.votes(run.dataset.X[rows]))
     classes = plots.labels(run.model.classes)
     texts = [
         classes[answer] if classes else like_answer(run.model, 0, answer)

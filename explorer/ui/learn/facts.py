@@ -10,7 +10,7 @@ from itertools import count
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.cart.tree import TIE
+from explorer.cart.ties import ties
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments import compare, tune
 from explorer.experiments.forest import RESAMPLES, Forest, resampled_roots
@@ -211,10 +211,11 @@ class MixFacts(Screen):
         return rounded(mixed_node(self.counts, "entropy").impurity, 3)
 
     def gini_with_another_b(self) -> str:
-        change = self._with_one_more()[1] - impurity_of(np.array(self.counts), "gini")
-        return (
-            "It stays the same" if abs(change) < TIE else ("It falls", "It rises")[int(change > 0)]
-        )
+        before = float(impurity_of(np.array(self.counts), "gini"))
+        change = self._with_one_more()[1] - before
+        if ties(0, abs(change), before):
+            return "It stays the same"
+        return "It rises" if change > 0 else "It falls"
 
     def most_mixing_b(self) -> str:
         mixes = [(self.counts[0], b) for b in range(2 * self.counts[0] + 1)]
@@ -222,7 +223,8 @@ class MixFacts(Screen):
 
     def most_mixing_classes(self) -> Several:
         after = self._with_one_more()
-        return tuple(CLASS_NAMES[code] for code in np.flatnonzero(after > after.max() - TIE))
+        most = np.flatnonzero(ties(after, after.max(), after.max()))
+        return tuple(CLASS_NAMES[code] for code in most)
 
     def _with_one_more(self) -> Floats:
         return impurity_of(np.array(self.counts) + np.eye(len(self.counts)), "gini")
