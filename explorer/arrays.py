@@ -1,4 +1,4 @@
-"""Type aliases for the NumPy arrays that every layer passes around."""
+"""Type aliases for the NumPy arrays that every layer passes around, and sampling of row numbers."""
 
 import numpy as np
 from numpy.typing import NDArray

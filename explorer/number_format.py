@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
+MINUS = "−"
+"""The true minus sign, for the screen. Text that a program may read keeps the hyphen."""
+
 
 def percent(share: float, decimals: int = 0) -> str:
-    """Never rounds to 0% or 100% a share that is neither."""
+    """A share as a percent, never rounded to 0% or 100% if it is neither."""
     if math.isnan(share):
         return "n/a"
     step = 10.0 ** -(decimals + 2)
@@ -18,10 +21,17 @@ def percent(share: float, decimals: int = 0) -> str:
 
 
 def fixed(score: float, decimals: int) -> str:
-    """A score such as R², which may be undefined, or far below zero after one wild guess."""
+    """A number to fixed decimals: "n/a" if undefined, and with an exponent if huge."""
     if math.isnan(score):
         return "n/a"
     return f"{score:z.{decimals}{'f' if abs(score) < 1e6 else 'e'}}"
+
+
+def format_score(score: float, is_share: bool, precise: bool = False, minus: str = MINUS) -> str:
+    """A model's score: a share as "91%", any other as "0.91". `precise` adds a digit."""
+    if is_share:
+        return percent(score, 1 if precise else 0)
+    return fixed(score, 3 if precise else 2).replace("-", minus)
 
 
 def number(value: float) -> str:

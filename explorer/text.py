@@ -9,7 +9,7 @@ LEAST_PIECE = 3
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
-    """Such as "1 row" or "2,000 rows"."""
+    """A count with its noun, such as "1 row" or "2,000 rows"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
@@ -19,7 +19,7 @@ def quoted(text: str, most: int = 60, among: Sequence[str] = ()) -> str:
 
 
 def joined(parts: Sequence[str], word: str = "and") -> str:
-    """Commas between the parts, and `word` before the last."""
+    """A list in words: commas between the parts, and `word` before the last."""
     return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 

@@ -48,7 +48,7 @@ def why_not_excel(frame: pd.DataFrame, in_memory: bool = False) -> str:
 
 
 def to_excel(frame: pd.DataFrame, in_memory: bool = False) -> bytes:
-    """One sheet. Rows wait in a temporary file, unless they must stay `in_memory`."""
+    """A workbook of one sheet. Rows wait in a temporary file, unless they must stay `in_memory`."""
     import xlsxwriter
 
     if reason := why_not_excel(frame, in_memory):
@@ -61,7 +61,7 @@ def to_excel(frame: pd.DataFrame, in_memory: bool = False) -> bytes:
         for place, (name, column) in enumerate(frame.items()):
             sheet.text(0, place, str(name), bold)
             sheet.cells.set_column(place, place, _width(str(name), column))
-            writers.append(sheet.digits if _spells_numbers(column) else sheet.value)
+            writers.append(sheet.digits if _is_numeric_text(column) else sheet.value)
         step = max(1, _BATCH_CELLS // frame.shape[1])
         for start in range(0, len(frame), step):
             columns = [_values(c) for _, c in frame.iloc[start : start + step].items()]
@@ -107,7 +107,7 @@ def _values(column: pd.Series) -> list[Any]:
     return values
 
 
-def _spells_numbers(column: pd.Series) -> bool:
+def _is_numeric_text(column: pd.Series) -> bool:
     """Whether every cell is text that Excel can hold as a number, and show as it was written."""
     cells = pa.array(column.cat.categories if column.dtype == "category" else column)
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Format:
+    """One export format: how it is offered, and the function that writes it."""
+
     label: str
     about: str
     suffix: str
@@ -22,10 +24,11 @@ class Format:
     """Whether the writer takes a run, with its rows and scores, or only the model."""
 
     def of_run(self, run: Run, **options: object) -> bytes:
-        """`options` go to the writer, such as the report's `include_rows`."""
+        """A run in this format. `options` go to the writer, such as the report's `include_rows`."""
         return self._write(run if self.needs_data else run.model, **options)
 
     def of_model(self, model: Model, **options: object) -> bytes:
+        """A model in this format, which must not need data."""
         return self._write(model, **options)
 
     def _write(self, source: Run | Model, **options: object) -> bytes:

@@ -12,18 +12,18 @@ _TIME = re.compile(r"([0-9]{1,2}):([0-9]{2})(:[0-9]{2})?")
 
 
 def loaded_forms(column: Column) -> dict[str, str | None]:
-    """Each such text, such as 1 for 01, with its level; None if it could be one of several."""
+    """Each text that a level may load as, such as 1 for 01, with its level; None if ambiguous."""
     levels = column.levels
     forms: list[tuple[str, str]] = []
     if any({level.lower() for level in levels} <= words for words in _TRUTHS):
         for level in levels:
-            spelt = ("true", "1") if level.lower() in ("true", "yes", "t") else ("false", "0")
-            forms += [(text, level) for text in spelt]
+            texts = ("true", "1") if level.lower() in ("true", "yes", "t") else ("false", "0")
+            forms += [(text, level) for text in texts]
     elif all(map(_NUMBER.fullmatch, levels)):
         for level in levels:
             number = f"{Decimal(level).normalize():f}"
-            spelt = (number, number if "." in number else f"{number}.0")
-            forms += [(text, level) for text in dict.fromkeys(spelt)]
+            texts = (number, number if "." in number else f"{number}.0")
+            forms += [(text, level) for text in dict.fromkeys(texts)]
     elif all(map(_TIME.fullmatch, levels)):
         for level in levels:
             hour, minute, *second = level.split(":")

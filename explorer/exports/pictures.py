@@ -17,14 +17,17 @@ SIDEWAYS_GAIN = 1.25
 
 
 def to_dot(model: Model) -> str:
+    """The whole tree as DOT."""
     return tree_dot(model, most_leaves=None)
 
 
 def to_svg(model: Model) -> bytes:
+    """The tree as SVG, folded past `SVG_LEAVES`."""
     return _for_a_slide(model, SVG_LEAVES)[1]
 
 
 def to_png(model: Model) -> bytes:
+    """The tree as a PNG that fills a slide, folded past `PNG_LEAVES`."""
     dot, svg = _for_a_slide(model, PNG_LEAVES)
     width, height = _inches(svg)
     wanted = min(max(_slide_dpi(svg), LEAST_DPI), MOST_DPI)

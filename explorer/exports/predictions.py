@@ -21,6 +21,8 @@ LISTED_LEVELS = 20
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """New rows with the model's answers."""
+
     frame: pd.DataFrame
     """The file's own columns as they were written, then those in `added`."""
     added: tuple[str, ...]
@@ -28,6 +30,7 @@ class Predictions:
 
 
 def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> NewRows:
+    """Read a file of rows, converting the columns that the tree asks about as in training."""
     columns = tuple(model.features[feature] for feature in asked_features(model.tree))
     return read_by_schema(data, name, columns, settings)
 
@@ -35,7 +38,10 @@ def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> N
 def predictions(
     model: Model, rows: NewRows, details: bool, line_numbers: bool = False
 ) -> Predictions:
-    """`details` adds each class's probability, the training rows behind it, and the rule."""
+    """The rows with the model's answer for each.
+
+    `details` adds each class's probability, the training rows behind it, and the rule.
+    """
     leaves = _leaves(model.tree, rows)
     answers: Any = model.answers[leaves]
     if model.task == "classification":
@@ -56,7 +62,7 @@ def predictions(
 
 
 def _leaves(tree: Tree, rows: NewRows) -> Ints:
-    """`rows` has only the features that the tree asks about, so those are numbered afresh."""
+    """Each row's leaf. `rows` has only the features that the tree asks about, numbered afresh."""
     if not (asked := asked_features(tree)):
         return np.zeros(len(rows.text), dtype=np.int64)
     feature = np.where(tree.is_leaf, tree.feature, np.searchsorted(asked, tree.feature))
@@ -79,6 +85,7 @@ def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:
 
 
 def free_name(name: str, taken: set[str]) -> str:
+    """A name for an added column that is none of those `taken`."""
     if name.casefold() not in taken:
         return name
     return next(new for n in count(2) if (new := f"{name}_{n}").casefold() not in taken)

@@ -73,7 +73,7 @@ def read_word(row, name, wanted):
 '''
 _CATEGORY = '''
 def read_category(row, name):
-    """The level that a cell spells, its own text if it is new, or None if it is missing."""
+    """The level that a cell stands for, its own text if it is new, or None if it is missing."""
     if row[name] is None:
         return None
     if str(row[name]).strip() in CELLS.get(name, ()):
@@ -96,15 +96,17 @@ _RESERVED = {"row", "float", "datetime"} | {
 
 
 def to_python(model: Model) -> str:
+    """The source of a module whose `predict(row)` answers as the model does."""
     columns = [model.features[feature] for feature in asked_features(model.tree)]
     names = _variables(columns)
     lines = [f"    {names[column.name]} = {_reading(column)}" for column in columns]
-    lines += [""] * bool(columns)
+    if columns:
+        lines.append("")
     lines += _Writer(model, names).block(0, "    ")
 
     kinds = {column.kind for column in columns}
     categories = [column for column in columns if column.kind not in ("number", "date")]
-    imports = ["import re", *["import unicodedata"] * bool(categories)]
+    imports = ["import re", "import unicodedata"] if categories else ["import re"]
     imports += ["from datetime import UTC, datetime, timedelta"] if "date" in kinds else []
     parts = [_HEADING.format(imports="\n".join(imports)) + "\n".join(lines)]
     counted = any(column.writing.counts for column in columns)
@@ -150,19 +152,21 @@ class _Writer:
 
 def _level_test(name: str, levels: Levels) -> str:
     listed: list[str | None] = [levels.column.levels[code] for code in sorted(levels.listed)]
-    listed += [None] * (levels.missing != levels.unseen)
+    if levels.missing != levels.unseen:
+        listed.append(None)
+    negation = "not " if levels.unseen else ""
     if listed == [None]:
-        return f"{name} is {'not ' * levels.unseen}None"
+        return f"{name} is {negation}None"
     if len(listed) == 1:
         return f"{name} {'!=' if levels.unseen else '=='} {listed[0]!r}"
-    return f"{name} {'not ' * levels.unseen}in {{{', '.join(map(repr, listed))}}}"
+    return f"{name} {negation}in {{{', '.join(map(repr, listed))}}}"
 
 
 def _interval_test(name: str, interval: Interval) -> str:
-    """For one side of one split."""
+    """The Python test for one side of one split on a number or date."""
     split = interval.above or interval.up_to
     if split is None:
-        return f"{name} is {'not ' * interval.present}None"
+        return f"{name} is not None" if interval.present else f"{name} is None"
     edge = _float(split.threshold)
     if split.column.kind == "date":
         edge = repr(last_moment(split.threshold)).removeprefix("datetime.")
@@ -220,8 +224,8 @@ def _variables(columns: list[Column]) -> dict[str, str]:
     for column in columns:
         stem = re.sub("[^a-z0-9]+", "_", column.name.lower())[:30].strip("_")
         stem = stem if stem[:1].isalpha() else f"x{stem}"
-        spellings = chain([stem], (f"{stem}_{n}" for n in count(2)))
-        names[column.name] = next(name for name in spellings if name not in taken)
+        candidates = chain([stem], (f"{stem}_{n}" for n in count(2)))
+        names[column.name] = next(name for name in candidates if name not in taken)
         taken.add(names[column.name])
     return names
 

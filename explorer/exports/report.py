@@ -44,7 +44,7 @@ for (const plot of document.querySelectorAll(".plot")) {
 
 
 def to_html(run: Run, include_rows: bool = False) -> str:
-    """The report is made to be sent on, so it plots and quotes rows only if asked."""
+    """The report. It is made to be sent on, so it plots and quotes rows only if asked."""
     title = escape(f"Predicting {run.model.target.name} from {run.dataset.table.name}")
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
     regions = regions_figure(run, legend=True) if include_rows else bare_regions_figure(run)
@@ -91,7 +91,8 @@ def _plot(figure: plots.Figure) -> str:
 def _notices(run: Run, include_rows: bool) -> str:
     shown = [notice for notice in run.notices if include_rows or notice.topic in SUMMARY_TOPICS]
     items = "".join(
-        f"<li>{'<b>Warning:</b> ' * notice.warning}{escape(notice.text)}</li>" for notice in shown
+        f"<li>{'<b>Warning:</b> ' if notice.warning else ''}{escape(notice.text)}</li>"
+        for notice in shown
     )
     if withheld := len(run.notices) - len(shown):
         notes = counted(withheld, "note")
@@ -101,7 +102,7 @@ def _notices(run: Run, include_rows: bool) -> str:
 
 def _tree(run: Run) -> str:
     svg = to_svg(run.model).decode()
-    checked = " checked" * (run.tree.n_leaves <= FITTING_LEAVES)
+    checked = " checked" if run.tree.n_leaves <= FITTING_LEAVES else ""
     switch = f'<input type="checkbox" id="fit"{checked}> <label for="fit">Fit to the page</label>'
     return _section("Tree", switch + markup.scrolling("The tree", svg[svg.index("<svg") :]), "tree")
 

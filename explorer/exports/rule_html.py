@@ -30,7 +30,10 @@ def headings(run: Run) -> dict[str, str]:
 def rules_html(
     run: Run, most: int, by: str = "coverage", rising: bool = False, clickable: bool = False
 ) -> str:
-    """If `clickable`, `data-pick` is "sort:COLUMN" on a heading and "leaf:NODE" on a rule."""
+    """The table of rules.
+
+    If `clickable`, `data-pick` is "sort:COLUMN" on a heading and "leaf:NODE" on a rule.
+    """
 
     def button(pick: str, text: str) -> str:
         return f'<button data-pick="{pick}">{text}</button>' if clickable else text

@@ -53,10 +53,12 @@ def rule_table(
 
 
 def records(table: pd.DataFrame) -> list[Record]:
+    """The rows of a `rule_table` as dicts."""
     return table.to_dict("records")
 
 
 def to_rules(run: Run) -> str:
+    """Every leaf's rule with its evidence, as plain text."""
     blocks = [description(run)]
     for position, rule in enumerate(records(rule_table(run)), start=1):
         lines = [
@@ -96,6 +98,7 @@ def _evidence_text(run: Run, rule: Record, part: str) -> str:
 
 
 def interval_text(rule: Record, part: str) -> str:
+    """The 95% interval of a rule's precision on the "train" or the "test" rows."""
     return f"{rule[f'{part}_low']:.0%} to {rule[f'{part}_high']:.0%}"
 
 

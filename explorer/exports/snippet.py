@@ -31,7 +31,10 @@ def training_rows(
 
 
 def to_snippet(run: Run, from_sample: bool) -> str:
-    """An estimator cannot be edited by hand, so an edited tree is rebuilt as the app builds it."""
+    """Python that rebuilds the run's tree.
+
+    An estimator cannot be edited by hand, so an edited tree is rebuilt as the app builds it.
+    """
     imports = ["explorer.settings import Settings"]
     lines = [_call("settings = Settings", _chosen(run, from_sample))]
     if from_sample:
@@ -87,7 +90,7 @@ def _add_estimator(run: Run, imports: list[str], lines: list[str]) -> None:
 
 
 def _add_answering(run: Run, imports: list[str], lines: list[str]) -> None:
-    """The choices that an estimator has no parameter for."""
+    """Add lines for the choices that an estimator has no parameter for."""
     model, expression = run.model, "tree.model_"
     if model.cutoff is not None:
         imports.append("explorer.cart.model import Model")
@@ -95,11 +98,15 @@ def _add_answering(run: Run, imports: list[str], lines: list[str]) -> None:
         expression = f"Model(tree.tree_, tree.target_, {choice})"
     if model.cutoff is not None or run.settings.merge_leaves:
         lines.append("# tree.predict knows of no cut-off or merging; this model does.")
-        lines.append(f"model = {expression}{'.merged()' * run.settings.merge_leaves}")
+        merging = ".merged()" if run.settings.merge_leaves else ""
+        lines.append(f"model = {expression}{merging}")
 
 
 def _needs_codes(target: Column) -> bool:
-    """An estimator sorts class names as text, and their order settles ties."""
+    """Whether the classes must be given to the estimator as codes.
+
+    An estimator sorts class names as text, and their order settles ties.
+    """
     return list(target.levels) != sorted(target.levels)
 
 

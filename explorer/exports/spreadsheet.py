@@ -20,20 +20,20 @@ _BATCH_BYTES = 2**23
 
 
 def to_csv(frame: pd.DataFrame, for_excel: bool = False) -> bytes:
-    """The whole of `csv_pieces`."""
+    """A table as CSV: all of `csv_pieces` at once."""
     file = io.BytesIO()
     file.writelines(csv_pieces(frame, for_excel))
     return file.getvalue()
 
 
 def csv_pieces(frame: pd.DataFrame, for_excel: bool = False) -> Iterator[bytes]:
-    """A few megabytes of whole rows at a time, so that a repeated rule is never held in full.
+    """CSV in pieces of a few megabytes of whole rows, so that a repeated rule is never all held.
 
     A cell that starts like a formula gets a leading apostrophe, which keeps it text. Excel takes
     a file for UTF-8 only if it starts with a byte-order mark.
     """
     names, *columns = _arrays(frame)
-    texts = [cells for cells in map(_spellings, columns) if is_text(cells)]
+    texts = [cells for cells in map(_stored_values, columns) if is_text(cells)]
     # Arrow quotes either every text cell or none.
     options = pyarrow.csv.WriteOptions(
         quoting_header=_quoting([names]), quoting_style=_quoting(texts)
@@ -73,9 +73,9 @@ def _total(arrays: list[pa.Array], measure: Callable[[pa.Array], pa.Array]) -> i
     """The sum of a measure over every cell of text."""
     total = 0
     for cells in arrays:
-        if is_text(spellings := _spellings(cells)):
-            each = measure(spellings)
-            total += pc.sum(each if spellings is cells else each.take(cells.indices)).as_py() or 0
+        if is_text(stored := _stored_values(cells)):
+            each = measure(stored)
+            total += pc.sum(each if stored is cells else each.take(cells.indices)).as_py() or 0
     return total
 
 
@@ -94,7 +94,7 @@ def _array(column: pd.Series) -> pa.Array:
     return cells
 
 
-def _spellings(cells: pa.Array) -> pa.Array:
+def _stored_values(cells: pa.Array) -> pa.Array:
     return cells.dictionary if pa.types.is_dictionary(cells.type) else cells
 
 

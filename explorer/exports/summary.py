@@ -54,6 +54,7 @@ def applied_settings(run: Run) -> dict[str, str]:
 
 
 def score_sentences(run: Run) -> list[str]:
+    """The run's scores, with their intervals and the baseline."""
     scores = run.scores
     if isinstance(scores, ClassScores):
         sentences = _class_scores(scores, run.model.classes)

@@ -10,7 +10,7 @@ WIDEST_COLUMN = 60
 
 
 def one_line(text: str) -> str:
-    """The text with every control character spelt out, such as \\n or \\x1b."""
+    """The text with every control character escaped, such as \\n or \\x1b."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -37,6 +37,7 @@ def search_text(run: Run, found: Search) -> str:
 
 
 def search_json(run: Run, found: Search) -> str:
+    """A grid search as JSON."""
     scores = found.scores
     means, errors, sizes = scores.mean.tolist(), scores.error.tolist(), scores.size.tolist()
     cells: list[dict[str, Any]] = [

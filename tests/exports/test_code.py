@@ -260,7 +260,7 @@ def test_both_databases_read_every_number_exactly():
     rng = np.random.default_rng(0)
     values = [*(rng.normal(size=1500) * 10.0 ** rng.integers(-320, 300, 1500)).tolist(), 5e-324]
     dialect = Dialect(None)
-    numbers = (dialect.spell(f"CAST({dialect.number(value)} AS DOUBLE)") for value in values)
+    numbers = (dialect.transpile(f"CAST({dialect.number(value)} AS DOUBLE)") for value in values)
     query = "SELECT " + ", ".join(numbers)
     with closing(sqlite3.connect(":memory:")) as sqlite, duckdb.connect() as duck:
         assert list(sqlite.execute(query).fetchone()) == values

@@ -45,7 +45,7 @@ def test_a_very_deep_tree_loads():
     assert from_json(to_json(chain_run(3000).model)).tree.max_depth == 3000
 
 
-def test_every_reason_to_stop_has_a_spelling():
+def test_every_reason_to_stop_has_a_stored_name():
     assert set(STOP_NAMES) == set(Stop) - {Stop.SPLIT}
 
 

@@ -179,4 +179,7 @@ def test_a_long_film_ends_on_the_whole_trees_scores(run_of):
     run = run_of("moons", size=2000, noise=0.9, max_depth=None)
     frames = film_of(run)["frames"]
     assert len(frames) == MOST_STEPS + 2 < run.tree.n_leaves
-    assert frames[-1]["scores"] == [percent(run.scores.accuracy), "100%"]
+    assert re.findall("<b>(.*?)</b>", frames[-1]["scores"]) == [
+        percent(run.scores.accuracy),
+        "100%",
+    ]

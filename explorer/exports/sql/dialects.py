@@ -1,4 +1,4 @@
-"""SQL dialects. Expressions are written in standard SQL, and sqlglot spells them for each."""
+"""SQL dialects. Expressions are written in standard SQL, and sqlglot translates them for each."""
 
 import math
 import sqlite3
@@ -14,6 +14,8 @@ from explorer.schema import ExplorerError
 
 @dataclass(frozen=True)
 class Dialect:
+    """One database's way of writing SQL."""
+
     name: str | None
     """None is what SQLite, DuckDB and PostgreSQL share."""
 
@@ -26,7 +28,8 @@ class Dialect:
         """Whether any text passes for a number, so that the query itself must check."""
         return self.name in (None, "sqlite", "mysql")
 
-    def spell(self, expression: str) -> str:
+    def transpile(self, expression: str) -> str:
+        """A standard SQL expression in this dialect."""
         tree = parse_one(expression).transform(self._mended, copy=False)
         return self._text(tree.transform(self._not_in, copy=False))
 
@@ -34,7 +37,7 @@ class Dialect:
         return tree.sql(self.name or "sqlite")
 
     def _not_in(self, node: exp.Expr) -> exp.Expr:
-        """sqlglot writes `NOT x IN (…)`, which people misread."""
+        """Write `x NOT IN (…)` for sqlglot's `NOT x IN (…)`, which people misread."""
         if isinstance(node, exp.Not) and isinstance(test := node.this, exp.In):
             test.set("this", exp.Var(this=f"{self._text(test.this)} NOT"))
             return test
@@ -70,10 +73,11 @@ class Dialect:
         return "CAST(", f" AS {self.type('BIGINT')})"
 
     def type(self, name: str) -> str:
-        return self.spell(f"CAST(x AS {name})").removeprefix("CAST(x AS ")[:-1]
+        """This dialect's name for a standard type."""
+        return self.transpile(f"CAST(x AS {name})").removeprefix("CAST(x AS ")[:-1]
 
     def number(self, value: float) -> str:
-        """Exactly this finite number."""
+        """A literal for exactly this finite number."""
         digits = repr(float(value)).removesuffix(".0")
         if len(digits) > 15 and "e" not in digits:
             digits += "e0"  # Or it is a decimal first, and is rounded twice.
@@ -88,14 +92,17 @@ class Dialect:
 
 
 def identifier(name: str) -> str:
+    """A name, quoted for standard SQL."""
     return exp.to_identifier(_storable(name), quoted=True).sql()
 
 
 def literal(text: str) -> str:
+    """A text as a string literal of standard SQL."""
     return exp.Literal.string(_storable(text)).sql()
 
 
 def among(text: str, choices: Iterable[str], negated: bool = False) -> str:
+    """A test of whether the expression `text` is one of `choices`."""
     first, *others = map(literal, dict.fromkeys(choices))
     if not others:
         return f"{text} {'<>' if negated else '='} {first}"

@@ -69,12 +69,12 @@ class Input:
         return name
 
     def odd_cells(self) -> list[tuple[str, str]]:
-        """A branch for each meaning that the training file spelt in its own way."""
+        """A branch for each meaning that the training file wrote in its own way."""
         texts = defaultdict[str | None, list[str]](list)
         for text, meaning in self.column.writing.cells:
             if text.strip(" ") != meaning or self.column.kind == "number":
                 texts[meaning] += _stored_forms(text)
-        return [(among(self.text, spelt), self._constant(key)) for key, spelt in texts.items()]
+        return [(among(self.text, forms), self._constant(key)) for key, forms in texts.items()]
 
     def _constant(self, meaning: str | None) -> str:
         if meaning is None:
@@ -85,7 +85,7 @@ class Input:
 
 
 def number(dialect: Dialect, value: float) -> str:
-    """The largest number stands in for infinity, which not every dialect has."""
+    """A number as a literal. The largest stands in for infinity, which not every dialect has."""
     return dialect.number(math.copysign(sys.float_info.max, value) if math.isinf(value) else value)
 
 
@@ -95,6 +95,7 @@ def _stored_forms(text: str) -> tuple[str, ...]:
 
 
 def read_number(source: Input, as_text: bool = False) -> None:
+    """How the query reads a column of numbers."""
     dialect, writing, cell = source.dialect, source.column.writing, source.cell
     if not (as_text or writing.cells or writing.replacements):
         # SQLite compares a column of text as text, unless it is used in a sum.
@@ -139,7 +140,7 @@ def _doubtful_mark(source: Input) -> str:
 
 
 def read_date(source: Input) -> None:
-    """Every date goes through ISO text, the one form of it that all databases share."""
+    """How the query reads dates: through ISO text, the one form that all databases share."""
     writing, strip = source.column.writing, source.dialect.stripped
     if writing.counts:
         read_number(source, as_text=True)
@@ -228,7 +229,10 @@ def _in_utc(source: Input, iso: str, zone: str) -> None:
 
 
 def read_category(source: Input, asked: Collection[str], missing_matters: bool) -> None:
-    """`asked` are the levels that some split treats differently from a new one."""
+    """How the query reads a column of categories.
+
+    `asked` are the levels that some split treats differently from a new one.
+    """
     column = source.column
     forms = loaded_forms(column)
     for text, level in forms.items():

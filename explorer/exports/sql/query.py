@@ -21,6 +21,7 @@ _STEM_BYTES = 40
 
 
 def to_sql(model: Model, dialect: str | None = None) -> str:
+    """A query that gives the model's answer for each row of a table."""
     check_sql_names(model)
     return "\n".join(_Query(model, Dialect(dialect)).lines()) + "\n"
 
@@ -50,7 +51,7 @@ def _inputs(model: Model, dialect: Dialect) -> dict[str, Input]:
 class _Query:
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self.model, self.tree, self.nesting = model, model.tree, nesting(model.tree)
-        self.dialect, self.spell = dialect, dialect.spell
+        self.dialect, self.transpile = dialect, dialect.transpile
         self.inputs = _inputs(model, dialect)
 
     def lines(self) -> Iterator[str]:
@@ -74,7 +75,7 @@ class _Query:
         yield from self._checks()
 
     def _title(self) -> str:
-        """As in a scored file, the answer never takes the name of a column that is there."""
+        """The answer column's name, which as in a scored file is never that of another."""
         taken = {column.name.casefold() for column in (*self.model.features, self.model.target)}
         return free_name("prediction", taken)
 
@@ -84,14 +85,19 @@ class _Query:
 
     def _conversions(self, stage: int) -> Iterator[str]:
         steps = [s.steps[stage] for s in self.inputs.values() if stage < len(s.steps)]
-        columns = [f"    {self._laid_out(case)} AS {self.spell(name)}" for name, case in steps]
+        columns = [f"    {self._laid_out(case)} AS {self.transpile(name)}" for name, case in steps]
         yield ",\n".join(["  SELECT data.*", *columns])
 
     def _laid_out(self, case: Case) -> str:
         if not case.branches:
-            return self.spell(case.otherwise)
-        lines = [f"WHEN {self.spell(test)} THEN {self.spell(to)}" for test, to in case.branches]
-        return "\n      ".join(["CASE", *lines, f"ELSE {self.spell(case.otherwise)}"]) + "\n    END"
+            return self.transpile(case.otherwise)
+        lines = [
+            f"WHEN {self.transpile(test)} THEN {self.transpile(to)}" for test, to in case.branches
+        ]
+        return (
+            "\n      ".join(["CASE", *lines, f"ELSE {self.transpile(case.otherwise)}"])
+            + "\n    END"
+        )
 
     def _checks(self) -> Iterator[str]:
         checked = [source for source in self.inputs.values() if source.unreadable]
@@ -104,11 +110,11 @@ class _Query:
         yield f"WHERE {before}CASE"
         for source in checked:
             message = literal(f"Cannot read {source.column.name}: ") + f" || {source.text}"
-            tests = "\n    OR ".join(map(self.spell, source.unreadable))
+            tests = "\n    OR ".join(map(self.transpile, source.unreadable))
             if source.excused:
-                tests = f"{self.spell(f'NOT {source.excused}')} AND (\n    {tests})"
+                tests = f"{self.transpile(f'NOT {source.excused}')} AND (\n    {tests})"
             yield f"  WHEN {tests}"
-            yield f"    THEN {self.spell(message)}"
+            yield f"    THEN {self.transpile(message)}"
         yield f"END{after} IS NULL"
 
     def _tree(self) -> Iterator[str]:
@@ -131,7 +137,9 @@ class _Query:
 
     def _when(self, rule: list[Constraint], node: int, indent: str) -> Iterator[str]:
         tests = [self._test(constraint) for constraint in rule]
-        test = self.spell(" AND ".join(f"({test})" for test in tests) if tests[1:] else tests[0])
+        test = self.transpile(
+            " AND ".join(f"({test})" for test in tests) if tests[1:] else tests[0]
+        )
         moments = [
             str(last_moment(split.threshold))
             for part in rule
@@ -150,10 +158,10 @@ class _Query:
     def _answer(self, leaf: int) -> str:
         value = self.model.answers[leaf]
         if self.model.task == "classification":
-            return self.spell(literal(self.model.classes[value]))
+            return self.transpile(literal(self.model.classes[value]))
         digits = self.dialect.number(value)
         # Decimals would share one scale, and lose digits to it.
-        return self.spell(digits if "e" in digits or "(" in digits else f"{digits}e0")
+        return self.transpile(digits if "e" in digits or "(" in digits else f"{digits}e0")
 
     def _test(self, constraint: Constraint) -> str:
         source = self.inputs[constraint.column.name]
@@ -191,7 +199,7 @@ def _interval_test(source: Input, interval: Interval) -> str:
 
 def _comparison(source: Input, sign: str, threshold: float) -> str:
     if source.column.kind == "date" and not source.in_seconds:
-        # With every digit spelt out, a shorter spelling of the same moment sorts before it.
+        # With every digit written, a shorter form of the same moment sorts before it.
         moment = last_moment(threshold).isoformat(" ", "microseconds")
         return f"{source.value} {sign} '{moment}000'"
     if threshold == math.inf:

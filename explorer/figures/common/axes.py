@@ -24,7 +24,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True)
 class Axis:
-    """Depends on the column alone, so that plots of the same rows match."""
+    """One column's range and lanes. It depends on the column alone, so that plots match."""
 
     column: Column
     low: float
@@ -62,8 +62,8 @@ class Axis:
             spans.append(self.missing_span)
         return spans
 
-    def place(self, values: Floats, noise: Floats, cuts: Floats) -> Floats:
-        """Positions of values, scattered by `noise` (-1 to 1) but never across one of `cuts`.
+    def place(self, values: Floats, noise: Floats, thresholds: Floats) -> Floats:
+        """Positions of values, scattered by `noise` (-1 to 1) but never across one of `thresholds`.
 
         NaN for a category that has no lane.
         """
@@ -75,7 +75,7 @@ class Axis:
             inset = (self.high - self.low) / 100
             exact = np.clip(values, self.low + inset, self.high - inset)
             places = exact + noise * self.scatter
-            crossed = np.searchsorted(cuts, places) != np.searchsorted(cuts, exact)
+            crossed = np.searchsorted(thresholds, places) != np.searchsorted(thresholds, exact)
             places[crossed] = exact[crossed]
         start, stop = self.missing_span
         return np.where(np.isnan(values), start + (stop - start) * (0.5 + 0.3 * noise), places)
@@ -98,6 +98,7 @@ class Axis:
         return [names[position] for position in positions.tolist()]
 
     def layout(self) -> dict[str, Any]:
+        """The axis as Plotly's layout takes it."""
         more: dict[str, Any] = {"type": "date" if self.column.kind == "date" else "linear"}
         if self.column.kind == "number":
             more |= plots.short_ticks(self.high - self.low)
@@ -114,6 +115,7 @@ class Axis:
 
 
 def axis_of(column: Column, values: Floats) -> Axis:
+    """The axis that holds all of a column's `values`."""
     missing = np.isnan(values)
     has_missing = bool(missing.any())
     if column.kind == "category":

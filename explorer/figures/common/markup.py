@@ -5,10 +5,11 @@ from html import escape
 from pathlib import Path
 
 from explorer.cart.model import Model
-from explorer.figures.common.palette import class_colour, class_glyph, scale_of
+from explorer.figures.common.palette import ACCENT, MUTED, class_colour, class_glyph, scale_of
 from explorer.text import shortened
 
-STYLE = Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
+_COLOURS = f":root {{ --te-accent: {ACCENT}; --te-muted: {MUTED}; }}\n"
+STYLE = _COLOURS + Path(__file__).with_name("markup.css").read_text(encoding="utf-8")
 CELL_LETTERS = 15
 """The room for a class's name in a table."""
 PANEL_LEVELS, PANEL_CLASSES = 8, 4
@@ -26,6 +27,7 @@ def class_name(model: Model, code: int, letters: int = 36) -> str:
 
 
 def legend(model: Model) -> str:
+    """The key to a model's colours: its classes, or its scale."""
     keys = [class_name(model, code) for code in range(len(model.classes))]
     if keys:
         keys.insert(0, f"<span>{escape(shortened(model.target.name, 40))}:</span>")
@@ -36,6 +38,17 @@ def legend(model: Model) -> str:
         low, high = scale.ends
         keys.append(f"<span>{escape(shortened(scale.title, 40))}: {low} {ramp}</i> {high}</span>")
     return "".join(keys)
+
+
+def tile(value: str, label: str, tooltip: str = "") -> str:
+    """One large number beside its label. `label` is HTML, and the others are plain text."""
+    title = f' title="{escape(tooltip)}"' if tooltip else ""
+    return f"<div{title}><b>{escape(value)}</b> <span>{label}</span></div>"
+
+
+def score_tiles(tiles: str) -> str:
+    """A row of scores, each a `tile`. The first is the largest."""
+    return f'<div class="te-headline" role="group" aria-label="Scores">{tiles}</div>'
 
 
 def bar(parts: Iterable[tuple[float, str]]) -> str:

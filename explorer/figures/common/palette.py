@@ -30,6 +30,20 @@ SHAPES = {
     "star": "★",
 }
 """Plotly's marker names, each with the character that stands for it in text."""
+CORNERS = {
+    "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "triangle-up": [(0, -1.25), (1.2, 0.8), (-1.2, 0.8)],
+    "diamond": [(0, -1.3), (1.3, 0), (0, 1.3), (-1.3, 0)],
+    "triangle-down": [(0, 1.25), (-1.2, -0.8), (1.2, -0.8)],
+    "star": [
+        (
+            round(reach * math.sin(at * math.pi / 5), 3),
+            round(-reach * math.cos(at * math.pi / 5), 3),
+        )
+        for at, reach in enumerate([1.4, 0.55] * 5)
+    ],
+}
+"""Each shape but the circle, for the page's scripts: (right, down) from its centre, in radii."""
 NUMBER_RAMP = ("#3d5fc4", "#22a7a0", "#f0c020")
 MISTAKE = "#d7263d"
 NO_RATE = "#c3c9d0"
@@ -86,8 +100,9 @@ def scale_of(model: Model) -> Scale | None:
         # From the root alone, so that colours hold still while the depth changes.
         mean, reach = float(model.answers[0]), 2 * math.sqrt(model.tree.impurity[0])
         low = max(mean - reach, 0.0) if model.answers.min() >= 0 else mean - reach
-        below, above = model.answers.min() < low, model.answers.max() > mean + reach
-        ends = "≤ " * bool(below) + rounded(low, 3), "≥ " * bool(above) + rounded(mean + reach, 3)
+        below = "≤ " if model.answers.min() < low else ""
+        above = "≥ " if model.answers.max() > mean + reach else ""
+        ends = below + rounded(low, 3), above + rounded(mean + reach, 3)
         return Scale(model.target.name, low, mean + reach, NUMBER_RAMP, ends)
     if model.positive is None:
         return None
@@ -96,7 +111,7 @@ def scale_of(model: Model) -> Scale | None:
 
 
 def node_colour(model: Model, node: int, scale: Scale | None) -> str:
-    """By `scale` if there is one, else by the class that the node predicts."""
+    """A node's colour: by `scale` if there is one, else by the class that it predicts."""
     if scale is None:
         return class_colour(int(model.answers[node]))
     return scale.colour(float(model.rates[node, model.positive or 0]))

@@ -14,6 +14,7 @@ from explorer.text import shortened
 
 Figure = dict[str, Any]
 """With "data" and "layout", as `Plotly.newPlot` and `plotly.graph_objects.Figure` take them."""
+Trace = dict[str, Any]
 
 CLEAR = "rgba(0,0,0,0)"
 GRID = translucent(MUTED, 0.18)
@@ -27,6 +28,7 @@ def label(text: str, most: int = 60, among: Sequence[str] = ()) -> str:
 
 
 def labels(names: Sequence[str]) -> list[str]:
+    """The `label` of each name, told apart from the others."""
     return [label(name, among=names) for name in names]
 
 
@@ -45,13 +47,14 @@ def axis(title: str, among: Sequence[str] = (), /, **more: Any) -> dict[str, Any
 
 
 def score_axis(name: str, scorer: Scorer, **more: Any) -> dict[str, Any]:
+    """An axis for a cross-validated score, which says if lower is better."""
     title = f"{name} (lower is better)" if scorer.sign < 0 else name
     ticks = {"tickformat": ".1~%"} if is_percent(scorer) else {}
     return axis(title, fixedrange=True, **ticks, **more)
 
 
 def short_ticks(largest: float) -> dict[str, Any]:
-    """For `axis`: ticks such as 500k and 2M, where numbers written out would crowd the plot."""
+    """Options for `axis` that write ticks as 500k and 2M, where whole numbers would crowd."""
     return {"exponentformat": "B", "minexponent": 2} if 1e5 <= largest < 1e15 else {}
 
 

@@ -1,4 +1,4 @@
-"""Rows as points: which to draw, and how each looks. A point's `customdata` is [row, path, …]."""
+"""Rows as points: how each looks. A point's `customdata` is [row, path, …]."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ FAINT, PICKED_ASIDE, UNPICKED = 0.25, 0.45, 0.1
 
 
 def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
-    """Colour and shape by the actual class; test rows are hollow."""
+    """Plotly's marker for rows: colour and shape by the actual class, hollow for test rows."""
     y, scale = run.dataset.y[rows].tolist(), palette.scale_of(run.model)
     if run.model.task == "regression" and scale:
         colours, shapes = [scale.colour(value) for value in y], ["circle"] * len(y)
@@ -32,11 +32,20 @@ def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
     }
 
 
-def row_facts(run: Run, rows: Ints, linked: Run | None = None) -> list[list[Any]]:
-    """For each row: itself, its path in `linked`, its name, its answer and the predicted one."""
+def row_facts(
+    run: Run, rows: Ints, linked: Run | None = None, predicted: list[str] | None = None
+) -> list[list[Any]]:
+    """Each row's `customdata`: itself, its path in `linked`, its name, its answer, the prediction.
+
+    `predicted` labels the answers of some model other than the run's tree.
+    """
     data, model, linked = run.dataset, run.model, linked or run
-    leaves = run.leaves[rows].tolist()
-    answers = {leaf: plots.label(answer(model, leaf), among=model.classes) for leaf in set(leaves)}
+    if predicted is None:
+        leaves = run.leaves[rows].tolist()
+        labels = {
+            leaf: plots.label(answer(model, leaf), among=model.classes) for leaf in set(leaves)
+        }
+        predicted = [labels[leaf] for leaf in leaves]
     if model.task == "classification":
         classes = plots.labels(model.classes)
         actual = [classes[code] for code in data.y[rows].tolist()]
@@ -45,7 +54,7 @@ def row_facts(run: Run, rows: Ints, linked: Run | None = None) -> list[list[Any]
     kinds = np.where(in_sorted(rows, run.test), "test", "training").tolist()
     names = [f"{n + 1} ({kind})" for n, kind in zip(data.rows[rows].tolist(), kinds, strict=True)]
     paths = short_paths(linked.tree, linked.leaves[rows])
-    columns = rows.tolist(), paths, names, actual, [answers[leaf] for leaf in leaves]
+    columns = rows.tolist(), paths, names, actual, predicted
     return [list(facts) for facts in zip(*columns, strict=True)]
 
 

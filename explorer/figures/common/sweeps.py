@@ -31,7 +31,7 @@ def axis_for(line: Sweep) -> Axis:
 
 
 def _without_tails(axis: Axis, line: Sweep) -> Axis:
-    """A few far values must not squeeze the rest into a sliver, unless the peak is among them."""
+    """The axis less a few far values that would squeeze the rest, unless the peak is among them."""
     sample = line.places[:: len(line.places) // 5000 + 1]
     sample = np.sort(sample[~np.isnan(sample)])
     tail = int(len(sample) * TAIL)
@@ -47,7 +47,7 @@ def _without_tails(axis: Axis, line: Sweep) -> Axis:
 
 
 def on_axis(axis: Axis, positions: Floats) -> Floats:
-    """Far positions at the axis's ends, and NaN in the lane for missing values."""
+    """Positions clipped to the axis's ends, with NaN in the lane for missing values."""
     clipped = np.clip(positions, axis.low, axis.high)
     return np.where(np.isnan(positions), sum(axis.missing_span) / 2, clipped)
 
@@ -73,6 +73,7 @@ def line_layout(axis: Axis, letters: int = 56) -> dict[str, Any]:
 
 
 def missing_label(axis: Axis, xref: str = "x") -> list[dict[str, Any]]:
+    """The annotation that names the lane for missing values, if there is one."""
     where = {"x": axis.plotted(on_axis(axis, np.array([np.nan])))[0], "xref": xref}
     below = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False, "font": {"size": 12}}
     return [{"text": "missing"} | where | below] if axis.has_missing else []
@@ -87,4 +88,5 @@ def curve(line: Sweep, axis: Axis, stops: Ints, factor: float, **look: Any) -> d
 
 
 def short_numbers(values: Floats) -> list[float | None]:
+    """Values to six digits, with None for NaN, to keep a figure's JSON small."""
     return [None if math.isnan(value) else float(f"{value:.6g}") for value in values.tolist()]

@@ -25,6 +25,8 @@ LOOKS = ({"color": palette.INK, "width": 2}, {"color": palette.ACCENT, "width": 
 
 
 class _Rival(NamedTuple):
+    """One of the two trees at a node: its rows, its best gain and the split that it chose."""
+
     name: str
     look: dict[str, Any]
     group: NodeRows
@@ -33,7 +35,7 @@ class _Rival(NamedTuple):
 
 
 def rival_gains(pair: Comparison, which: int, names: tuple[str, str]) -> plots.Figure | None:
-    """Both trees' gains at a node where they part, for each feature that either asks about there.
+    """Both trees' gains where they diverge, for each feature that either asks about there.
 
     Gini and entropy have different scales, so each is drawn as a share of its own best gain.
     None if neither tree asks a question there.
@@ -136,7 +138,7 @@ def impurity_curves(
 def node_impurity_curves(run: Run, node: int) -> plots.Figure:
     """`impurity_curves` for a node's largest class against all the others."""
     code = int(run.model.shares[node].argmax())
-    rest = " (against the rest)" * (len(run.model.classes) > 2)
+    rest = " (against the rest)" if len(run.model.classes) > 2 else ""
     share, name = float(run.model.shares[node, code]), run.model.classes[code] + rest
     name += ", by weight" if run.model.is_weighted else ""
     return impurity_curves(share, name, run.tree.criterion)

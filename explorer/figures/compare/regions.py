@@ -1,7 +1,7 @@
 """Two trees' regions on one plane, with the area where they disagree hatched."""
 
+from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from explorer.experiments.compare import Comparison
 from explorer.experiments.slices import TYPICAL_OF, useful_features, usual_slice
 from explorer.explain.regions import held_values, regions
 from explorer.figures.common import palette, plots
-from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.figure import RegionParts, region_parts
 from explorer.figures.regions.plane import Plane
 from explorer.run import Run
 
@@ -18,7 +18,7 @@ MOST_PATCHES = 1500
 
 
 def telling_features(pair: Comparison) -> tuple[int, ...]:
-    """The features on which the trees first part, made up to two by the most useful ones."""
+    """The features on which the trees first diverge, made up to two by the most useful ones."""
     first = zip((pair.a, pair.b), (pair.divergences.a[:1], pair.divergences.b[:1]), strict=True)
     asked = [f for run, nodes in first for f in run.tree.feature[nodes].tolist() if f >= 0]
     useful = sorted(useful_features(pair.a), key=lambda f: -pair.a.tree.importances[f])
@@ -26,7 +26,7 @@ def telling_features(pair: Comparison) -> tuple[int, ...]:
 
 
 def compared_regions(pair: Comparison, plane: Plane) -> tuple[plots.Figure, plots.Figure]:
-    """Both on one slice: A's usual one or, if they agree all over that, one where they don't."""
+    """Both trees' regions on one slice: A's usual one, or one on which they disagree."""
     differing = np.flatnonzero(~pair.agrees)
     held = usual_slice(pair.b, plane.features) | usual_slice(pair.a, plane.features)
     patches = disagreement(pair, plane, held)
@@ -34,18 +34,24 @@ def compared_regions(pair: Comparison, plane: Plane) -> tuple[plots.Figure, plot
         if len(rows) and not len(patches):
             held = _held(pair, plane, thinned(rows, TYPICAL_OF))
             patches = disagreement(pair, plane, held)
-    a, b = (regions_figure(run, plane, held=held) for run in (pair.a, pair.b))
-    for figure in (a, b) if len(patches) else ():
-        below_rows = next(i for i, trace in enumerate(figure["data"]) if "customdata" in trace)
-        figure["data"].insert(below_rows, _hatched(plane, patches))
-        meta = figure["layout"]["meta"]
-        meta["key"] = '<span><i class="te-hatch"></i>the trees disagree</span>' + meta["key"]
-        meta["alt"] += " The area where the two trees disagree is hatched."
-    return a, b
+    a, b = (region_parts(run, plane, held=held) for run in (pair.a, pair.b))
+    if len(patches):
+        hatching = _hatched(plane, patches)
+        a, b = _with_hatching(a, hatching), _with_hatching(b, hatching)
+    return a.figure(), b.figure()
+
+
+def _with_hatching(parts: RegionParts, hatching: plots.Trace) -> RegionParts:
+    return replace(
+        parts,
+        areas=[*parts.areas, hatching],
+        key='<span><i class="te-hatch"></i>the trees disagree</span>' + parts.key,
+        alt=parts.alt + " The area where the two trees disagree is hatched.",
+    )
 
 
 def disagreement(pair: Comparison, plane: Plane, held: dict[int, float]) -> Floats:
-    """Rows of (left, bottom, right, top), largest first."""
+    """The rectangles where the trees disagree, as (left, bottom, right, top), largest first."""
     ours, theirs = (_rectangles(run, plane, held) for run in (pair.a, pair.b))
     patches = [np.empty((0, 4))]
     for one in ours:
@@ -64,7 +70,7 @@ def _held(pair: Comparison, plane: Plane, rows: Ints) -> dict[int, float]:
 
 
 def _rectangles(run: Run, plane: Plane, held: dict[int, float]) -> Floats:
-    """Rows of (left, bottom, right, top, answer)."""
+    """A tree's regions, as rows of (left, bottom, right, top, answer)."""
     upright = plane.features[1] if len(plane.features) > 1 else -1
     found = [
         (left, bottom, right, top, run.model.answers[region.node])
@@ -77,7 +83,7 @@ def _rectangles(run: Run, plane: Plane, held: dict[int, float]) -> Floats:
     return np.array(found, dtype=np.float64).reshape(-1, 5)
 
 
-def _hatched(plane: Plane, patches: Floats) -> dict[str, Any]:
+def _hatched(plane: Plane, patches: Floats) -> plots.Trace:
     corners = np.column_stack([patches, np.full(len(patches), np.nan)])
     return {
         "x": plane.x.plotted(corners[:, [0, 2, 2, 0, 0, 4]].ravel()),

@@ -13,18 +13,19 @@ from explorer.explain.rules import asked_at
 from explorer.explain.wording import answer, question
 from explorer.figures.common import markup
 from explorer.figures.tree.cards import LISTED_LEVELS
-from explorer.number_format import fixed, number, percent, rounded
+from explorer.number_format import MINUS, format_score, number, percent, rounded
 from explorer.run import Run
 from explorer.text import counted, joined
 
 
 def names_of(pair: Comparison) -> tuple[str, str]:
-    """Such as "A: Gini" and "B: entropy", in plain text."""
+    """The two trees' names in plain text, such as "A: Gini" and "B: entropy"."""
     a, b = (", ".join(_setting(run, name) for name in pair.differing) for run in (pair.a, pair.b))
     return f"A: {a}" if a else "A", f"B: {b}" if b else "B"
 
 
 def summary(pair: Comparison) -> str:
+    """A sentence on where the trees diverge and how often they agree."""
     differing = int((~pair.agrees).sum())
     if not len(pair.divergences) and not differing:
         said = "<b>The two trees are identical</b>: the same questions, and the same answers."
@@ -52,13 +53,14 @@ def side_by_side(runs: Mapping[str, Run]) -> str:
     first = next(iter(runs.values())).scores
     measure = "Correct" if isinstance(first, ClassScores) else "R²"
     head = ["", "Leaves", "Depth", f"{measure}: training"]
-    head += [f"{measure}: {counted(first.rows, 'test row')}"] * first.held_out
+    if first.held_out:
+        head.append(f"{measure}: {counted(first.rows, 'test row')}")
     rows = [[f"<b>{escape(name)}</b>", *_facts(run)][: len(head)] for name, run in runs.items()]
     return markup.table("Size and scores", head, rows)
 
 
 def divergence_story(pair: Comparison, which: int, cause: Cause) -> str:
-    """What each tree does at one of the nodes where they part, and which settings make it so."""
+    """What each tree does at one of the nodes where they diverge, and which settings cause it."""
     nodes = int(pair.divergences.a[which]), int(pair.divergences.b[which])
     # Why a tree stops is no part of the difference if the other stops too.
     both_stop = pair.a.tree.is_leaf[nodes[0]] and pair.b.tree.is_leaf[nodes[1]]
@@ -79,7 +81,7 @@ def difference_panel(pair: Comparison, difference: Difference) -> str:
 
     def gap(value: float, sign: str = "") -> str:
         text = f"{value * 100:{sign}.1f}" if shares else f"{value:{sign}.3f}"
-        return text.replace("-", "−")
+        return text.replace("-", MINUS)
 
     if not math.isfinite(mean + reach):
         return markup.note("There are too few rows to tell the two apart by cross-validation.")
@@ -89,14 +91,13 @@ def difference_panel(pair: Comparison, difference: Difference) -> str:
         verdict = f"<b>{'B' if mean > 0 else 'A'} is better</b>, by more than noise would explain."
     else:
         verdict = "<b>No clear winner</b>: a gap this small could be noise."
-    a, b = (
-        percent(s.mean(), 1) if shares else fixed(s.mean(), 3) for s in (difference.a, difference.b)
-    )
+    a, b = (format_score(s.mean(), shares, precise=True) for s in (difference.a, difference.b))
     detail = (
         f"{difference.score} over {len(difference.a)} folds of the training rows: A {a}, B {b}."
     )
     if not same:
-        detail += f" B − A is {gap(mean, '+')} ± {gap(reach)}{' points' * shares} (95% interval)."
+        unit = " points" if shares else ""
+        detail += f" B − A is {gap(mean, '+')} ± {gap(reach)}{unit} (95% interval)."
     if not same and not len(pair.divergences):
         folds = counted(int((difference.a != difference.b).sum()), "fold")
         detail += (
@@ -142,9 +143,10 @@ def _setting(run: Run, name: str) -> str:
 def _facts(run: Run) -> list[str]:
     scores = run.scores
     if isinstance(scores, ClassScores):
-        training, test = percent(scores.train_accuracy, 1), percent(scores.accuracy, 1)
+        values, is_share = (scores.train_accuracy, scores.accuracy), True
     else:
-        training, test = fixed(scores.train_r2, 3), fixed(scores.r2, 3)
+        values, is_share = (scores.train_r2, scores.r2), False
+    training, test = (format_score(value, is_share, precise=True) for value in values)
     size = f"{run.tree.n_leaves:,}", f"{run.tree.max_depth:,}"
     return [*size, escape(training), f"<b>{escape(test)}</b>"]
 

@@ -28,7 +28,7 @@ def backdrop(run: Run, node: int = 0) -> dict[str, Any]:
 
 
 def _box(rule: Rule) -> list[float | None]:
-    """An open side is None."""
+    """A rule's left, right, bottom and top; None for an open side."""
     bounds = {p.column.name: (p.low, p.high) for p in rule.values() if isinstance(p, Interval)}
     sides = (side for name in "xy" for side in bounds.get(name, (math.inf, math.inf)))
     return [side if math.isfinite(side) else None for side in sides]

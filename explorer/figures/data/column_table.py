@@ -22,6 +22,8 @@ MOST_ORDERED = 100
 
 @dataclass(frozen=True)
 class ColumnRow:
+    """What the table shows of one column."""
+
     column: Column
     profile: Profile
     kind: Kind
@@ -32,21 +34,23 @@ class ColumnRow:
     """Completes "Left out: it …"."""
 
 
-def column_table(lines: Sequence[ColumnRow], rows: int) -> str:
-    """Each row has `data-name`, and holds a checkbox, a select and perhaps a button."""
+def column_table(columns: Sequence[ColumnRow], rows: int) -> str:
+    """The table of columns. Each row has `data-name`, a checkbox, a select and perhaps a button."""
     head = "".join(f'<th scope="col">{title}</th>' for title in HEAD)
-    body = "".join(_row(line, rows) for line in lines)
+    body = "".join(_row(row, rows) for row in columns)
     table = f'<table class="te-table te-column-table"><tr>{head}</tr>{body}</table>'
     return markup.scrolling("Columns", table)
 
 
-def _row(line: ColumnRow, rows: int) -> str:
-    column, missing = line.column, line.profile.missing
+def _row(row: ColumnRow, rows: int) -> str:
+    column, missing = row.column, row.profile.missing
     name = escape(column.name)
-    use = f'<input type="checkbox" aria-label="Use {name}"{" checked" * line.used}>'
-    why = f"<small>Left out: it {escape(line.why_not)}</small>" if line.why_not else ""
+    checked = " checked" if row.used else ""
+    use = f'<input type="checkbox" aria-label="Use {name}"{checked}>'
+    why = f"<small>Left out: it {escape(row.why_not)}</small>" if row.why_not else ""
     kinds = "".join(
-        f"<option{' selected' * (kind == line.kind)}>{kind}</option>" for kind in get_args(Kind)
+        f"<option{' selected' if kind == row.kind else ''}>{kind}</option>"
+        for kind in get_args(Kind)
     )
     order = ""
     if 2 < len(column.levels) <= MOST_ORDERED or column.ordered:
@@ -54,12 +58,12 @@ def _row(line: ColumnRow, rows: int) -> str:
         order = f'<button aria-label="{word} {name}">{word}</button>'
     gaps = f"{missing:,} ({escape(percent(missing / rows))})" if missing else "0"
     return (
-        f'<tr data-name="{name}" class="{"" if line.used or line.is_target else "te-unused"}">'
-        f"<td>{'<b>Target</b>' if line.is_target else use}</td>"
+        f'<tr data-name="{name}" class="{"" if row.used or row.is_target else "te-unused"}">'
+        f"<td>{'<b>Target</b>' if row.is_target else use}</td>"
         f'<th scope="row">{name}{why}</th>'
         f'<td><select aria-label="Kind of {name}">{kinds}</select>{order}</td>'
-        f"<td>{gaps}</td><td>{_bars(column, line.profile)}</td>"
-        f"<td>{escape(values_text(column, line.profile))}</td></tr>"
+        f"<td>{gaps}</td><td>{_bars(column, row.profile)}</td>"
+        f"<td>{escape(values_text(column, row.profile))}</td></tr>"
     )
 
 
@@ -86,7 +90,7 @@ def values_text(column: Column, found: Profile) -> str:
 
 
 def _bars(column: Column, found: Profile) -> str:
-    """Bars touch for numbers and dates, and stand apart for categories."""
+    """A column's histogram. Bars touch for numbers and dates, and stand apart for categories."""
     names = [shortened(label, LABEL_LETTERS, found.labels) for label in found.labels] or [
         f"{_value(column, low)} to {_value(column, high)}" for low, high in pairwise(found.edges)
     ]
@@ -96,7 +100,7 @@ def _bars(column: Column, found: Profile) -> str:
         f'style="height:{max(count / tallest, 0.05 * (count > 0)):.0%}"></i>'
         for name, count in zip(names, found.counts, strict=True)
     )
-    apart = " te-profile-apart" * bool(found.labels)
+    apart = " te-profile-apart" if found.labels else ""
     return f'<span class="te-profile{apart}" aria-hidden="true">{bars}</span>'
 
 

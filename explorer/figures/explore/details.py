@@ -87,9 +87,10 @@ def _class_mix(run: Run, node: int) -> str:
         total = int(counts.sum())
         parts = [(count / total, class_colour(k)) for k, count in enumerate(counts) if count]
         cells = [f"{counts[code]:,}" for code in listed]
-        others = [f"{total - counts[listed].sum():,}"] * rest
-        lines.append([f"{total:,} {name.lower()}", markup.bar(parts), *cells, *others])
-    return markup.table("Class mix", head + ["others"] * rest, lines)
+        if rest:
+            cells.append(f"{total - counts[listed].sum():,}")
+        lines.append([f"{total:,} {name.lower()}", markup.bar(parts), *cells])
+    return markup.table("Class mix", [*head, "others"] if rest else head, lines)
 
 
 def _spread(run: Run, node: int) -> str:

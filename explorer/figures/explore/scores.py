@@ -1,6 +1,7 @@
 """How well a tree does. Tables are HTML: it paints at once, and reads aloud."""
 
 import math
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -10,7 +11,7 @@ from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import axis_of
-from explorer.number_format import fixed, percent, rounded
+from explorer.number_format import fixed, format_score, percent, rounded
 from explorer.run import Run
 from explorer.text import counted
 
@@ -24,20 +25,21 @@ def headline(run: Run) -> str:
     scores = run.scores
     rows = counted(scores.rows, "unseen row" if scores.held_out else "training row")
     low, high = scores.interval
+    text = partial(format_score, is_share=isinstance(scores, ClassScores))
     if isinstance(scores, ClassScores):
         guess = escape(run.model.classes[scores.baseline_class])
-        main = percent(scores.accuracy), f"correct on {rows}"
-        likely = f"{percent(low)} to {percent(high)}"
+        main = text(scores.accuracy), f"correct on {rows}"
+        likely = f"{text(low)} to {text(high)}"
         training = (
-            percent(scores.train_accuracy),
+            text(scores.train_accuracy),
             f"on its {counted(len(run.train), 'training row')}",
         )
-        others = [(percent(scores.baseline), f"by always guessing <q>{guess}</q>", "The baseline")]
+        others = [(text(scores.baseline), f"by always guessing <q>{guess}</q>", "The baseline")]
         name = "accuracy"
     else:
-        main = f"R² {_r_squared(scores.r2)}", f"on {rows}"
-        likely = "" if math.isnan(low) else f"{_r_squared(low)} to {_r_squared(high)}"
-        training = _r_squared(scores.train_r2), "R² on<br>training rows"
+        main = f"R² {text(scores.r2)}", f"on {rows}"
+        likely = "" if math.isnan(low) else f"{text(low)} to {text(high)}"
+        training = text(scores.train_r2), "R² on<br>training rows"
         guessing = f"RMSE; guessing<br>the mean gives {rounded(scores.baseline_rmse, 3)}"
         others = [
             (rounded(scores.mae, 3), "average error<br>(MAE)", "Mean absolute error"),
@@ -50,11 +52,7 @@ def headline(run: Run) -> str:
         first.append((*training, f"The training {name}"))
     else:
         first = [(main[0], f"{main[1]}<br>no test rows, so this flatters", f"The training {name}")]
-    tiles = "".join(
-        f'<div title="{about}"><b>{escape(value)}</b> <span>{text}</span></div>'
-        for value, text, about in first + others
-    )
-    return f'<div class="te-headline" role="group" aria-label="Scores">{tiles}</div>'
+    return markup.score_tiles("".join(markup.tile(*tile) for tile in first + others))
 
 
 def confusion_table(run: Run, shares: bool = False, picked: tuple[int, ...] = ()) -> str:
@@ -84,6 +82,7 @@ def confusion_table(run: Run, shares: bool = False, picked: tuple[int, ...] = ()
 
 
 def class_table(run: Run) -> str:
+    """Recall, precision and F1 for each class."""
     scores = run.scores
     assert isinstance(scores, ClassScores)
     columns = scores.support, scores.recall, scores.precision, scores.f1
@@ -102,6 +101,7 @@ def class_table(run: Run) -> str:
 
 
 def importance_bars(run: Run) -> str:
+    """Each feature's share of the tree's total gain."""
     shares, features = run.tree.importances, run.model.features
     used = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
     if not used:
@@ -124,6 +124,7 @@ def importance_bars(run: Run) -> str:
 
 
 def predicted_against_actual(run: Run) -> plots.Figure:
+    """A regression tree's predictions plotted against the true values."""
     scores, data = run.scores, run.dataset
     assert isinstance(scores, RegressionScores)
     rows = thinned(run.scored_rows, MOST_POINTS)
@@ -140,9 +141,10 @@ def predicted_against_actual(run: Run) -> plots.Figure:
     caption = "A perfect prediction lies on the dashed line. Each level band of points is one leaf."
     if len(rows) < scores.rows:
         caption += f" Points are a sample: {len(rows):,} of {scores.rows:,} rows."
+    r2 = format_score(scores.r2, is_share=False)
     return plots.figure(
         [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}, dots],
-        f"Predicted against actual {data.target.name}; R² is {_r_squared(scores.r2)}.",
+        f"Predicted against actual {data.target.name}; R² is {r2}.",
         caption,
         xaxis=plots.axis(f"Actual {data.target.name}", range=ends),
         yaxis=plots.axis("Predicted", range=ends),
@@ -163,7 +165,3 @@ def _confusion_cell(
         f'title="{about}" aria-label="{about}" style="background:{fill}">'
         f"{escape(percent(count / total)) if shares else f'{count:,}'}</button></td>"
     )
-
-
-def _r_squared(value: float) -> str:
-    return fixed(value, 2).replace("-", "−")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -16,7 +17,7 @@ from explorer.figures.common import markup, palette, plots
 from explorer.figures.common.markup import line_key
 from explorer.figures.common.palette import HELD_OUT
 from explorer.figures.common.plots import score_axis
-from explorer.number_format import number, percent
+from explorer.number_format import MINUS, format_score, number, percent
 from explorer.text import counted
 
 LISTED_FEATURES = 15
@@ -27,15 +28,12 @@ OUT_OF_BAG = "#d98a00"
 def forest_headline(forest: Forest) -> str:
     """The forest on unseen rows, beside the single tree and the score out of bag."""
     run, classifies = forest.run, forest.scorer.classifies
-
-    def text(value: float) -> str:
-        return escape(percent(value)) if classifies else f"{value:z.2f}"
-
+    text = partial(format_score, is_share=classifies)
     what, tested = "correct" if classifies else "R²", not math.isnan(forest.on_test[-1])
     low, high = forest.interval if tested else (math.nan, math.nan)
     together = f"{what} on {counted(len(run.test), 'unseen row')}, by "
     together += counted(len(forest.trees), "tree")
-    together += "" if math.isnan(low) else f"<br>likely {text(low)} to {text(high)}"
+    together += "" if math.isnan(low) else f"<br>likely {escape(text(low))} to {escape(text(high))}"
     tiles = [
         (forest.on_test[-1], together),
         (forest.single, "by one tree<br>with the same limits"),
@@ -45,12 +43,9 @@ def forest_headline(forest: Forest) -> str:
         guess = escape(run.model.classes[run.scores.baseline_class])
         tiles.append((run.scores.baseline, f"by always guessing<br><q>{guess}</q>"))
     cells = "".join(
-        f"<div><b>{text(value)}</b> <span>{about}</span></div>"
-        for value, about in tiles
-        if not math.isnan(value)
+        markup.tile(text(value), about) for value, about in tiles if not math.isnan(value)
     )
-    cells = cells or markup.note("There are too few rows to score the forest.")
-    return f'<div class="te-headline" role="group" aria-label="Scores">{cells}</div>'
+    return markup.score_tiles(cells or markup.note("There are too few rows to score the forest."))
 
 
 def growth_figure(forest: Forest) -> plots.Figure:
@@ -92,7 +87,7 @@ def growth_figure(forest: Forest) -> plots.Figure:
 
 
 def votes_sentence(forest: Forest, votes: RowVotes) -> str:
-    """As HTML."""
+    """A sentence, as HTML, on what the forest and its trees answer for one row."""
     run, row, model = forest.run, votes.row, forest.run.model
     kind = "test" if in_sorted(np.array([row]), run.test)[0] else "training"
     start, actual = f"Row {run.dataset.rows[row] + 1:,} (a {kind} row)", run.dataset.y[row]
@@ -120,7 +115,7 @@ def votes_panel(forest: Forest, votes: RowVotes, member: int) -> str:
         colour = scale.colour(answer) if scale else palette.class_colour(answer)
         said = like_answer(model, 0, answer) if scale else model.classes[answer]
         about = escape(f"Tree {place + 1}: {said}")
-        pressed = ' aria-pressed="true"' * (place == member)
+        pressed = ' aria-pressed="true"' if place == member else ""
         squares.append(
             f'<button data-pick="{place + 1}" title="{about}" aria-label="{about}"{pressed} '
             f'style="background:{colour}">{"" if scale else palette.class_glyph(answer)}</button>'
@@ -168,8 +163,8 @@ def roots_table(forest: Forest, resampled: Floats) -> str:
     ]
     head = f"Root in {RESAMPLES} resamples", "Root in this forest"
     note = "A forest that offers each split only some features varies its roots on purpose."
-    drawn = forest.recipe.max_features < len(resampled)
-    return _paired(forest, "Roots", ranked.tolist(), head, columns) + markup.note(note) * drawn
+    table = _paired(forest, "Roots", ranked.tolist(), head, columns)
+    return table + markup.note(note) if forest.recipe.max_features < len(resampled) else table
 
 
 def importance_table(forest: Forest, losses: Floats | None) -> str:
@@ -192,6 +187,7 @@ def importance_table(forest: Forest, losses: Floats | None) -> str:
         head.append(f"<b>Permutation importance</b><br>{what} lost by shuffling it, on test rows")
         spread = losses.std(axis=1, ddof=1)
         texts = [f"{lost[f] * unit:z.{digits}f} ± {spread[f] * unit:.{digits}f}" for f in listed]
+        texts = [text.replace("-", MINUS) for text in texts]
         bars = zip(lost[listed].clip(0) / largest, texts, strict=True)
         columns.append([_measure(share, text, HELD_OUT, "7em") for share, text in bars])
     return _paired(forest, "Importance", [*listed, *ranked[LISTED_FEATURES:]], head, columns)

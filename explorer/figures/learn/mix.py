@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.cart.kernels.presort import presort
 from explorer.cart.node_rows import NodeRows
+from explorer.figures.common import markup
 from explorer.figures.common.palette import class_colour, class_glyph
 from explorer.number_format import rounded
 from explorer.schema import Column, Criterion
@@ -16,6 +17,7 @@ MEASURES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy, in bits"}
 
 
 def mixed_node(counts: Sequence[int], criterion: Criterion) -> NodeRows:
+    """A node with `counts` rows of each class."""
     labels = np.repeat(np.arange(len(counts)), counts)
     rows = presort(np.zeros((len(labels), 1)), (Column(""),), labels, len(counts))
     return NodeRows(rows, criterion, np.arange(len(labels)))
@@ -29,8 +31,7 @@ def mix_panel(counts: Sequence[int], criteria: Sequence[Criterion]) -> str:
     )
     alt = joined([f"{count} of {name}" for count, name in zip(counts, CLASS_NAMES, strict=False)])
     tiles = "".join(
-        f"<div><b>{rounded(mixed_node(counts, criterion).impurity, 3)}</b> "
-        f"<span>{MEASURES[criterion]}</span></div>"
+        markup.tile(rounded(mixed_node(counts, criterion).impurity, 3), MEASURES[criterion])
         for criterion in criteria
     )
     return (

@@ -37,7 +37,7 @@ def outcome_sentence(run: Run) -> str:
 
 
 def curve_figures(run: Run) -> dict[str, plots.Figure]:
-    """By title. Empty unless the scored rows hold both the class of interest and another."""
+    """The curves by title; none unless the scored rows hold the class of interest and another."""
     positive = run.model.positive
     if positive is None:
         return {}
@@ -83,6 +83,8 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
 
 
 class _Chart:
+    """Draws curves over the same cut-offs, with a ring on the one in use."""
+
     def __init__(self, found: Curves, here: np.ndarray, colour: str, unit: str) -> None:
         self.found, self.here, self.colour, self.unit = found, here, colour, unit
         last = len(found.cutoffs) - 1
@@ -97,7 +99,7 @@ class _Chart:
         **axes: Any,
     ) -> plots.Figure:
         x, y = (values.round(4) for values in points)
-        found, shown, start = self.found, self.shown, [0] * from_origin
+        found, shown, start = self.found, self.shown, [0] if from_origin else []
         line = {"mode": "lines", "hoverinfo": "skip"}
         facts = np.column_stack([found.cutoffs.round(4), found.hits, found.false_alarms])
         traces = [

@@ -22,6 +22,7 @@ FEW_ROWS = 10
 
 
 def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
+    """The answer for a row, the rule behind it, and its leaf's evidence."""
     tree = model.tree
     rows = counted(tree.n_node_samples[leaf], "training row")
     if model.task == "regression":
@@ -42,7 +43,7 @@ def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
 
 
 def alternatives_panel(model: Model, leaf: int, found: Sequence[Alternative]) -> str:
-    """Each alternative has a button whose `data-pick` is its position in `found`."""
+    """The changes that give another answer. A button's `data-pick` is its position in `found`."""
     items = []
     for position, alternative in enumerate(found):
         changes = " and ".join(change.text(PANEL_LEVELS) for change in alternative.changes)

@@ -1,23 +1,53 @@
 """Decision regions: the tree's exact rectangles, under the rows."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints, in_sorted, thinned
+from explorer.arrays import Bools, Ints, in_sorted, thinned
 from explorer.experiments.slices import slice_through, useful_features
 from explorer.explain.regions import MOST_POINTS, Region, regions
 from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
 from explorer.figures.common import palette, plots, points
+from explorer.figures.common.plots import Trace
 from explorer.figures.regions.plane import Plane, plane_of
+from explorer.figures.regions.scatter import Scatter
 from explorer.run import Run
 from explorer.text import counted, joined
 
 LISTED_VALUES = 3
 
 
+@dataclass(frozen=True, eq=False)
+class RegionParts:
+    """The layers and text of a regions plot, which a page may add to or replace."""
+
+    scatter: Scatter
+    areas: list[Trace]
+    marks: list[Trace]
+    """Drawn over the areas: the rows and their rings."""
+    alt: str
+    caption: str
+    key: str
+
+    def figure(self, legend: bool = False) -> plots.Figure:
+        """The finished plot. `legend` adds Plotly's own legend."""
+        traces = self.areas + self.marks + (_legend_traces(self.scatter.run) if legend else [])
+        layout = self.scatter.plane.layout()
+        return plots.figure(traces, self.alt, self.caption, self.key, showlegend=legend, **layout)
+
+
 def regions_figure(
+    run: Run, plane: Plane | None = None, *, legend: bool = False, **view: Any
+) -> plots.Figure:
+    """The finished plot of `region_parts`, which takes the `view`."""
+    return region_parts(run, plane, **view).figure(legend)
+
+
+def region_parts(
     run: Run,
     plane: Plane | None = None,
     *,
@@ -26,14 +56,13 @@ def regions_figure(
     row: int | None = None,
     held: dict[int, float] | None = None,
     stands_in_for: Run | None = None,
-    legend: bool = False,
-) -> plots.Figure:
+) -> RegionParts:
     """The regions of `run`'s tree, by default on its two most useful features.
 
     Where the tree asks about other features too, this is a slice: at `held` if given, else through
     `row`, else at values typical of the `picked` rows (rising) or of all; and through `node`, which
     is outlined. The picked rows, or else the node's, stand out. `stands_in_for` is the real run
-    when `run` was fitted on `study_on` the plane's features. `legend` adds Plotly's own legend.
+    when `run` was fitted on `study_on` the plane's features.
     """
     tree, data = run.tree, run.dataset
     plane = plane or plane_of(data, useful_features(run))
@@ -52,18 +81,27 @@ def regions_figure(
     aside = points.FAINT if picked is None else points.PICKED_ASIDE
     opacity = np.where(wanted, np.where(on_slice, 1, aside), points.UNPICKED)
 
-    traces = region_traces(run, plane, found)
+    areas = region_traces(run, plane, found)
     if node:
-        edge = {"line": {"color": palette.ACCENT, "width": 3}, "hoverinfo": "skip"}
-        traces.append(plane.outline([rule_of(tree, node)]) | edge | {"showlegend": False})
-    traces += _point_traces(run, plane, rows, opacity, row, stands_in_for)
-    if legend:
-        traces += _legend_traces(run)
+        areas.append(outline_trace(plane, [rule_of(tree, node)]))
+    scatter = Scatter(run, plane, rows)
+    marks = [scatter.dots(opacity, **scatter.tooltips(stands_in_for))]
+    if run.model.task == "classification":
+        # A ring on a point above some other leaf's region would look like a fault in the picture.
+        marks.append(scatter.mistake_rings((opacity == 1) & (run.predicted[rows] != data.y[rows])))
+    if row is not None:
+        marks.append(scatter.selection_ring(row))
     caption = _caption(run, plane, found, held, len(rows), stands_in_for is not None)
     alt = f"{_regions_alt(plane, found)}, under {counted(len(rows), 'row')} drawn as points."
     faint = "outside this slice" if held else "in a merged region"
     key = _key(run, faint if (wanted & ~on_slice).any() else "")
-    return plots.figure(traces, alt, caption, key, showlegend=legend, **plane.layout())
+    return RegionParts(scatter, areas, marks, alt, caption, key)
+
+
+def outline_trace(plane: Plane, rules: Sequence[Rule]) -> Trace:
+    """A line in the accent colour round the rectangles of these rules."""
+    line = {"color": palette.ACCENT, "width": 3}
+    return plane.outline(rules) | {"line": line, "hoverinfo": "skip", "showlegend": False}
 
 
 def bare_regions_figure(run: Run) -> plots.Figure:
@@ -94,7 +132,7 @@ def _inside(run: Run, found: list[Region], rows: Ints) -> Bools:
     return inside
 
 
-def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[dict[str, Any]]:
+def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[Trace]:
     """The filled rectangles: one trace for each colour."""
     scale = palette.scale_of(run.model) if run.model.task == "regression" else None
     by_colour: dict[str, list[Rule]] = {}
@@ -122,46 +160,7 @@ def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[dict[str,
     return traces
 
 
-def _point_traces(
-    run: Run, plane: Plane, rows: Ints, opacity: Floats, row: int | None, linked: Run | None
-) -> list[dict[str, Any]]:
-    tree, data = run.tree, run.dataset
-    facts, places = points.row_facts(run, rows, linked), []
-    tooltip = points.ROW_TOOLTIP
-    for side, axis in enumerate((plane.x, plane.y)):
-        if side < len(plane.features):
-            feature = plane.features[side]
-            values, cuts = data.X[rows, feature], np.sort(tree.threshold[tree.feature == feature])
-            title = plots.label(axis.column.name, among=axis.among)
-            tooltip += f"<br>{title}: %{{customdata[{5 + side}]}}"
-            for fact, name in zip(facts, axis.names(values), strict=True):
-                fact.append(name)
-        else:
-            values, cuts = data.y[rows].astype(np.float64), np.empty(0)
-        places.append(axis.place(values, _noise(rows, side), cuts))
-
-    def at(chosen: Bools | slice) -> tuple[list[Any], list[Any]]:
-        return plane.x.plotted(places[0][chosen]), plane.y.plotted(places[1][chosen])
-
-    x, y = at(slice(None))
-    marker = points.marker_style(run, rows) | {"opacity": opacity.tolist()}
-    hover = {"customdata": facts, "hovertemplate": tooltip + "<extra></extra>"}
-    traces = [points.markers(x, y, marker, name="Rows", showlegend=False, **hover)]
-    if run.model.task == "classification":
-        # A ring on a point above some other leaf's region would look like a fault in the picture.
-        wrong = (opacity == 1) & (run.predicted[rows] != data.y[rows])
-        traces.append(points.rings(*at(wrong), "Mistake", marker["size"] + 6, palette.INK))
-    if row is not None:
-        traces.append(points.rings(*at(rows == row), "Selected row", 21, palette.ACCENT))
-    return traces
-
-
-def _noise(rows: Ints, side: int) -> Floats:
-    """From -1 to 1, fixed by the row, so that a point stays put when others come and go."""
-    return np.sin(rows * (12.9898, 78.233)[side] + 1) * 43758.5453 % 1 * 2 - 1
-
-
-def _legend_traces(run: Run, with_rows: bool = True) -> list[dict[str, Any]]:
+def _legend_traces(run: Run, with_rows: bool = True) -> list[Trace]:
     keys = [
         (name, palette.class_colour(code), palette.class_shape(code))
         for code, name in enumerate(plots.labels(run.model.classes))

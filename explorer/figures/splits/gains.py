@@ -40,7 +40,10 @@ def gain_figure(
     stops: Ints | None = None,
     hidden: bool = False,
 ) -> plots.Figure:
-    """`best` is the most that any feature gains at the node. `hidden` draws only the rows."""
+    """A feature's gain curve above the node's rows.
+
+    `best` is the most that any feature gains at the node. `hidden` draws only the rows.
+    """
     axis, factor = axis_for(line), in_unit(line.group.criterion, unit)
     stops = line.stops() if stops is None else stops
     rows, upright = _row_traces(model, line, axis)
@@ -79,7 +82,7 @@ def gain_figure(
 def _gain_traces(
     line: Sweep, axis: Axis, stops: Ints, factor: float, best: float
 ) -> tuple[list[dict[str, Any]], list[str]]:
-    """The traces, and HTML that says what each extra one is."""
+    """The gain curve with its peaks and variants, and a key entry in HTML for each extra one."""
     faint = {"color": palette.MUTED, "width": 1.5}
     traces, keys = [], []
     if not line.allowed.all():
@@ -155,7 +158,7 @@ def _row_traces(
 
 
 def _stacks(x: list[float | None], bar_of: Ints, y: Ints) -> dict[str, Any]:
-    """Few enough rows to count by eye: a marker for each, above the earlier ones in its bar."""
+    """A marker for each row, stacked in its bar, for when there are few enough to count."""
     heights = np.tril(bar_of[:, None] == bar_of).sum(axis=1)
     marker = {
         "color": list(map(palette.class_colour, y.tolist())),

@@ -14,12 +14,16 @@ from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
 from explorer.explain.rules import asked_at, rule_of
 from explorer.explain.wording import answer, question
-from explorer.figures.common import palette, plots, points
-from explorer.figures.regions.figure import region_traces, regions_figure
+from explorer.figures.common import markup, palette, plots, points
+from explorer.figures.regions.figure import (
+    outline_trace,
+    region_parts,
+    region_traces,
+)
 from explorer.figures.regions.plane import Plane
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.figures.tree.scene import Frame, tree_scene
-from explorer.number_format import percent, rounded
+from explorer.number_format import format_score, rounded
 from explorer.run import Run
 from explorer.text import counted
 
@@ -29,7 +33,10 @@ OFF_SLICE, RIGHT, WRONG = "012"
 
 
 def growth_film(run: Run, plane: Plane, frame: Frame) -> dict[str, Any]:
-    """The frames share one list of cards and one trace of rows, which keeps them small."""
+    """Every frame of a tree's growth: its scene, regions, story and scores.
+
+    The frames share one list of cards and one trace of rows, which keeps them small.
+    """
     order = growth_order(run.tree, MOST_STEPS)
     counts = list(range(len(order) + 1))
     if len(order) < len(run.tree.splits):
@@ -41,12 +48,13 @@ def growth_film(run: Run, plane: Plane, frame: Frame) -> dict[str, Any]:
         if len(rows)
     }
     held = usual_slice(run, plane.features)
-    plot = regions_figure(run, plane, held=held)
-    dots = next(trace for trace in plot["data"] if trace.get("name") == "Rows")
-    rows = np.array([facts[0] for facts in dots.pop("customdata")])
-    dots.pop("hovertemplate")
-    ring = points.rings([], [], "Mistake", dots["marker"]["size"] + 6, palette.INK)
-    plot["data"] = [dots | {"hoverinfo": "skip"}, ring]
+    parts = region_parts(run, plane, held=held)
+    rows = parts.scatter.rows
+    # The player fades and rings the rows as each frame says.
+    marks = [
+        parts.scatter.dots(np.ones(len(rows)), hoverinfo="skip"),
+        parts.scatter.mistake_rings(np.zeros(len(rows), dtype=bool)),
+    ]
 
     cards: dict[str, int] = {}
     frames = []
@@ -61,17 +69,16 @@ def growth_film(run: Run, plane: Plane, frame: Frame) -> dict[str, Any]:
                 "path": path,
                 "scene": _packed(tree_scene(so_far.model, replace(frame, unfolded=opened)), cards),
                 "story": _story(run, node, count),
-                "scores": [_score_text(run, values[step]) for values in scores.values()],
+                "scores": _score_tiles(run, scores, step),
             }
         )
-    measure = "correct" if run.model.task == "classification" else "R²"
     return {
         "frames": frames,
         "cards": list(map(json.loads, cards)),
-        "regions": plot,
+        "regions": replace(parts, areas=[], marks=marks).figure(),
         "faint": points.FAINT,
+        "looks": {"offSlice": OFF_SLICE, "wrong": WRONG},
         "chart": _score_chart(run, scores, counts),
-        "scoreNames": [f"{measure} on {name} rows" for name in scores],
     }
 
 
@@ -92,9 +99,8 @@ def _regions(
     found = regions(tree, held)
     traces, nodes = region_traces(run, plane, found), np.array([region.node for region in found])
     if path is not None and tree.holds(node := tree.find(path) or 0, nodes).any():
-        edge = {"line": {"color": palette.ACCENT, "width": 3}, "hoverinfo": "skip"}
         children = node + 1, int(tree.children_right[node])
-        traces.append(plane.outline([rule_of(tree, child) for child in children]) | edge)
+        traces.append(outline_trace(plane, [rule_of(tree, child) for child in children]))
     leaves = tree.apply(data.X[rows])
     drawn = np.zeros(tree.node_count, dtype=bool)
     for node in nodes:
@@ -121,14 +127,17 @@ def _story(run: Run, node: int | None, count: int) -> str:
     )
 
 
-def _score_text(run: Run, score: float) -> str:
-    if run.model.task == "classification":
-        return percent(score)
-    return "n/a" if np.isnan(score) else f"{round(score, 2) + 0:.2f}"
+def _score_tiles(run: Run, scores: dict[str, Floats], step: int) -> str:
+    classifies = run.model.task == "classification"
+    measure = "correct" if classifies else "R²"
+    return "".join(
+        markup.tile(format_score(values[step], classifies), f"{measure} on {name} rows")
+        for name, values in scores.items()
+    )
 
 
 def _score_chart(run: Run, scores: dict[str, Floats], counts: list[int]) -> plots.Figure:
-    """Whole curves. The player shows as much of each as has happened."""
+    """The score after each split. The player shows as much of each curve as has happened."""
     looks = {
         "test": {"color": palette.INK, "width": 2.5},
         "training": {"color": palette.MUTED, "width": 2, "dash": "dot"},

@@ -26,13 +26,18 @@ LISTED_CLASSES = 6
 
 @dataclass(frozen=True, eq=False)
 class Handle:
+    """A gain plot, and the data for the threshold handle that moves over it."""
+
     figure: Figure
     data: dict[str, Any]
     """The handle's "stops", each with its question, gain and two sides, and the "chosen" one."""
 
 
 def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool = False) -> Handle:
-    """`best` is the most that any split gains here. If `hidden`, nothing tells of it."""
+    """The handle for a trial split, with a stop at each candidate that is drawn.
+
+    `best` is the most that any split gains here. If `hidden`, nothing tells of it.
+    """
     line, group = trial.line, trial.line.group
     candidates, axis = line.stops(keep=trial.candidate), axis_for(line)
     factor = in_unit(group.criterion, unit)

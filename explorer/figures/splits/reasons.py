@@ -87,6 +87,7 @@ def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor:
 
 
 def arithmetic_table(sums: Arithmetic) -> str:
+    """The working of a split's gain, line by line."""
     fraction = r'<span class="te-fraction"><span>\1</span><i>/</i><span>\2</span></span>'
     rows = "".join(
         f'<tr><th scope="row">{line.name}</th>'
@@ -120,6 +121,7 @@ def _ranked(ranked: RankedFeature, standing: str, curve: str, factor: float, cho
 
 
 def _spark(line: Sweep, best: float) -> str:
+    """A gain curve as a sparkline in SVG."""
     stops, axis = line.stops(), axis_for(line)
     stops = stops[line.allowed[stops]]
     if not len(stops):

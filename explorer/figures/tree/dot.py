@@ -92,7 +92,7 @@ def render(dot: str, format: str = "svg", dpi: int | None = None) -> bytes:
 
 @cache
 def _load_fonts_quietly() -> None:
-    """The bundled Fontconfig warns, as it starts, of harmless settings newer than itself."""
+    """Start the bundled Fontconfig, hiding its warnings of harmless settings newer than itself."""
     import pygraphviz
 
     with Path(os.devnull).open("wb") as nowhere:

@@ -20,7 +20,7 @@ _BREAK = re.compile(r"(?= )|(?<=[_/-])|(?<=[a-z][a-z.])(?=[A-Z])")
 
 @lru_cache(maxsize=4096)
 def text_width(text: str) -> float:
-    """In pixels, for the page's font in bold; a little generous."""
+    """A text's width in pixels, for the page's font in bold; a little generous."""
     return FONT_SIZE * sum(map(_ems, text))
 
 

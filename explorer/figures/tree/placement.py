@@ -15,7 +15,7 @@ POINTS_AN_INCH = 72
 
 
 class Size(NamedTuple):
-    """In pixels, across the tree's levels and along them, whichever way it grows."""
+    """A box's size in pixels, across the tree's levels and along them, whichever way it grows."""
 
     across: float
     along: float
@@ -97,7 +97,7 @@ def _graphviz_centres(boxes: tuple[tuple[int, float], ...]) -> tuple[list[float]
 
 
 def _centre_parents(boxes: tuple[tuple[int, float], ...], centres: list[float]) -> None:
-    """Graphviz may leave a parent right above one child. Move it between them where it fits."""
+    """Move each parent between its children where it fits: Graphviz may leave it above one."""
     depths: list[int] = []
     levels: dict[int, list[int]] = {}
     children: dict[int, list[int]] = {}

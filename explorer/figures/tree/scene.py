@@ -50,7 +50,7 @@ class Frame:
     unfold_all: bool = False
 
 
-class _Deck:
+class _CardCache:
     """The cards of one style, each made and measured when it is first asked for."""
 
     def __init__(self, model: Model, style: cards.Style, frame: Frame, sketched: bool) -> None:
@@ -88,17 +88,17 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
     room = Size(frame.height, frame.width) if frame.sideways else Size(frame.width, frame.height)
     least_gap, most_gap = (52, 90) if frame.sideways else (26, 58)
     sketched = rows_of is not None and not frame.hidden & {"question", "mix"}
-    deck, opened = _fitted(
-        model, lambda style: _Deck(model, style, frame, sketched), room, least_gap
+    cache, opened = _fitted(
+        model, lambda style: _CardCache(model, style, frame, sketched), room, least_gap
     )
     opened = _with_unfolded(model, opened, frame)
-    centres, breadth = spread_out(tree, opened, deck.measure)
+    centres, breadth = spread_out(tree, opened, cache.measure)
 
     folded = {node: not tree.is_leaf[node] for node in centres} | dict.fromkeys(opened, False)
     lengths: dict[int, float] = {}
     for node in centres:
         depth = int(tree.depth[node])
-        lengths[depth] = max(lengths.get(depth, 0), deck.measure(node, folded[node]).along)
+        lengths[depth] = max(lengths.get(depth, 0), cache.measure(node, folded[node]).along)
     spare = room.along / min(1, max(room.across / breadth, SMALLEST_ZOOM)) - sum(lengths.values())
     gap = min(max(spare / max(len(lengths) - 1, 1), least_gap), most_gap)
     starts = [0, *accumulate(length + gap for length in lengths.values())]
@@ -108,11 +108,11 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
         if node:
             parent = int(tree.parent[node])
             paths[node] = paths[parent] + "LR"[node != parent + 1]
-        across = round(centre - deck.measure(node, folded[node]).across / 2)
+        across = round(centre - cache.measure(node, folded[node]).across / 2)
         along = round(starts[tree.depth[node]])
         x, y = (along, across) if frame.sideways else (across, along)
         placed = {"path": paths[node], "x": x, "y": y}
-        drawn.append(placed | _drawn(deck, node, folded[node], rows_of))
+        drawn.append(placed | _drawn(cache, node, folded[node], rows_of))
     size = math.ceil(breadth), math.ceil(starts[-1] - gap)
     why = cards.key_notes(model, frame.hidden)
     return {
@@ -133,22 +133,24 @@ def cards_holding(scene: dict[str, Any], model: Model, nodes: np.ndarray) -> lis
 
 
 def _fitted(
-    model: Model, deck_of: Callable[[cards.Style], _Deck], room: Size, gap: float
-) -> tuple[_Deck, list[int]]:
+    model: Model, cache_of: Callable[[cards.Style], _CardCache], room: Size, gap: float
+) -> tuple[_CardCache, list[int]]:
     tree = model.tree
     room = Size(room.across / SMALLEST_ZOOM, room.along / SMALLEST_ZOOM)
     # The widest level alone rules out most trees, before any card is made.
     few = np.bincount(tree.depth).max() * NARROWEST_CARD <= room.across
     for style in STYLES if few else STYLES[-1:]:
-        deck = deck_of(style)
-        opened = open_to_fit(tree, deck.measure, room, gap, whole_or_none=style.notes)
+        cache = cache_of(style)
+        opened = open_to_fit(tree, cache.measure, room, gap, whole_or_none=style.notes)
         whole = len(opened) == tree.n_leaves - 1
-        if whole and spread_out(tree, opened, deck.measure)[1] <= room.across:
-            return deck, opened
+        if whole and spread_out(tree, opened, cache.measure)[1] <= room.across:
+            return cache, opened
     # Levels that each fit may still overflow together, as subtrees lean to one side.
-    while len(opened) > 1 and (over := spread_out(tree, opened, deck.measure)[1] / room.across) > 1:
+    while (
+        len(opened) > 1 and (over := spread_out(tree, opened, cache.measure)[1] / room.across) > 1
+    ):
         opened = opened[: max(min(round(len(opened) / over), len(opened) - 1), 1)]
-    return deck, opened
+    return cache, opened
 
 
 def _with_unfolded(model: Model, opened: list[int], frame: Frame) -> list[int]:
@@ -160,12 +162,12 @@ def _with_unfolded(model: Model, opened: list[int], frame: Frame) -> list[int]:
     return sorted(node for node in wanted.union(opened) if not tree.is_leaf[node])
 
 
-def _drawn(deck: _Deck, node: int, folded: bool, rows_of: Run | None) -> dict[str, Any]:
-    model = deck.model
-    card, width, height = deck.card(node, folded)
-    sketch_height = deck.sketch_height(node, folded)
+def _drawn(cache: _CardCache, node: int, folded: bool, rows_of: Run | None) -> dict[str, Any]:
+    model = cache.model
+    card, width, height = cache.card(node, folded)
+    sketch_height = cache.sketch_height(node, folded)
     if sketch_height and folded:
-        sketch = subtree_sketch(model, node, deck.scale)
+        sketch = subtree_sketch(model, node, cache.scale)
     elif sketch_height and rows_of:
         sketch = split_sketch(rows_of, node)
     else:
@@ -184,7 +186,7 @@ def _drawn(deck: _Deck, node: int, folded: bool, rows_of: Run | None) -> dict[st
         "fill": translucent(card.colour, card.tint),
         "sketch": sketch,
         "sketchHeight": sketch_height,
-        "about": cards.description(model, node, deck.frame.hidden),
+        "about": cards.description(model, node, cache.frame.hidden),
         "branch": branch_label(model.tree, node) if node else "",
         "branchWidth": cards.branch_width(model, node),
     }

@@ -31,7 +31,7 @@ CUT = "currentColor"
 
 
 def subtree_sketch(model: Model, node: int, scale: Scale | None) -> list[Block]:
-    """A tier for each depth, in which a node is as wide as its rows: deeper trees look deeper."""
+    """A folded subtree as an icicle chart: a tier for each depth, a node as wide as its rows."""
     tree = model.tree
     below = np.arange(node, tree.end[node])
     share = tree.n_node_samples[below] / tree.n_node_samples[node]

@@ -19,7 +19,10 @@ CHOICES_KEY = f"<span>{BEST} best</span><span>{SIMPLEST} simplest within one sta
 
 
 def depth_figure(found: Search, current: int | None) -> plots.Figure:
-    """A point's `customdata` starts with its cell. `current` is the cell in use."""
+    """Scores against max depth.
+
+    A point's `customdata` starts with its cell. `current` is the cell in use.
+    """
     depths, scores = found.axes["max_depth"], found.scores
     names = [
         f"{choices_text({'max_depth': depth}).capitalize()}: about "
@@ -34,6 +37,7 @@ def depth_figure(found: Search, current: int | None) -> plots.Figure:
 
 
 def pruning_figure(pruning: Pruning, current: int | None) -> plots.Figure:
+    """Scores along the pruning path. `current` is the cell in use."""
     found = pruning.search
     alphas, leaves = found.axes["ccp_alpha"], pruning.path.n_leaves[pruning.steps].tolist()
     names = [
@@ -95,7 +99,7 @@ def _curves(
     key = (
         line_key("cross-validated; band from worst to best fold", HELD_OUT)
         + line_key("training", palette.MUTED)
-        + line_key("your tree", palette.ACCENT) * (current is not None)
+        + ("" if current is None else line_key("your tree", palette.ACCENT))
         + CHOICES_KEY
         + line_key("one standard error from the best", HELD_OUT, "dotted")
     )

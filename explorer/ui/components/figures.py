@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from explorer.figures.common.palette import INK, PAPER
+from explorer.figures.common.palette import CORNERS, INK, PAPER
 from explorer.figures.common.plots import Figure, to_json
 from explorer.ui.components.mount import mount, plotly_url
 from explorer.ui.session import presenting
@@ -17,23 +17,30 @@ def plot_view(
     on_click: Callable[[dict[str, Any]], None] | None = None,
     lights: str | None = None,
 ) -> None:
-    """Show a figure from `figures.plots.figure`, or its JSON if that is remembered.
+    """Show a figure from `figures.common.plots.figure`, or its JSON if that is remembered.
 
     `height` is pixels or a CSS length. `on_click` gets the "x", "y", "trace" (its index) and
     "customdata" of a clicked point, bar or heat-map cell. `lights` is the key of a tree view, in
     which a click on a row's point lights its path without waiting for the server.
     """
-    data = {
+    data = plot_options(height) | {
         "figure": figure if isinstance(figure, str) else to_json(figure),
+        "clickable": on_click is not None,
+        "lights": lights,
+    }
+    mount("plot.js", data, key, click=on_click)
+
+
+def plot_options(height: int | str) -> dict[str, Any]:
+    """What plot.js needs besides a figure."""
+    return {
         "plotly": plotly_url(),
         "height": height,
         "textScale": presenting.text_scale(),
         "ink": INK,
         "paper": PAPER,
-        "clickable": on_click is not None,
-        "lights": lights,
+        "corners": CORNERS,
     }
-    mount("plot.js", data, key, click=on_click)
 
 
 def preload_plots() -> None:

@@ -5,14 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.figures.common.palette import INK, PAPER
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.plane import Plane
 from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Handle
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
-from explorer.ui.components.mount import mount, plotly_url
+from explorer.ui.components.figures import plot_options
+from explorer.ui.components.mount import mount
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.session.cache import remember
 from explorer.ui.session.presenting import text_scale
@@ -39,7 +39,7 @@ def handle_view(
     figure = handle.figure | {"layout": layout | {"margin": margin}}
     data = {
         "bench": to_json(handle.data | {"line": line}),
-        "plot": _plot(round(height * scale)) | {"figure": to_json(figure)},
+        "plot": plot_options(round(height * scale)) | {"figure": to_json(figure)},
         "margins": [margin[side] for side in "trbl"],
     }
     mount("handle.js", data, key, move=moved)
@@ -64,13 +64,7 @@ def growth_view(run: Run, plane: Plane, key: str) -> None:
     data = {
         "film": remember(run, ("film", plane.features, room, scale), film),
         "tree": tree,
-        "regions": _plot("clamp(240px, 100vh - 420px, 600px)"),
-        "chart": _plot(round(160 * scale)),
+        "regions": plot_options("clamp(240px, 100vh - 420px, 600px)"),
+        "chart": plot_options(round(160 * scale)),
     }
     mount("growth.js", data, key, resize=resize)
-
-
-def _plot(height: int | str) -> dict[str, Any]:
-    """What plot.js needs besides a figure."""
-    theme = {"ink": INK, "paper": PAPER, "textScale": text_scale()}
-    return {"plotly": plotly_url(), "height": height} | theme

@@ -23,7 +23,12 @@ from explorer.ui.session.exercise import building_blind, hidden_details
 from explorer.ui.session.options import Selection
 
 BRUSHES = [
-    {"name": name, "colour": palette.class_colour(code), "glyph": palette.class_glyph(code)}
+    {
+        "name": name,
+        "colour": palette.class_colour(code),
+        "glyph": palette.class_glyph(code),
+        "corners": palette.CORNERS.get(palette.class_shape(code)),
+    }
     for code, name in enumerate(CLASSES)
 ]
 

@@ -2,13 +2,6 @@
 
 const MARGIN = { left: 40, bottom: 34, rest: 10 };
 const TICKS = [0, 20, 40, 60, 80, 100];
-// The corners of each class's shape, as in the palette. The first is a circle.
-const CORNERS = [
-  null,
-  [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
-  [[0, -1.3], [1.2, 0.9], [-1.2, 0.9]],
-  [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
-];
 
 const sideOf = (canvas) => canvas.clientWidth - MARGIN.left - MARGIN.rest;
 
@@ -44,7 +37,7 @@ export function paint(canvas, data, points, tool) {
     pen.strokeRect(...box(region));
   }
   pen.globalAlpha = 1;
-  pen.strokeStyle = "#8a94a0";
+  pen.strokeStyle = theme.getPropertyValue("--te-muted");
   pen.strokeRect(...box([]));
 
   pen.fillStyle = theme.color;
@@ -65,11 +58,12 @@ export function paint(canvas, data, points, tool) {
   pen.lineWidth = 1.5;
   for (const point of points) {
     const [code, x, y] = [point[0], across(point[1] * unit), up(point[2] * unit)];
+    const { colour, corners } = data.brushes[code];
     pen.beginPath();
-    if (!CORNERS[code]) pen.arc(x, y, size, 0, 2 * Math.PI);
-    for (const [dx, dy] of CORNERS[code] ?? []) pen.lineTo(x + dx * size, y + dy * size);
+    if (!corners) pen.arc(x, y, size, 0, 2 * Math.PI);
+    for (const [dx, dy] of corners ?? []) pen.lineTo(x + dx * size, y + dy * size);
     pen.closePath();
-    pen.fillStyle = pen.strokeStyle = data.brushes[code].colour;
+    pen.fillStyle = pen.strokeStyle = colour;
     if (test.has(`${point}`)) pen.stroke();
     else pen.fill();
   }

@@ -6,7 +6,6 @@ import tree from "./tree.js";
 const STEP_MS = 1300;
 const LONGEST_FILM_MS = 24000;
 const SLIDE = { duration: 380, easing: "ease-out" };
-const [OFF_SLICE, , WRONG] = "012";
 
 class Player {
   step = 0;
@@ -84,13 +83,9 @@ class Player {
     const forward = step === this.step + 1;
     const frame = this.film.frames[(this.slider.value = this.step = step)];
     this.label();
-    // The story comes as HTML, already escaped.
+    // The story and the scores come as HTML, already escaped.
     this.story.innerHTML = frame.story;
-    this.scores.replaceChildren(
-      ...frame.scores.map((score, at) =>
-        element("div", {}, element("b", {}, score), " ", element("span", {}, this.film.scoreNames[at])),
-      ),
-    );
+    this.scores.innerHTML = frame.scores;
     this.closers = [this.drawTree(frame, forward), this.drawRegions(frame), this.drawChart()];
   }
 
@@ -122,8 +117,8 @@ class Player {
 
   drawRegions({ regions, rows }) {
     const { data: [dots, rings], layout } = this.film.regions;
-    const opacity = [...rows].map((look) => (look === OFF_SLICE ? this.film.faint : 1));
-    const wrong = (places) => places.filter((_, row) => rows[row] === WRONG);
+    const opacity = [...rows].map((look) => (look === this.film.looks.offSlice ? this.film.faint : 1));
+    const wrong = (places) => places.filter((_, row) => rows[row] === this.film.looks.wrong);
     const data = [...regions, { ...dots, marker: { ...dots.marker, opacity } }, { ...rings, x: wrong(dots.x), y: wrong(dots.y) }];
     return this.drawPlot("regions", { data, layout });
   }

@@ -4,22 +4,11 @@
 import { markerLayer, toPixels } from "./compat.js";
 import { element } from "./dom.js";
 
-const polygon = (corners) => (x, y, r) =>
-  `M${corners.map(([across, down]) => `${(x + across * r).toFixed(1)},${(y + down * r).toFixed(1)}`).join("L")}Z`;
-
-const star = Array.from({ length: 10 }, (_, corner) => {
-  const [reach, angle] = [corner % 2 ? 0.55 : 1.4, (corner * Math.PI) / 5];
-  return [reach * Math.sin(angle), -reach * Math.cos(angle)];
-});
-
-const SHAPES = {
-  circle: (x, y, r) => `M${(x - r).toFixed(1)},${y.toFixed(1)}a${r},${r} 0 1 1 ${2 * r},0a${r},${r} 0 1 1 ${-2 * r},0Z`,
-  square: polygon([[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]]),
-  diamond: polygon([[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]]),
-  "triangle-up": polygon([[0, -1.25], [1.2, 0.8], [-1.2, 0.8]]),
-  "triangle-down": polygon([[0, 1.25], [-1.2, -0.8], [1.2, -0.8]]),
-  star: polygon(star),
-};
+/** The SVG path of one marker: a polygon, or a circle if it has no `corners`. */
+function outline(corners, x, y, r) {
+  if (!corners) return `M${(x - r).toFixed(1)},${y.toFixed(1)}a${r},${r} 0 1 1 ${2 * r},0a${r},${r} 0 1 1 ${-2 * r},0Z`;
+  return `M${corners.map(([across, down]) => `${(x + across * r).toFixed(1)},${(y + down * r).toFixed(1)}`).join("L")}Z`;
+}
 
 /** The trace as Plotly should have it. */
 export function withoutMarkers(trace) {
@@ -29,13 +18,13 @@ export function withoutMarkers(trace) {
 }
 
 /** Call whenever Plotly has drawn. The markers join its own layer, so they pan and clip with it. */
-export function drawMarkers(plot, traces) {
+export function drawMarkers(plot, traces, corners) {
   plot.querySelector(".te-markers")?.remove();
-  const paths = traces.filter((trace) => trace.meta === "batched").flatMap((trace) => pathsOf(trace, toPixels(plot)));
+  const paths = traces.filter((trace) => trace.meta === "batched").flatMap((trace) => pathsOf(trace, toPixels(plot), corners));
   if (paths.length) markerLayer(plot)?.after(element("g", { class: "te-markers" }, ...paths));
 }
 
-function pathsOf({ x, y, marker }, pixels) {
+function pathsOf({ x, y, marker }, pixels, corners) {
   const of = (values, index) => (Array.isArray(values) ? values[index] : values);
   const looks = new Map();
   for (let index = 0; index < x.length; index++) {
@@ -48,7 +37,7 @@ function pathsOf({ x, y, marker }, pixels) {
       const paint = symbol.endsWith("-open") ? { fill: "none", stroke: colour } : { fill: colour, stroke: marker.line.color };
       looks.set(key, { ...paint, opacity, "stroke-width": width, class: "point", d: "" });
     }
-    looks.get(key).d += SHAPES[symbol.replace("-open", "")](...pixels(x[index], y[index]), marker.size / 2);
+    looks.get(key).d += outline(corners[symbol.replace("-open", "")], ...pixels(x[index], y[index]), marker.size / 2);
   }
   return [...looks.values()].sort((a, b) => a.opacity - b.opacity).map((look) => element("path", look));
 }

@@ -60,7 +60,7 @@ class PlotView {
     this.key.innerHTML = key;
     this.caption.textContent = caption;
     layout.font = { family: themed("font"), ...layout.font };
-    layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8a94a0", activecolor: themed("text-color") };
+    layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: theme.getPropertyValue("--te-muted").trim(), activecolor: themed("text-color") };
     // On a touch screen a drag should scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode ??= false;
     this.traces = data;
@@ -76,7 +76,7 @@ class PlotView {
   }
 
   markers() {
-    if (this.plot.layout) drawMarkers(this.plot, this.traces);
+    if (this.plot.layout) drawMarkers(this.plot, this.traces, this.data.corners);
   }
 
   /** Asking for a size makes the browser lay the page out, so ask only when it may have changed. */
