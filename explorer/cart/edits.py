@@ -1,4 +1,4 @@
-"""Trees edited by hand. Links keep `Settings.edits` for ever; docs/splits.md gives the spelling.
+"""Trees edited by hand. Links hold `Settings.edits`, so their format may never change.
 
 Edits are a log, so dropping the last one is undo. Below a forced split CART goes on growing,
 unless the node was a leaf made by hand: then the two children are such leaves too.

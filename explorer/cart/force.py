@@ -1,4 +1,4 @@
-"""Splitting a group of rows by a question that a person chose."""
+"""Splitting a node's rows by a question that a person chose."""
 
 import math
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Bools, Floats
+from explorer.cart.constants import NO_CHILD, Stop
 from explorer.cart.node_rows import NodeRows
-from explorer.cart.tree import NO_CHILD, NODE_ARRAYS, Stop, Tree
+from explorer.cart.tree import NODE_ARRAYS, Tree
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit
 from explorer.text import shortened

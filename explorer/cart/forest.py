@@ -54,7 +54,7 @@ def grow_member(data: Presorted, recipe: ForestParameters, member: int) -> Tree:
 def grow_members(
     data: Presorted, recipe: ForestParameters, members: Iterable[int], n_jobs: int | None = None
 ) -> list[Tree]:
-    """The members, in order. Threads by default; a joblib backend such as Dask's takes over."""
+    """Grow members, in order, on threads or on the active joblib backend, such as Dask's."""
     from joblib import Parallel, delayed
 
     tasks = (delayed(grow_member)(data, recipe, member) for member in members)

@@ -16,6 +16,8 @@ from explorer.schema import Column, Criterion
 
 @dataclass(frozen=True, eq=False)
 class NodeRows:
+    """One node's training rows, with the criterion, weights and limits that apply to them."""
+
     data: Presorted
     criterion: Criterion
     rows: Ints

@@ -9,7 +9,7 @@ __all__ = ["grid_search"]
 
 
 def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that reading a table does not wait for the engine.
+    # Loaded on first use: `--help` imports `choices`, and must not wait for the engine.
     if name == "grid_search":
         from explorer.evaluation.search import grid_search
 

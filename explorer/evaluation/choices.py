@@ -27,6 +27,8 @@ MOST_CELLS = 20_000
 
 @dataclass(frozen=True)
 class Validation:
+    """The options of a cross-validation. None asks for the default."""
+
     folds: int | None = option(
         None, "folds to cross-validate on (default: 5)", low=2, high=MOST_FOLDS
     )

@@ -22,7 +22,7 @@ class Curves:
 
     @property
     def defined(self) -> bool:
-        """Curves need rows both of the class and of others."""
+        """Whether there are rows both of the class and of others, as curves need."""
         return bool(len(self.hits) and self.hits[-1] and self.false_alarms[-1])
 
     @property
@@ -77,7 +77,7 @@ class Outcome:
 
 
 def curves(model: Model, counts: Ints, positive: int) -> Curves:
-    """From the rows of each class at each node, such as a run's `test_counts`."""
+    """The ROC, precision and lift curves of class counts by node, such as `test_counts`."""
     reached = model.tree.is_leaf & counts.any(axis=1)
     rates, point = np.unique(-model.shares[reached, positive], return_inverse=True)
     hits = np.bincount(point, counts[reached, positive]).cumsum().astype(np.int64)

@@ -20,6 +20,8 @@ DEPTH, SPLIT, LEAVES, DECREASE, ALPHA = range(5)
 
 
 class Nodes(NamedTuple):
+    """What the kernels read and tally for each node of the deep tree."""
+
     right: Ints
     size: Ints
     gain: Floats
@@ -37,7 +39,7 @@ def cut_row(limits: Limits) -> list[float]:
 
 
 def limits_at(cut: Floats, **leaf_limits: float) -> Limits:
-    """One row of a table of cuts."""
+    """The limits that one row of a table of cuts stands for."""
     depth, split, leaves, decrease, alpha = cut.tolist()
     return Limits(
         max_depth=None if depth == np.inf else int(depth),
@@ -73,7 +75,7 @@ def total_cuts(
 
 @kernel
 def _tally(nodes: Nodes, answers: Floats, leaves: Ints, actual: Floats, classifies: bool) -> None:
-    """Errors are taken row by row: sums of squares would cancel on a large target."""
+    """Add up each node's hits or errors, row by row: sums of squares would cancel."""
     for row in range(len(leaves)):
         node = 0
         while True:
@@ -90,7 +92,7 @@ def _tally(nodes: Nodes, answers: Floats, leaves: Ints, actual: Floats, classifi
 def _sum_cuts(
     nodes: Nodes, cuts: Floats, totals: Totals, leaves: Ints, places: Ints, sums: Floats
 ) -> None:
-    """The rules of `cart.cut`, on only the nodes that each cut can reach.
+    """Total each cut's leaves by the rules of `cart.cut`, on only the nodes that it reaches.
 
     A split stays if its best subtree gains more than alpha for each leaf that it adds. At
     alpha 0, that is the rule that drops splits with no gain at or below them.

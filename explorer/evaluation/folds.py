@@ -14,13 +14,15 @@ USUAL_FOLDS = 5
 
 
 class Fold(NamedTuple):
+    """The positions of one fold's training and test rows."""
+
     train: Ints
     test: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Iterates as (train, test) positions, each made only when it is needed."""
+    """A division of rows into folds. It yields each `Fold` only when it is needed."""
 
     part: Ints
     """The fold that checks each row; -1 for a row that only ever trains."""
@@ -37,7 +39,7 @@ class Folds:
 
 
 def stratified_folds(y: np.ndarray, classifies: bool, count: int | None, seed: int) -> Folds:
-    """Each fold gets its share of every class or, for a number, of every stretch of its range.
+    """Folds that each get their share of every class, or of every stretch of a number's range.
 
     Rows are dealt like cards, so a class with fewer rows than folds just misses some folds.
     """
@@ -54,7 +56,7 @@ def stratified_folds(y: np.ndarray, classifies: bool, count: int | None, seed: i
 
 
 def group_folds(groups: Ints, labels: Ints, count: int | None, seed: int) -> Folds:
-    """A group's rows stay together. Groups are spread by the rarest class that each holds."""
+    """Folds that keep groups whole, and spread them by the rarest class that each holds."""
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     count = _checked(count, len(sizes), "groups")
     rarity = np.bincount(labels).argsort(kind="stable").argsort()
@@ -68,7 +70,7 @@ def group_folds(groups: Ints, labels: Ints, count: int | None, seed: int) -> Fol
 
 
 def time_folds(times: Floats, count: int | None) -> Folds:
-    """Each fold checks one stretch of time and learns only from earlier rows and undated ones."""
+    """Folds that each test one stretch of time, and train on earlier and undated rows."""
     dated = ~np.isnan(times)
     _, moment, sizes = np.unique(times[dated], return_inverse=True, return_counts=True)
     count = _checked(count, max(len(sizes) - 1, 0), "dates after the first")
@@ -82,7 +84,7 @@ def time_folds(times: Floats, count: int | None) -> Folds:
 
 
 def _checked(count: int | None, available: int, what: str) -> int:
-    """None asks for the usual number of folds, or as many as there can be."""
+    """The count of folds, checked. None gives the usual one, or as many as there can be."""
     if available < 2:
         raise ExplorerError(
             f"Cross-validation needs at least 2 {what} to train on, but there are {available}."
@@ -101,7 +103,7 @@ def _checked(count: int | None, available: int, what: str) -> int:
 
 @kernel
 def _deal_to_lightest(order: Ints, sizes: Ints, kinds: Ints, loads: Ints, dealt: Ints) -> None:
-    """Each group goes to the fold with least of its kind, then least of all (the last row)."""
+    """Give each group to the fold with least of its kind, then least of all (the last row)."""
     everything = loads[-1]
     for group in order:
         load, best = loads[kinds[group]], 0

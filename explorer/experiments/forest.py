@@ -34,7 +34,7 @@ def features_a_split(features: Features, count: int) -> int:
 
 
 def recipe_for(run: Run, features: Features) -> ForestParameters:
-    """Members obey the run's limits, on resamples as large as the training rows."""
+    """A forest with the run's limits, on resamples as large as the training rows."""
     settings, (rows, columns) = run.settings, run.study.training.X.shape
     return ForestParameters(
         settings.criterion,
@@ -108,6 +108,8 @@ class GrowingForest:
 
 @dataclass(frozen=True, eq=False)
 class Forest:
+    """A grown forest, with its scores after each member."""
+
     run: Run
     """The single tree with the same settings."""
     recipe: ForestParameters
@@ -121,7 +123,7 @@ class Forest:
 
     @property
     def single(self) -> float:
-        """The run's own tree on the test rows."""
+        """The score of the run's own tree on the test rows."""
         run = self.run
         if np.isnan(self.on_test[-1]):
             return math.nan
@@ -167,15 +169,17 @@ class Forest:
             return None
         actual = run.dataset.y[run.test]
 
-        def merit(votes: Floats) -> float:
+        def score_of(votes: Floats) -> float:
             return self.scorer.of_predictions(run.model.decide(votes), actual)
 
         X = run.dataset.X[run.test]
-        return permutation_losses(self.trees, X, merit, run.settings.seed, WORKERS, progress)
+        return permutation_losses(self.trees, X, score_of, run.settings.seed, WORKERS, progress)
 
 
 @dataclass(frozen=True, eq=False)
 class RowVotes:
+    """How a forest's members vote on one row, and what they answer together."""
+
     row: int
     answers: np.ndarray
     """Each member's own answer."""

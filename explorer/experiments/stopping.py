@@ -7,7 +7,7 @@ from explorer.run import Run
 
 
 def why_a_leaf(run: Run, node: int) -> str:
-    """Completes "This is a leaf because …", naming the setting that stopped growth."""
+    """The words after "This is a leaf because", naming the setting that stopped growth."""
     stop, settings = Stop(run.tree.stop[node]), run.settings
     if stop == Stop.BY_HAND:
         return "you have left it unsplit"

@@ -66,6 +66,8 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Pruning:
+    """A tree's pruning path, with cross-validated scores of its steps."""
+
     path: PruningPath
     steps: Ints
     """The step of the path that each cell of `search` stands for."""
@@ -73,7 +75,7 @@ class Pruning:
 
     @property
     def best(self) -> int:
-        """A cell. Sizes here are those of the tree on show, so a later cell is a smaller tree."""
+        """The best cell; on a tie the last, which is the smallest of the trees on show."""
         return int(self.search.scores.within(0).max())
 
     @property
@@ -100,7 +102,7 @@ def search(
     progress: Progress = quietly,
     on_train: bool = False,
 ) -> Search:
-    """Settings that are not among the axes stay as they are."""
+    """Cross-validate every combination of the axes. Other settings stay as they are."""
     cells = math.prod(map(len, axes.values()))
     if cells > MOST_CELLS:
         raise ExplorerError(
@@ -128,13 +130,13 @@ def settings_map(
     validation: Validation = USUAL,
     progress: Progress = quietly,
 ) -> Search:
-    """Criterion by one limit on size by depth."""
+    """Search a grid of criterion by one limit on size by depth."""
     axes = usual_axes(study, size_limit)
     return without_idle_depths(search(study, settings, axes, validation, progress))
 
 
 def usual_axes(study: Study, size_limit: SizeLimit) -> dict[str, Sequence[Any]]:
-    """Sizes run in round numbers from no limit up to one that is likely to underfit."""
+    """The default grid. Sizes run in round numbers, from no limit to a likely underfit."""
     least, rows = NO_LIMITS[size_limit], len(study.training.X)
     round_numbers = [digit * 10**power for power in range(8) for digit in (1, 2, 5)]
     largest = least * max(min(rows / 6, 4 * math.sqrt(rows)), 2.5)

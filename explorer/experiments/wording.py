@@ -40,14 +40,14 @@ def score_text(scorer: Scorer, value: float) -> str:
 
 
 def value_text(value: Any) -> str:
-    """A setting's value, spelt as a flag or a link takes it."""
+    """A setting's value, written as a flag or a link takes it."""
     if value is None:
         return "none"
     return number(value) if isinstance(value, float) else str(value)
 
 
 def choices_text(choices: Mapping[str, Any]) -> str:
-    """Such as "Gini, max depth 3, min samples per leaf 5"."""
+    """Settings in words, such as "Gini, max depth 3, min samples per leaf 5"."""
     parts = []
     for name, value in choices.items():
         if value is None:
@@ -60,7 +60,7 @@ def choices_text(choices: Mapping[str, Any]) -> str:
 
 
 def folds_text(folds: Folds) -> str:
-    """How the rows were divided."""
+    """Sentences on how the rows were divided."""
     start = f"The {counted(len(folds.part), 'training row')} are split into {len(folds)} folds"
     if folds.kind == "latest":
         how = " by date, and each fold is predicted by a tree grown on earlier rows."

@@ -23,7 +23,7 @@ MOST_SQUARES = 4
 
 @dataclass(frozen=True)
 class Line:
-    """`name = working = result`. In `working`, "a/b" is a fraction and "…" stands for more."""
+    """One step, `name = working = result`. In `working`, "a/b" is a fraction and "…" is more."""
 
     name: str
     working: str
@@ -32,6 +32,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Arithmetic:
+    """A worked calculation: its formula, its steps, and notes on units and weights."""
+
     formula: str
     """What the measure is, in words."""
     lines: tuple[Line, ...]

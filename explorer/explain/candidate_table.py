@@ -27,7 +27,7 @@ def candidate_table(
     unit: Unit = "bits",
     most: int | None = None,
 ) -> pd.DataFrame:
-    """One row a candidate, in column order and then by rising threshold.
+    """A table with a row for each candidate, in column order and then by rising threshold.
 
     "allowed" is false where a side would have less than a leaf needs. With `most`, each
     feature keeps only that many: its allowed candidates first, and of those the best.
@@ -112,7 +112,9 @@ def _subsets(group: NodeRows, feature: int) -> dict[str, Any]:
 def _cuts(line: Sweep) -> dict[str, Any]:
     # Naming every level on the yes side would take room by the square of their number.
     names = [cell(line.column, code) for code in line.lanes[:-1]]
-    questions = [f"is {name}" + " or any category above" * (i > 0) for i, name in enumerate(names)]
+    questions = [
+        f"is {name} or any category above" if i else f"is {name}" for i, name in enumerate(names)
+    ]
     return {
         "question": questions,
         "rows yes": line.rows_left,

@@ -19,15 +19,16 @@ MOST_STOPS = 240
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Candidate `i` sends the rows placed at or below `low[i]` to the yes side.
+    """One feature's candidate splits at a node, in order along a line.
 
+    Candidate `i` sends the rows placed at or below `low[i]` to the yes side.
     A number or a date is placed at its value. A category is placed at its position in `lanes`.
     """
 
     group: NodeRows
     column: Column
     places: Floats
-    """One for each of the group's rows. NaN if it is missing and has no lane."""
+    """One for each of the node's rows. NaN if it is missing and has no lane."""
     lanes: Floats
     """Level codes. Unless the category is ordered, missing is one of them, as NaN."""
     candidates: Thresholds

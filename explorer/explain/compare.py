@@ -1,4 +1,4 @@
-"""Where two trees on the same features part."""
+"""Where two trees on the same features diverge."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Divergences:
 
 
 def divergences(a: Model, b: Model) -> Divergences:
-    """Walk both trees together, a level at a time."""
+    """Find where two trees diverge, by walking both a level at a time."""
     ours, theirs = np.zeros(1, dtype=np.int64), np.zeros(1, dtype=np.int64)
     found = []
     while len(ours):
@@ -53,7 +53,7 @@ def agree_down_to(a: Model, b: Model, node: int) -> bool:
 
 
 def _same_answer(model: Model, ours: np.ndarray, theirs: np.ndarray) -> Bools:
-    """Means of the same rows may differ by rounding."""
+    """Whether answers are equal. Means of the same rows may differ by rounding."""
     if model.task == "classification":
         return ours == theirs
     slack = 1e-9 * np.sqrt(model.tree.impurity[0]) + 1e-15 * np.abs(ours)
@@ -65,10 +65,10 @@ def _children(tree: Tree, nodes: Ints) -> Ints:
 
 
 def _same_question(a: Tree, b: Tree, ours: Ints, theirs: Ints) -> Bools:
-    """Where unseen values go is left aside: it follows from weights, not from a choice."""
+    """Whether nodes ask alike. Where unseen values go follows from weights, so is left aside."""
     same = ~a.is_leaf[ours] & (a.feature[ours] == b.feature[theirs])
     same &= ~a.saw_missing[ours] | (a.missing_go_to_left[ours] == b.missing_go_to_left[theirs])
-    # By their spelling, so that CART's threshold typed as it is shown is still the same question.
+    # Compared as text, so that CART's threshold typed as it is shown is still the same question.
     for at in np.flatnonzero(same & (a.threshold[ours] != b.threshold[theirs])):
         same[at] = edit_for("", a.condition(ours[at])) == edit_for("", b.condition(theirs[at]))
     return same

@@ -1,4 +1,4 @@
-"""Between questions, the edits that ask them, and words about an edited tree."""
+"""Turning a condition into the edit that asks it, and edits into words."""
 
 from explorer.cart.edits import CART, EMPTY_ROOT, LEAF, Edited, place
 from explorer.cart.force import AT_MOST, MISSING, ONE_OF, OR_MISSING
@@ -27,7 +27,7 @@ def edit_for(path: str, condition: Condition) -> Edit:
 
 
 def edit_text(edit: Edit) -> str:
-    """Such as "Ask age <= 30 at root → yes"."""
+    """An edit in words, such as "Ask age <= 30 at root → yes"."""
     path, action, name, values = edit
     if edit == EMPTY_ROOT:
         return "Start from an empty root"
@@ -37,7 +37,9 @@ def edit_text(edit: Edit) -> str:
         return f"Let CART finish below {place(path)}"
     listed = ", ".join(values[:LISTED_LEVELS]) + (", …" if len(values) > LISTED_LEVELS else "")
     test = "is missing" if action == MISSING else f"{'is' if ONE_OF in action else '<='} {listed}"
-    return f"Ask {name} {test}{' or missing' * action.endswith(OR_MISSING)} at {place(path)}"
+    if action.endswith(OR_MISSING):
+        test += " or missing"
+    return f"Ask {name} {test} at {place(path)}"
 
 
 def edit_notices(edited: Edited) -> tuple[Notice, ...]:

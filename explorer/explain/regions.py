@@ -19,6 +19,8 @@ MOST_POINTS = 1000
 
 @dataclass(frozen=True)
 class Region:
+    """The part of the plane that reaches one node."""
+
     node: int
     """A leaf or, past `MOST_REGIONS`, a split whose finer regions are left out."""
     rule: Rule

@@ -188,7 +188,7 @@ def drawn_condition(tree: Tree, node: int) -> Condition:
 
 
 def rule_text(rule: Rule, most: int | None = None) -> str:
-    """Such as "2.45 < petal length <= 4.95 and island is Dream"."""
+    """A rule in words, such as "2.45 < petal length <= 4.95 and island is Dream"."""
     return " and ".join(constraint_text(part, most) for part in rule.values()) or "every row"
 
 
@@ -236,7 +236,7 @@ def _true_texts(constraint: Constraint, values: Floats, most: int | None) -> tup
 
 
 def constraint_text(constraint: Constraint, most: int | None = None, *beside: float) -> str:
-    """Lists at most `most` levels, in words that read true next to the values `beside`."""
+    """A constraint in words that read true of the values `beside`, naming `most` levels."""
     name = constraint.column.name
     if not constraint.present:
         return f"{name} is missing" if constraint.missing else f"{name} has no possible value"

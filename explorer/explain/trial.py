@@ -16,6 +16,8 @@ from explorer.settings import Edit
 
 @dataclass(frozen=True, eq=False)
 class Trial:
+    """A split that is tried on a node's rows, and where it lies among the candidates."""
+
     edit: Edit
     """What would force it."""
     condition: Condition
@@ -48,7 +50,7 @@ class Sides:
 
 
 def trial_of(group: NodeRows, edit: Edit, blind: bool = False) -> Trial:
-    """Raises an ExplorerError if the edit's question cannot split these rows."""
+    """Try an edit's question on these rows. Raises ExplorerError if it cannot split them."""
     stump = force(group, edit)
     left = group.goes_left(stump)
     line = sweep(group, int(stump.feature[0]), left, blind)
@@ -76,7 +78,7 @@ def sides_of(trial: Trial) -> tuple[Sides, Sides]:
 
 
 def _sides(group: NodeRows, first_yes: Ints, count: int) -> tuple[Sides, Sides]:
-    """Of `count` nested splits, given the first at which each row answers yes."""
+    """The sides of `count` nested splits, given the first at which each row answers yes."""
     weights = group.weights_or_ones
     classes = group.data.n_classes
     mean = float(group.leaf.value[0, 0, 0])

@@ -53,12 +53,12 @@ def cutoff_unit(model: Model) -> str:
 
 
 def cutoff_text(model: Model, cutoff: float) -> str:
-    """Such as "20%", or "70% by weight"."""
+    """A cut-off in words, such as "20%", or "70% by weight"."""
     return _percent(shown_cutoff(model, cutoff)) + cutoff_unit(model)
 
 
 def _threshold_rule(model: Model) -> str:
-    """Such as '"bad" if that is over 5.2% of its rows'. Empty if no one threshold decides."""
+    """The deciding threshold, if any, such as '"bad" if that is over 5.2% of its rows'."""
     if model.positive is not None and model.cutoff is not None:
         code, share, side = model.positive, shown_cutoff(model, model.cutoff), "at least"
     elif model.is_weighted and len(model.classes) == 2 and model.rate_decides(0):

@@ -37,6 +37,8 @@ Cost = tuple[int, int, float]
 
 @dataclass(frozen=True)
 class Change:
+    """A new value for one feature of a row."""
+
     feature: int
     needed: Constraint
     before: float
@@ -44,7 +46,7 @@ class Change:
     """One value that satisfies `needed`, is close to `before` and can be typed in a form."""
 
     def text(self, most: int | None = None) -> str:
-        """Such as "age from 30 to 42 (so that age > 41.5)"."""
+        """The change in words, such as "age from 30 to 42 (so that age > 41.5)"."""
         column = self.needed.column
         move = f"{column.name} from {cell(column, self.before)} to {cell(column, self.after)}"
         ranged = isinstance(self.needed, Interval)
@@ -57,6 +59,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Alternative:
+    """Another leaf, and the changes that take a row there."""
+
     leaf: int
     changes: tuple[Change, ...]
     cost: Cost
@@ -65,7 +69,7 @@ class Alternative:
 def alternatives(
     model: Model, row: Floats, spreads: Floats, fixed: Collection[int] = ()
 ) -> list[Alternative]:
-    """One for each other class that can be reached, cheapest first.
+    """The cheapest change to `row` for each other class that it can reach, cheapest first.
 
     For regression, one for a higher and one for a lower prediction.
     """
@@ -99,7 +103,7 @@ def alternatives(
 
 
 def example_row(tree: Tree) -> Floats:
-    """For a model without its rows: a row that reaches the largest leaf, blank where it can be."""
+    """A row that reaches the largest leaf, blank where it can be, for a model without rows."""
     row = np.full(len(tree.columns), np.nan)
     largest = int(np.where(tree.is_leaf, tree.n_node_samples, -1).argmax())
     for feature, needed in rule_of(tree, largest).items():
@@ -113,7 +117,7 @@ def spreads_of_rows(X: Floats) -> Floats:
 
 
 def spreads_of_tree(tree: Tree) -> Floats:
-    """For a model without its rows: the spread of the training values beside its thresholds."""
+    """The spread of the training values beside the thresholds, for a model without rows."""
     spreads = np.ones(len(tree.columns))
     for feature in asked_features(tree):
         asks = tree.feature == feature

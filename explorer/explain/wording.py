@@ -87,7 +87,7 @@ def _roundings(split: Threshold) -> Iterator[float]:
 def level_names(
     column: Column, codes: Sequence[int], most: int | None = None, letters: int = NAME_LETTERS
 ) -> list[str]:
-    """With `most`, the names past that many are counted, and each is cut to `letters`."""
+    """The levels' names. With `most`, the rest are counted and each is cut to `letters`."""
     if most is None:
         return [column.levels[code] for code in codes]
     named = codes[:most] if len(codes) > most + 1 else codes
@@ -96,7 +96,7 @@ def level_names(
 
 
 def level_list(column: Column, codes: Sequence[int], most: int | None = None) -> str:
-    """Such as "red, green or blue"."""
+    """Levels as a list in words, such as "red, green or blue"."""
     return joined(level_names(column, codes, most), "or")
 
 

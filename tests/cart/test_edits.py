@@ -178,7 +178,7 @@ def shop():
         (("at-most", "day", ("2024-03-03",)), [0, 1, 2]),
     ],
 )
-def test_each_spelling_sends_these_rows_left(shop, edit, yes):
+def test_each_kind_of_edit_sends_these_rows_left(shop, edit, yes):
     assert np.flatnonzero(edited(shop, ("", *edit)).leaves == 1).tolist() == yes
 
 

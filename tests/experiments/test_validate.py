@@ -59,7 +59,7 @@ def test_regression_is_scored_by_r2_or_rmse(run_of):
         fold_scores(run.study, asked, Validation(score="f1"))
 
 
-def test_candidates_keep_their_order_across_families(run_of):
+def test_candidates_keep_their_order_across_parameter_groups(run_of):
     run = run_of("heart")
     candidates = [
         replace(run.settings, max_depth=depth, criterion=criterion)

@@ -84,6 +84,7 @@ class Estimator:
         )
 
     def features_a_node(self, features: int) -> int:
+        """`max_features` as a count, checked."""
         if self.max_features is None:
             return features
         if self.max_features in ("sqrt", "log2"):
@@ -170,6 +171,8 @@ class Estimator:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Classifier(Estimator):
+    """What classifying trees and forests share: classes, class weights and accuracy."""
+
     class_weight: dict[Any, float] | str | None = None
 
     _criteria: ClassVar[dict[str, Criterion]] = {
@@ -225,6 +228,8 @@ class Classifier(Estimator):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Regressor(Estimator):
+    """What regression trees and forests share."""
+
     criterion: str = "squared_error"
 
     _criteria: ClassVar[dict[str, Criterion]] = {"squared_error": "squared_error"}

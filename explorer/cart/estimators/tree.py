@@ -17,6 +17,8 @@ NOTEBOOK_LEAVES = 12
 
 
 class SingleTree(Estimator):
+    """What the two tree estimators share."""
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._forget()
         criterion = self.checked_criterion()
@@ -57,7 +59,7 @@ class SingleTree(Estimator):
         return Model(self.tree_, self.target_)
 
     def _repr_svg_(self) -> str | None:
-        """In a notebook, a fitted tree draws itself."""
+        """The fitted tree as SVG, which a notebook shows."""
         if not self.__sklearn_is_fitted__():
             return None
         from explorer.figures.tree.dot import render, tree_dot
