@@ -1,4 +1,4 @@
-# Each target does its own set-up, in .venv. docs/development.md has the details.
+# Each target does its own set-up, in .venv. docs/development/setup.md has the details.
 
 # The first Python that is new enough; `make run PYTHON=/path/to/python` picks another.
 PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.14 python; do \

@@ -1,4 +1,4 @@
-"""Time Tree Explorer beside its peers. A full run rewrites the figures in docs/speed.md."""
+"""Time Tree Explorer beside its peers. A full run rewrites docs/development/speed.md."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import Result
 
-PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
+PAGE = Path(__file__).parent.parent / "docs/development/speed.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 PARTS = {
     "engine": ("continuous", "varied", "small_tables", "grids", "forest", "predict", "fit_memory"),

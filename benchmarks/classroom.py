@@ -17,7 +17,7 @@ from tests import support
 
 VISITORS, MOVES, PAUSE_SECONDS = 30, 20, 2.0
 PROMISED_SECONDS = 180
-"""How long docs/serving.md lets an upload outlast its visitor."""
+"""How long docs/guide/serving.md lets an upload outlast its visitor."""
 SAMPLES = (
     "iris",
     "wine",

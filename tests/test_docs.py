@@ -1,4 +1,4 @@
-"""The manual's examples run, its links lead somewhere, and its table of options matches the code."""
+"""The manual: its examples run, its links lead somewhere, and its options match the code."""
 
 import re
 import shlex

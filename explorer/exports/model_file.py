@@ -1,6 +1,6 @@
 """The model file: versioned JSON that loads back as exactly the same model.
 
-docs/model-file.md describes the format. Every version ever released must keep loading.
+docs/reference/model-file.md describes the format. Every released version must keep loading.
 """
 
 import json

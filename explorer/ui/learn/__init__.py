@@ -1,1 +1,1 @@
-"""Guided lessons. Their words are in text/, one file a lesson; docs/classroom.md has the format."""
+"""Guided lessons. Their words are in text/, one file a lesson; `catalogue` has the format."""
