@@ -55,7 +55,7 @@ def test_every_part_of_a_column_is_stored(document):
 
 
 def test_the_documented_example_loads():
-    manual = (CHECKOUT / "docs/model-file.md").read_text(encoding="utf-8")
+    manual = (CHECKOUT / "docs/reference/model-file.md").read_text(encoding="utf-8")
     model = from_json(manual.split("```json")[1].split("```")[0])
     assert model.predict(np.array([[67500.0], [67501.0], [np.nan]])).tolist() == [0, 1, 0]
 
