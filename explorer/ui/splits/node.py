@@ -49,6 +49,7 @@ class NodeSurvey:
 
 
 def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
+    """Rank the selected node's features, unless `hidden`, and score the split on trial."""
     tree, node = run.tree, current.selected_node(run)
     path, group = tree.path(node), run.group(node)
     ranking, curves = (None, {}) if hidden else _ranked(run, node, group)
@@ -75,6 +76,7 @@ def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
 
 
 def try_edit(edit: Edit | None) -> None:
+    """Put a split on trial, or with None go back to the node's own."""
     st.session_state[TRIAL] = edit
 
 
