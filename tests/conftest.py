@@ -6,9 +6,6 @@ import pytest
 
 from tests import support
 
-# The first visit may wait for the engine to compile.
-PATIENCE_MS = 90_000
-
 
 def pytest_collection_modifyitems(items):
     """Mark browser tests, and run them last: Playwright keeps an event loop in the main thread."""
@@ -61,7 +58,7 @@ def app_url(tmp_path_factory):
 def browser():
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=support.PATIENCE_MS)
     with support.chromium() as launched:
         yield launched
 
@@ -74,7 +71,7 @@ def new_page(browser, app_url):
     def make(**options):
         defaults = {"viewport": support.SCREEN, "base_url": app_url}
         contexts.append(browser.new_context(**defaults | options))
-        contexts[-1].set_default_timeout(PATIENCE_MS)
+        contexts[-1].set_default_timeout(support.PATIENCE_MS)
         return contexts[-1].new_page()
 
     yield make

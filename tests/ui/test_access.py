@@ -5,8 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from explorer.ui.shell.main import PAGES
-from tests.conftest import PATIENCE_MS
-from tests.support import SCREEN
+from tests.support import PATIENCE_MS, SCREEN
+from tests.ui.browsing import settle
 
 PHONE = {"width": 390, "height": 844}
 VIEWS = {
@@ -27,10 +27,6 @@ VIEWS = {
 OURS = ".stMain, [data-testid=stSidebarUserContent], [data-testid=stPopoverBody]"
 """Streamlit's frame round the page is not ours to mend."""
 
-SETTLED = """() => document.querySelector("[data-test-script-state=notRunning] .te-link")
-    && !document.querySelector("[data-stale=true], [data-testid=stSkeleton]")
-    && [...document.querySelectorAll(".te-plot")].every((plot) => plot.querySelector(".main-svg"))
-    && document.getAnimations().every((animation) => animation.playState !== "running")"""
 NAMELESS = """() => [...document.querySelectorAll(".js-plotly-plot, .te-node, [role=tree]")]
     .filter((figure) => (figure.ariaLabel ?? "").length < 10).map((figure) => figure.className)"""
 OFF_SCREEN = """() => [...document.querySelectorAll(".stMain .stElementContainer")]
@@ -38,13 +34,6 @@ OFF_SCREEN = """() => [...document.querySelectorAll(".stMain .stElementContainer
 MOUSE_ONLY = """() => [...document.querySelectorAll("[data-pick]")]
     .filter((pick) => pick.tabIndex < 0 && !pick.querySelector("button, a[href], [tabindex='0']"))
     .map((pick) => pick.outerHTML.slice(0, 80))"""
-
-
-def settle(page):
-    # Twice, because a tree that finds its room changed asks for another run.
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.wait_for_function(SETTLED)
 
 
 def serious_faults(page):

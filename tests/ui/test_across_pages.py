@@ -1,20 +1,49 @@
 """Choices that travel between pages and tables, and awkward tables on every page."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.ui.test_data import choose, on, press
-from tests.ui.test_explore import PETS, again, cards, sent, upload, url, visit
+from tests.ui.visitor import (
+    PETS,
+    buttons,
+    cards,
+    choose,
+    components,
+    go,
+    page_and_query,
+    press,
+    sent,
+    upload,
+    url,
+    visit,
+)
 
 VIEWS = {
-    "explore": ("explore", "scores importance data"),
-    "data": ("", "only"),
-    "splits": ("mode", "why grow build"),
-    "compare": ("", "only"),
-    "tune": ("tune", "depth pruning heat-map"),
-    "forest": ("forest", "regions growth vote instability importance"),
-    "predict": ("predict", "one-row many-rows rules class-of-interest export"),
+    "/?explore=scores": "regions",
+    "/?explore=importance": "importance",
+    "/?explore=data": "tree",
+    "/data": "column_table",
+    "/splits?mode=why": "arithmetic",
+    "/splits?mode=grow": "growth",
+    "/splits?mode=build": "scoreboard",
+    "/compare": "tree_b",
+    "/tune?tune=depth": "depths",
+    "/tune?tune=pruning": "pruning",
+    "/tune?tune=heat-map": "heat_map",
+    "/forest?forest=regions": "forest_regions_1",
+    "/forest?forest=growth": "growth",
+    "/forest?forest=vote": "ballot",
+    "/forest?forest=instability": "roots",
+    "/forest?forest=importance": "importances",
+    "/predict?predict=one-row": "prediction",
+    "/predict?predict=many-rows": "headline",
+    "/predict?predict=rules": "rules",
+    "/predict?predict=class-of-interest": "headline",
+    "/predict?predict=export": "headline",
 }
+"""Each view's address, and the key of a figure that it must draw."""
 AWKWARD = {
     "one row": b"a,y\n1,x\n",
     "a number that never varies": b"a,y\n" + b"".join(b"%d,2.5\n" % (n % 7) for n in range(30)),
@@ -31,11 +60,15 @@ def test_every_view_opens_on_an_awkward_table(table):
     task = "regression" if "number" in table else "classification"
     app = upload(visit(dataset="upload", task=task), "odd.csv", AWKWARD[table])
     settings = url(app) | {"n_estimators": "3"}
-    for page, (name, views) in VIEWS.items():
-        for view in views.split():
-            app.switch_page(f"explorer/ui/pages/{page}.py")
-            app.query_params.update(settings | ({name: view} if name else {}))
-            assert "nan%" not in "".join(c.proto.json for c in again(app).get("bidi_component"))
+    for link, figure in VIEWS.items():
+        page, query = page_and_query(link)
+        go(app, page, **settings | query)
+        if (table, page) == ("one row", "tune"):
+            assert "needs at least 2 rows" in app.error[0].value
+        else:
+            assert not app.error, link
+            assert figure in components(app), link
+        assert not re.search(r"\bnan\b", "".join(components(app).values())), link
 
 
 def test_a_setting_that_is_out_of_sight_is_named_and_can_be_taken_off():
@@ -64,16 +97,14 @@ def test_a_new_upload_keeps_the_task_only_for_the_same_target(second, task):
 
 def test_a_link_opens_a_tab_or_else_the_first():
     assert "petal" in sent(visit(explore="importance"), "importance")["html"]
-    app = on(visit(dataset="concrete"), "predict")
-    app.query_params.update(dataset="concrete", predict="class-of-interest")
-    assert "Predicted" in sent(again(app), "prediction")["html"]
+    app = visit("predict", dataset="concrete", predict="class-of-interest")
+    assert "Predicted" in sent(app, "prediction")["html"]
 
 
 @pytest.mark.parametrize(("page", "label"), [("forest", "Grow the trees"), ("compare", "differ")])
 def test_no_button_moves_a_control_that_an_exercise_hides(page, label):
     def offered(**query):
-        app = on(visit(dataset="iris", max_depth="1", **query), page)
-        return any(label in button.label for button in app.button)
+        return buttons(visit(page, dataset="iris", max_depth="1", **query), label)
 
     assert offered()
     assert not offered(hide_controls='["max_depth"]')

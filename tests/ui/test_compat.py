@@ -11,7 +11,7 @@ from streamlit.testing.v1 import AppTest
 
 from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
-from tests.ui.test_access import settle
+from tests.ui.browsing import settle
 
 UI = CHECKOUT / "explorer" / "ui"
 IN_THE_BROWSER = r"\.st[A-Z]|data-testid|data-baseweb|st-emotion|div:has\(>|\.modebar:|\.js-plotly"

@@ -3,7 +3,6 @@
 import gc
 import io
 import json
-import weakref
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,27 @@ from explorer.settings import Settings
 from explorer.tables.drawing import spell
 from explorer.tables.folder import VARIABLE
 from explorer.tables.samples import load_sample
-from explorer.ui.session import current
 from explorer.ui.shell.main import PAGES
-from tests.ui.test_explore import PETS, again, cards, said, sent, upload, url, visit
+from tests.ui.visitor import (
+    PETS,
+    again,
+    buttons,
+    cards,
+    choose,
+    components,
+    go,
+    made_from,
+    paste,
+    press,
+    said,
+    sent,
+    text,
+    unfolded,
+    upload,
+    url,
+    visit,
+    watch_reads,
+)
 
 VISITS = pd.DataFrame(
     {
@@ -32,23 +49,6 @@ def csv(frame):
     return frame.to_csv(index=False).encode()
 
 
-def on(app, page):
-    return again(app.switch_page(f"explorer/ui/pages/{page}.py"))
-
-
-def choose(app, name, value):
-    return again(app.selectbox(key=f"Settings.{name}").set_value(value))
-
-
-def press(app, label):
-    (button,) = [button for button in app.button if label in button.label]
-    return again(button.click())
-
-
-def text(app):
-    return " ".join(part.value for part in app.markdown)
-
-
 def listed(app):
     """The table of columns: the cells of each row, by the column's name."""
     soup = BeautifulSoup(sent(app, "column_table")["html"], "html.parser")
@@ -59,15 +59,10 @@ def scores(app):
     return BeautifulSoup(sent(app, "scores")["html"], "html.parser").get_text(" ")
 
 
-def with_holdout(app):
-    app.session_state["holdout"] = True
-    return app
-
-
 def test_the_data_page_agrees_with_pandas_about_a_real_file(shared_data):
     file = shared_data / "wild/titanic.csv"
     rows, truth = (
-        listed(on(upload(visit(), file.name, file.read_bytes()), "data")),
+        listed(go(upload(visit(), file.name, file.read_bytes()), "data")),
         pd.read_csv(file),
     )
     assert list(rows) == list(truth)
@@ -81,7 +76,7 @@ def test_the_data_page_agrees_with_pandas_about_a_real_file(shared_data):
 
 
 def test_every_real_file_has_a_data_page(shared_data):
-    app = on(visit(), "data")
+    app = go(visit(), "data")
     for file in (shared_data / "wild").iterdir():
         app = upload(app, file.name, file.read_bytes())
         assert listed(app), file.name
@@ -90,7 +85,7 @@ def test_every_real_file_has_a_data_page(shared_data):
 def test_names_and_values_stay_text():
     name, value = '<img src=x> "R&D"', "<b>x</b>"
     frame = pd.DataFrame({"y": ["a", "b"] * 5, name: [value, "no"] * 5})
-    row = listed(on(upload(visit(), "t.csv", csv(frame)), "data"))[name]
+    row = listed(go(upload(visit(), "t.csv", csv(frame)), "data"))[name]
     assert value in row.text
     assert not row.select("img, b")
 
@@ -98,8 +93,8 @@ def test_names_and_values_stay_text():
 def test_a_failed_reading_can_be_put_right_where_it_failed():
     data = PETS.replace(b"dog", "пёс".encode("cp1251"))
     app = upload(visit(max_depth="1"), "pets.csv", data)
-    app = choose(on(app, "data"), "encoding", "utf-8 (Unicode)")
-    app = on(app, "explore")
+    app = choose(go(app, "data"), "encoding", "utf-8 (Unicode)")
+    app = go(app, "explore")
     assert "not in the encoding" in said(app)
     assert "weight,legs,pet" in app.code[0].value
     app = choose(app, "encoding", "windows-1251 (Cyrillic)")
@@ -108,7 +103,7 @@ def test_a_failed_reading_can_be_put_right_where_it_failed():
 
 
 def test_undo_brings_back_what_a_wrong_header_row_dropped():
-    app = choose(on(upload(visit(), "pets.csv", PETS), "data"), "target", "legs")
+    app = choose(go(upload(visit(), "pets.csv", PETS), "data"), "target", "legs")
     before = url(app)
     app = choose(app, "header_row", "Line 3")
     assert list(listed(app)) == ["2", "2 (2)", "cat"]
@@ -140,7 +135,7 @@ def test_ambiguous_dates_are_settled_beside_their_warning(remedy, latest):
     rows = "".join(f"01/{n:02}/2024,{'ab'[n % 2]}\n" for n in range(1, 13))
     app = press(upload(visit(), "t.csv", f"when,y\n{rows}".encode()), remedy)
     assert "ambiguous" not in text(app)
-    assert f"to 2024-{latest}" in listed(on(app, "data"))["when"].text
+    assert f"to 2024-{latest}" in listed(go(app, "data"))["when"].text
 
 
 def test_a_giveaway_can_be_added_and_left_out_beside_its_warning(shared_data):
@@ -158,28 +153,28 @@ def test_balancing_answers_the_warning_of_imbalance():
     assert url(app)["class_weight"] == "balanced"
     assert "imbalanced" not in text(app)
     exercise = visit(dataset="churn", hide_controls='["more_limits"]')
-    assert not [button for button in exercise.button if "Balance" in button.label]
+    assert not buttons(exercise, "Balance")
 
 
 def test_duplicates_offer_the_id_that_keeps_them_together():
-    app = on(upload(visit(), "visits.csv", csv(VISITS.drop(columns="day"))), "data")
+    app = go(upload(visit(), "visits.csv", csv(VISITS.drop(columns="day"))), "data")
     app = press(app, 'Keep each "patient id" together')
     assert "15 of the 50 groups" in text(app)
     assert "duplicate" not in text(app)
 
 
 def test_the_latest_rows_and_whole_groups_can_be_the_test_rows():
-    app = again(with_holdout(on(upload(visit(), "visits.csv", csv(VISITS)), "data")))
-    app = choose(with_holdout(app), "holdout", "latest")
+    app = again(unfolded(go(upload(visit(), "visits.csv", csv(VISITS)), "data"), "holdout"))
+    app = choose(unfolded(app, "holdout"), "holdout", "latest")
     assert f"from {VISITS['day'][140]:%Y-%m-%d} on" in text(app)
-    app = choose(again(with_holdout(app)), "holdout", "groups")
+    app = choose(again(unfolded(app, "holdout")), "holdout", "groups")
     assert "Choose the holdout column" in said(app)
     assert "15 of the 50 groups" in text(choose(app, "holdout_column", "patient id"))
 
 
 def test_a_second_file_is_private_is_named_in_the_link_and_goes_when_replaced():
     def give(app, name, rows):
-        return upload(again(with_holdout(app)), name, csv(rows), "second_file")
+        return upload(again(unfolded(app, "holdout")), name, csv(rows), "second_file")
 
     iris = load_sample(Settings()).frame
     owner = give(visit(holdout="file"), "mine.csv", iris[:7])
@@ -188,9 +183,7 @@ def test_a_second_file_is_private_is_named_in_the_link_and_goes_when_replaced():
     guest = visit(**url(owner))
     assert "mine.csv" in said(guest)
     assert "9 unseen rows" in scores(give(guest, "mine.csv", iris[:9]))
-    made = [
-        weakref.ref(e.value) for e in owner.session_state[current.TEST_FILE].shelf._entries.values()
-    ]
+    made = made_from(owner, "test_rows")
     owner = again(give(owner, "other.csv", iris[:5]))
     gc.collect()
     assert made
@@ -199,12 +192,6 @@ def test_a_second_file_is_private_is_named_in_the_link_and_goes_when_replaced():
 
 
 def test_pasting_keeps_the_upload_and_its_link_asks_for_the_table():
-    def paste(app, cells):
-        app.session_state["paste"] = True
-        again(app).text_area(key="paste_text").set_value(cells)
-        app.session_state["paste"] = True
-        return press(app, "Use this table")
-
     cells = PETS.decode().replace(",", "\t").replace("dog", "fox")
     app = paste(upload(visit(), "pets.csv", PETS), " ")
     assert "Paste some cells" in said(app)
@@ -219,7 +206,7 @@ def test_pasting_keeps_the_upload_and_its_link_asks_for_the_table():
 def test_a_wide_table_is_sent_a_page_at_a_time_and_can_be_searched():
     cells = np.random.default_rng(0).integers(0, 9, (40, 2000))
     frame = pd.DataFrame(cells).add_prefix("gene ")
-    app = on(upload(visit(), "wide.csv", csv(frame)), "data")
+    app = go(upload(visit(), "wide.csv", csv(frame)), "data")
     assert len(listed(app)) == 25
     assert list(app.dataframe[0].value) == ["Line in file", *listed(app)]
     app = again(app.text_input(key="find_column").set_value("GENE 123"))
@@ -243,8 +230,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_a_shared_file_is_read_once_for_everyone_and_again_when_it_changes(folder, monkeypatch):
-    reads, read = [], current.read_table
-    monkeypatch.setattr(current, "read_table", lambda *file: reads.append(1) or read(*file))
+    reads = []
+    watch_reads(reads.append, monkeypatch.setattr)
     first = choose(visit(), "dataset", "pets.csv")
     assert cards(visit(**url(first)))["R"]["title"] == ["dog"]
     assert len(reads) == 1
@@ -274,7 +261,7 @@ def drawing(classes, count=60):
 
 def test_the_regions_on_the_canvas_hold_the_points_of_their_class():
     canvas = sent(
-        on(visit(dataset="drawn", drawing=drawing([1, 3]), test_size="0"), "data"), "canvas"
+        go(visit(dataset="drawn", drawing=drawing([1, 3]), test_size="0"), "data"), "canvas"
     )
     assert len(canvas["points"]) == 60
     for code, x, _ in canvas["points"]:
@@ -282,12 +269,20 @@ def test_the_regions_on_the_canvas_hold_the_points_of_their_class():
         assert colour == canvas["brushes"][code]["colour"]
 
 
-@pytest.mark.parametrize("points", [drawing([1, 3]), drawing([2], 1), ""], ids=len)
-def test_a_drawing_works_on_every_page(points):
+@pytest.mark.parametrize(
+    ("points", "refusing", "why"),
+    [
+        (drawing([1, 3]), set(), ""),
+        (drawing([2], 1), {"tune"}, "needs at least 2 rows"),
+        ("", set(PAGES) - {"data", "learn"}, "has no points yet"),
+    ],
+    ids=["two classes", "one point", "empty"],
+)
+def test_a_drawing_works_on_every_page_or_is_told_what_it_lacks(points, refusing, why):
     app = visit(dataset="drawn", drawing=points, n_estimators="5", class_weight="balanced")
     for page in PAGES:
-        app = on(app, page)
-        assert len(points) <= 3 or not app.error, page
+        app = go(app, page)
+        assert [why in e.value for e in app.error] == ([True] if page in refusing else []), page
 
 
 def test_a_drawing_waits_outside_the_link_while_other_data_is_open():
@@ -298,6 +293,6 @@ def test_a_drawing_waits_outside_the_link_while_other_data_is_open():
 
 
 def test_the_canvas_does_not_give_away_the_answer_to_an_exercise():
-    app = on(visit(dataset="drawn", drawing=drawing([0, 1]), answer="hidden"), "data")
+    app = go(visit(dataset="drawn", drawing=drawing([0, 1]), answer="hidden"), "data")
     assert "regions" not in sent(app, "canvas")
-    assert not [part for part in app.get("bidi_component") if "scene" in part.proto.json]
+    assert "scene" not in "".join(components(app).values())

@@ -1,37 +1,21 @@
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from explorer.ui.forest.views import TABS
-from explorer.ui.session.cache import LruCache
-from explorer.ui.session.current import Upload
-from tests.support import CHECKOUT
+from tests.ui.visitor import again, components, control, sent, visit
 
 
-def visit(table=None, **query):
-    app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=90)
-    app.query_params.update({"n_estimators": "5"} | query)
+def forest(table=None, **query):
+    """The Forest page, on a sample or on a table whose last column is the target."""
     if table is not None:
-        data = table.to_csv(index=False).encode()
-        app.session_state["upload"] = Upload("table.csv", data, LruCache(2**30))
-        app.query_params.update(dataset="upload", target=table.columns[-1])
-    app.switch_page("explorer/ui/pages/forest.py").run()
-    assert not app.exception
+        file = "table.csv", table.to_csv(index=False).encode()
+        query |= {"files": {"table": file}, "dataset": "upload", "target": table.columns[-1]}
+    app = visit("forest", **{"n_estimators": "5"} | query)
     assert not app.error
     return app
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    """What each figure's component was given, by its key."""
-    given = {}
-    monkeypatch.setattr(
-        "explorer.ui.components.figures.mount",
-        lambda script, data, key, **events: given.update({key: str(data)}),
-    )
-    return given
 
 
 @pytest.mark.parametrize("tab", TABS)
@@ -44,26 +28,29 @@ def shown(monkeypatch):
     ],
 )
 def test_every_tab_opens_from_a_link(tab, query):
-    app = visit(forest=tab, **query)
+    app = forest(forest=tab, **query)
     assert [each.label for each in app.tabs if len(each)] == [TABS[tab]]
 
 
-def test_users_text_stays_text(shown):
+def test_users_text_stays_text():
     x = np.arange(60.0) % 13
     table = pd.DataFrame({"<u>x": x, "<u>z": x % 5, "y": np.where(x > 6, "<u>a", "<u>b")})
+    shown = {}
     for tab in TABS:
-        visit(table, forest=tab, row="1")
-    assert all("&lt;u&gt;" in shown[key] for key in ("ballot", "roots", "importances", "vote_line"))
-    assert not [key for key, data in shown.items() if "<u>" in data and "'html'" in data]
+        app = forest(table, forest=tab, row="1")
+        shown |= {key: sent(app, key).get("html", "") for key in components(app)}
+    soups = {key: BeautifulSoup(html, "html.parser") for key, html in shown.items()}
+    assert all("<u>" in soups[key].text for key in ("ballot", "roots", "importances", "vote_line"))
+    assert [key for key, soup in soups.items() if soup.u] == []
 
 
 def test_stepping_through_rows_passes_over_those_with_no_target():
     table = pd.DataFrame({"x": np.arange(30) % 7, "y": ["a", "b", None] * 10})
-    app = visit(table, forest="vote", row="1")
-    app.number_input(key="Selection.row").increment().run()
-    assert app.number_input(key="Selection.row").value == 4
-    app.number_input(key="Selection.row").decrement().run()
-    assert app.number_input(key="Selection.row").value == 2
+    app = forest(table, forest="vote", row="1")
+    again(control(app, "row").increment())
+    assert control(app, "row").value == 4
+    again(control(app, "row").decrement())
+    assert control(app, "row").value == 2
 
 
 def test_a_point_leads_to_the_vote_and_a_vote_to_its_tree(page):

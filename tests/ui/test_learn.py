@@ -1,14 +1,12 @@
 """The Learn page."""
 
-import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
 from explorer.ui.learn.catalogue import LESSONS
-from tests.ui.test_explore import PETS, again, said, sent, upload, url
-from tests.ui.test_links import go, open_link
+from tests.ui.visitor import PETS, again, cards, go, open_link, said, sent, upload, url
 
 
 def answer(app, choice):
@@ -56,7 +54,7 @@ def test_a_lesson_leaves_the_visitors_file_and_settings_alone():
 def test_a_link_moves_only_what_the_step_offers(query, leaves):
     app = open_link(f"/learn?lesson=trees&{query}")
     assert (url(app)["dataset"], url(app)["seed"]) == ("wifi", "0")
-    assert sum(card["leaf"] for card in json.loads(sent(app, "tree")["scene"])["nodes"]) == leaves
+    assert sum(card["leaf"] for card in cards(app).values()) == leaves
 
 
 def test_a_link_to_no_lesson_says_so_and_one_past_the_end_opens_the_last_step():

@@ -7,13 +7,23 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from explorer.schema import Subset, Threshold
 from explorer.settings import Settings, from_query
 from explorer.ui.shell.main import PAGES
-from tests.support import CHECKOUT
-from tests.ui.test_explore import again, cards, said, sent, upload, url
+from tests.ui.visitor import (
+    again,
+    buttons,
+    cards,
+    components,
+    go,
+    open_link,
+    press,
+    said,
+    sent,
+    upload,
+    url,
+)
 
 RELEASED = json.loads(Path(__file__).with_name("links_version_1.json").read_text("utf-8"))
 """Never edit an entry: people have these links."""
@@ -21,23 +31,9 @@ FORCED = '[["","at-most","age",["50"]]]'
 OVER_PLAIN_HTTP = "delete Navigator.prototype.clipboard"
 
 
-def go(app, page):
-    app.query_params.clear()
-    return again(app.switch_page(f"explorer/ui/pages/{page}.py"))
-
-
-def open_link(link):
-    app, parts = AppTest.from_file(CHECKOUT / "app.py", default_timeout=120), urlsplit(link)
-    app.switch_page(f"explorer/ui/pages/{parts.path[1:] or 'explore'}.py")
-    app.query_params.update(parse_qsl(parts.query))
-    return again(app)
-
-
 def drawn(app):
     """All that the page's components were given, but for links."""
-    return "\n".join(
-        c.proto.json for c in app.get("bidi_component") if "link.js" not in c.proto.json
-    )
+    return "\n".join(data for data in components(app).values() if "link.js" not in data)
 
 
 def outline(run):
@@ -131,9 +127,9 @@ def test_an_empty_root_keeps_carts_answer_from_other_pages_until_asked():
     app = open_link("/splits?dataset=purchases&test_size=0&answer=hidden")
     for page in ("explore", "compare", "tune", "forest", "predict"):
         assert not drawn(go(app, page))
-        assert not [button for button in app.button if "CART" in button.label]
-    (ask,) = [button for button in go(app, "splits").button if button.label == "Show CART's answer"]
-    assert "67500" in drawn(go(again(ask.click()), "compare"))
+        assert not buttons(app, "CART")
+    press(go(app, "splits"), "Show CART's answer")
+    assert "67500" in drawn(go(app, "compare"))
 
 
 def test_presenting_lasts_into_a_lesson_and_out_again():

@@ -13,10 +13,21 @@ from benchmarks.visitor import visit as connect
 from explorer.schema import ExplorerError
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
-from explorer.ui.session import current
 from tests import support
-from tests.ui.test_data import on, with_holdout
-from tests.ui.test_explore import PETS, again, cards, said, upload, url, visit
+from tests.ui.visitor import (
+    PETS,
+    again,
+    cards,
+    go,
+    held,
+    made_from,
+    paste,
+    said,
+    unfolded,
+    upload,
+    url,
+    visit,
+)
 
 FOXES = PETS.replace(b"dog", b"fox")
 
@@ -86,10 +97,7 @@ def test_a_refused_upload_leaves_the_table_and_the_settings(full):
 def test_a_refused_paste_stays_in_its_box(full):
     app = visit()
     full()
-    app.session_state["paste"] = True
-    again(app).text_area(key="paste_text").set_value(PETS.decode())
-    app.session_state["paste"] = True
-    app = again(next(b for b in app.button if b.label == "Use this table").click())
+    app = paste(app, PETS.decode())
     assert "no room" in said(app)
     assert app.text_area(key="paste_text").value == PETS.decode()
     assert url(app)["dataset"] == "iris"
@@ -97,25 +105,25 @@ def test_a_refused_paste_stays_in_its_box(full):
 
 def test_a_refused_test_file_leaves_the_one_before(full):
     app = upload(visit(dataset="upload", holdout="file"), "pets.csv", PETS)
-    app = upload(again(with_holdout(app)), "first.csv", PETS, "second_file")
+    app = upload(again(unfolded(app, "holdout")), "first.csv", PETS, "second_file")
     full()
-    app = upload(with_holdout(app), "second.csv", FOXES, "second_file")
+    app = upload(unfolded(app, "holdout"), "second.csv", FOXES, "second_file")
     assert "no room for second.csv" in said(app)
-    assert app.session_state[current.TEST_FILE].name == url(app)["test_file"] == "first.csv"
+    assert held(app, "test_rows") == url(app)["test_file"] == "first.csv"
 
 
 def test_new_rows_are_refused_too(full):
-    app = on(visit(predict="many-rows"), "predict")
+    app = visit("predict", predict="many-rows")
     full()
     app = upload(app, "new.csv", PETS, "new_rows_box")
     assert "no room for new.csv" in said(app)
-    assert "new_rows" not in app.session_state
+    assert held(app, "new_rows") is None
 
 
 def test_removing_an_upload_frees_its_forest_too():
-    app = on(upload(visit(), "pets.csv", PETS), "forest")
-    made = [weakref.ref(e.value) for e in app.session_state["upload"].shelf._entries.values()]
-    app = again(on(app, "explore").button(key="remove").click())
+    app = go(upload(visit(), "pets.csv", PETS), "forest")
+    made = made_from(app, "table")
+    app = again(go(app, "explore").button(key="remove").click())
     gc.collect()
     assert len(made) >= 3
     assert [ref() for ref in made] == [None] * len(made)
@@ -124,14 +132,14 @@ def test_removing_an_upload_frees_its_forest_too():
 
 WATCHED_APP = """
 import weakref
-from explorer.ui import asgi, current, memory
+from explorer.ui.server import asgi, memory
+from tests.ui.visitor import watch_reads
 
 def watched(made):
     weakref.finalize(made, print, "Freed", type(made).__name__, flush=True)
     return made
 
-read_table = current.read_table
-current.read_table = lambda *given: watched(read_table(*given))
+watch_reads(watched)
 memory.admit = lambda upload, *_: watched(upload)
 asgi.SWEEP_SECONDS = 0.5
 from explorer.cli import main
@@ -152,7 +160,7 @@ def test_a_departed_visitors_upload_goes_though_nobody_else_comes(tmp_path):
 
     port, log = support.unused_port(), tmp_path / "server.log"
     command = [support.script("python"), "-c", WATCHED_APP, "serve", "--port", str(port)]
-    brief = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}
+    brief = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1", "PYTHONPATH": str(support.CHECKOUT)}
     with support.running(command, port, tmp_path, brief) as address:
         asyncio.run(come_and_go(address))
         deadline = time.monotonic() + 60

@@ -4,48 +4,24 @@ import json
 import re
 import sqlite3
 from datetime import date, datetime
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
-from explorer.ui.session.cache import LruCache
-from explorer.ui.session.current import Upload
 from tests.support import CHECKOUT
+from tests.ui.browsing import choose_file, download
+from tests.ui.visitor import again, choose, control, follow, sent, visit
 
 TABS = ["One row", "Many rows", "Rules", "Class of interest", "Export"]
 VERSION_1 = (CHECKOUT / "tests/exports/models/version-1.json").read_bytes()
 
 
-class Visitor:
-    """The page under AppTest, which does not keep a component's HTML itself."""
-
-    def __init__(self, shown, files, query):
-        self.shown = shown
-        self.app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=90)
-        self.app.query_params.update(query)
-        for slot, (name, data) in files.items():
-            self.app.session_state[slot] = Upload(name, data, LruCache(2**30))
-        self.app.switch_page("explorer/ui/pages/predict.py")
-        self.run()
-
-    def run(self, tab=None):
-        if tab:
-            self.app.query_params["predict"] = tab.lower().replace(" ", "-")
-        self.app.run()
-        assert not self.app.exception
-        return self.app
+def open_tab(app, tab):
+    return follow(app, predict=tab.lower().replace(" ", "-"))
 
 
-@pytest.fixture
-def visit(monkeypatch):
-    shown = {}
-    monkeypatch.setattr(
-        "explorer.ui.components.figures.mount",
-        lambda script, data, key, **events: shown.update({key: data.get("html")}),
-    )
-    return lambda files=None, **query: Visitor(shown, files or {}, query)
+def html(app, key):
+    return sent(app, key)["html"]
 
 
 @pytest.mark.parametrize(
@@ -57,121 +33,109 @@ def visit(monkeypatch):
         {"dataset": "iris", "max_depth": "0", "positive_class": "setosa", "row": "3"},
     ],
 )
-def test_every_tab_opens(visit, query):
-    visitor = visit(**query)
+def test_every_tab_opens(query):
+    app = visit("predict", **query)
     for tab in TABS:
-        assert not visitor.run(tab).error
+        assert not open_tab(app, tab).error
 
 
 @pytest.mark.parametrize("name", ["markup-names", "forty-classes", "one-class", "rare-class"])
-def test_every_tab_opens_on_awkward_files(visit, shared_data, name):
+def test_every_tab_opens_on_awkward_files(shared_data, name):
     file = f"{name}.csv", (shared_data / "cases" / f"{name}.csv").read_bytes()
-    visitor = visit({"upload": file, "new_rows": file}, dataset="upload")
+    app = visit("predict", {"table": file, "new_rows": file}, dataset="upload")
     for tab in TABS:
-        assert not visitor.run(tab).error
+        assert not open_tab(app, tab).error
 
 
-def test_the_form_predicts_and_takes_a_blank(visit):
-    visitor = visit(dataset="purchases", test_size="0")
-    visitor.app.number_input("feature.number.income").set_value(67500.0)
-    visitor.app.number_input("feature.number.age").set_value(30.0)
-    visitor.run()
-    assert "income is 67500 (at most 67500) and age is 30" in visitor.shown["prediction"]
-    assert "From the 4 training rows" in visitor.shown["prediction"]
-    assert "change income from 67500 to 75000" in visitor.shown["alternatives"]
+def test_the_form_predicts_and_takes_a_blank():
+    app = visit("predict", dataset="purchases", test_size="0")
+    app.number_input("feature.number.income").set_value(67500.0)
+    app.number_input("feature.number.age").set_value(30.0)
+    again(app)
+    assert "income is 67500 (at most 67500) and age is 30" in html(app, "prediction")
+    assert "From the 4 training rows" in html(app, "prediction")
+    assert "change income from 67500 to 75000" in html(app, "alternatives")
 
-    visitor.app.multiselect("fixed").set_value([1])
-    visitor.run()
-    assert "change age from 30 to 45" in visitor.shown["alternatives"]
+    app.multiselect("fixed").set_value([1])
+    again(app)
+    assert "change age from 30 to 45" in html(app, "alternatives")
 
-    visitor.app.number_input("feature.number.age").set_value(None)
-    visitor.run("Rules")
-    visitor.run("One row")
-    assert visitor.app.number_input("feature.number.income").value == 67500
-    assert "age is missing" in visitor.shown["prediction"]
-
-
-def test_the_form_starts_from_a_chosen_row(visit):
-    visitor = visit(dataset="purchases", test_size="0")
-    visitor.app.number_input("start_row").set_value(2)
-    assert visitor.run().number_input("feature.number.age").value == 45
+    app.number_input("feature.number.age").set_value(None)
+    open_tab(app, "Rules")
+    open_tab(app, "One row")
+    assert app.number_input("feature.number.income").value == 67500
+    assert "age is missing" in html(app, "prediction")
 
 
-def test_a_model_file_predicts_with_dates_and_categories(visit):
-    visitor = visit({"model_file": ("m.json", VERSION_1)})
-    visitor.app.selectbox("feature.category.plan").set_value(0)
-    visitor.app.date_input("feature.date.joined").set_value(date(2024, 2, 13))
-    visitor.run()
-    assert "joined is 2024-02-13 (after 2024-02-12)" in visitor.shown["prediction"]
-    assert "From the 13 training rows" in visitor.shown["prediction"]
-    assert not visitor.run("Export").error
+def test_the_form_starts_from_a_chosen_row():
+    app = visit("predict", dataset="purchases", test_size="0")
+    app.number_input("start_row").set_value(2)
+    assert again(app).number_input("feature.number.age").value == 45
 
 
-def test_a_suggested_time_survives_its_field_and_changes_the_answer(visit):
+def test_a_model_file_predicts_with_dates_and_categories():
+    app = visit("predict", {"model": ("m.json", VERSION_1)})
+    app.selectbox("feature.category.plan").set_value(0)
+    app.date_input("feature.date.joined").set_value(date(2024, 2, 13))
+    again(app)
+    assert "joined is 2024-02-13 (after 2024-02-12)" in html(app, "prediction")
+    assert "From the 13 training rows" in html(app, "prediction")
+    assert not open_tab(app, "Export").error
+
+
+def test_a_suggested_time_survives_its_field_and_changes_the_answer():
     rows = "".join(
         f"2024-03-01 09:00:{s:02},{'late' if 20 < s < 30 else 'ok'}\n" for s in range(60)
     )
     file = "t.csv", f"at,y\n{rows}".encode()
-    visitor = visit({"upload": file}, dataset="upload", test_size="0", row="0")
-    before = visitor.shown["prediction"].partition("Because")[0]
-    suggested = re.search(r" to (\S+ \S+) \(so that", visitor.shown["alternatives"])[1]
-    visitor.app.datetime_input("feature.date.at").set_value(datetime.fromisoformat(suggested))
-    visitor.run()
-    assert f"at is {suggested}" in visitor.shown["prediction"]
-    assert not visitor.shown["prediction"].startswith(before)
+    app = visit("predict", {"table": file}, dataset="upload", test_size="0", row="0")
+    before = html(app, "prediction").partition("Because")[0]
+    suggested = re.search(r" to (\S+ \S+) \(so that", html(app, "alternatives"))[1]
+    app.datetime_input("feature.date.at").set_value(datetime.fromisoformat(suggested))
+    again(app)
+    assert f"at is {suggested}" in html(app, "prediction")
+    assert not html(app, "prediction").startswith(before)
 
 
-def test_a_damaged_model_file_is_explained(visit):
-    app = visit({"model_file": ("m.json", VERSION_1[:-50])}).app
+def test_a_damaged_model_file_is_explained():
+    app = visit("predict", {"model": ("m.json", VERSION_1[:-50])})
     assert "damaged" in app.error[0].value
 
 
-def test_new_rows_that_lack_a_column_are_told_so(visit):
-    visitor = visit(
-        {"new_rows": ("new.csv", b"age,id\n30,1\n")}, dataset="purchases", test_size="0"
+def test_new_rows_that_lack_a_column_are_told_so():
+    app = visit(
+        "predict", {"new_rows": ("new.csv", b"age,id\n30,1\n")}, dataset="purchases", test_size="0"
     )
-    assert '"income"' in visitor.run("Many rows").error[0].value
+    assert '"income"' in open_tab(app, "Many rows").error[0].value
 
 
-def test_the_cost_of_a_miss_sets_the_cutoff_and_finds_more(visit):
-    visitor = visit(dataset="churn", positive_class="left")
+def test_the_cost_of_a_miss_sets_the_cutoff_and_finds_more():
+    app = visit("predict", dataset="churn", positive_class="left")
 
     def found():
-        sentence = next(m.value for m in visitor.app.markdown if "the tree finds" in m.value)
+        sentence = next(m.value for m in app.markdown if "the tree finds" in m.value)
         return int(sentence.split("finds ")[1].split()[0])
 
-    visitor.run("Class of interest")
+    open_tab(app, "Class of interest")
     before = found()
-    visitor.app.number_input("miss_cost").set_value(9.0)
-    assert visitor.run().slider("Settings.cutoff").value == 10
+    app.number_input("miss_cost").set_value(9.0)
+    assert control(again(app), "cutoff").value == 10
     assert found() > before
 
 
-def test_with_balanced_classes_the_cutoff_slider_is_a_share_of_rows(visit):
-    visitor = visit(dataset="churn", positive_class="left", class_weight="balanced")
-    visitor.run("Class of interest").slider("Settings.cutoff").set_value(20.0)
-    app = visitor.run()
-    assert (app.slider("Settings.cutoff").value, app.number_input("miss_cost").value) == (20, 4)
+def test_with_balanced_classes_the_cutoff_slider_is_a_share_of_rows():
+    app = visit("predict", dataset="churn", positive_class="left", class_weight="balanced")
+    choose(open_tab(app, "Class of interest"), "cutoff", 20.0)
+    assert (control(app, "cutoff").value, app.number_input("miss_cost").value) == (20, 4)
     assert "20%" in app.button("in_force_cutoff").label
 
 
-def test_exports_are_not_made_until_they_are_asked_for(visit, monkeypatch):
+def test_exports_are_not_made_until_they_are_asked_for(monkeypatch):
     made = []
     monkeypatch.setattr("explorer.exports.formats.Format._write", made.append)
-    app = visit().run("Export")
+    app = visit("predict", predict="export")
     assert (len(app.get("download_button")), made) == (9, [])
     assert "DecisionTreeClassifier(max_depth=3)" in app.code[0].value
-
-
-def download(page, label):
-    with page.expect_download() as started:
-        page.locator(".stDownloadButton").get_by_text(label).click()
-    return Path(started.value.path()).read_bytes()
-
-
-def upload(place, name, data):
-    file = {"name": name, "mimeType": "text/plain", "buffer": data}
-    place.locator("input[type=file]").set_input_files(file)
 
 
 def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
@@ -201,12 +165,12 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
 
     page.goto("/predict?dataset=iris")
     page.get_by_role("button", name="Open a model").click()
-    upload(page.get_by_test_id("stPopoverBody"), "shop.json", model)
+    choose_file(page.get_by_test_id("stPopoverBody"), "shop.json", model)
     expect(page.get_by_text("with your model file")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="Many rows").click()
     rows = b"note,income,age\n=1+1,67500,41.5\nb,67501,20\nc,1,\n"
-    upload(page.locator(".st-key-new_rows_box"), "new.csv", rows)
+    choose_file(page.locator(".st-key-new_rows_box"), "new.csv", rows)
     page.get_by_text("How the file is read").click()
     expect(page.get_by_text("Decimal mark")).to_be_visible()
     text = download(page, "As CSV").decode("utf-8-sig")

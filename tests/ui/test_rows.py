@@ -5,10 +5,8 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.ui.test_data import on, press
-from tests.ui.test_explore import again, upload, url, visit
-from tests.ui.test_predict import download
-from tests.ui.test_predict import upload as choose_file
+from tests.ui.browsing import choose_file, download
+from tests.ui.visitor import buttons, choose, go, press, upload, url, visit
 
 ORDERS = pd.DataFrame(
     {
@@ -23,13 +21,13 @@ FILE = f"Orders\n\n{ORDERS.to_csv(index=False)},,,{ORDERS['price'].sum()},\n".en
 
 
 def test_a_skipped_line_is_put_back_from_its_notice_and_the_link_says_so():
-    app = on(upload(visit(), "orders.csv", FILE.removeprefix(b"Orders\n\n")), "data")
+    app = go(upload(visit(), "orders.csv", FILE.removeprefix(b"Orders\n\n")), "data")
     app = press(app, "Put back")
     assert url(app)["keep_lines"] == "902"
-    assert not [button for button in app.button if button.label == "Put back"]
-    app = again(app.text_input(key="Settings.keep_lines").set_value("x"))
+    assert not buttons(app, "Put back")
+    app = choose(app, "keep_lines", "x")
     assert "such as 7,20-25" in app.error[0].value
-    app = again(app.text_input(key="Settings.keep_lines").set_value(""))
+    app = choose(app, "keep_lines", "")
     assert not app.error and "keep_lines" not in url(app)
 
 

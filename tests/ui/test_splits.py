@@ -7,28 +7,27 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
-from tests.support import CHECKOUT
-from tests.ui.test_explore import again, said, sent, url
+from tests.ui.visitor import (
+    again,
+    buttons,
+    cards,
+    choose,
+    components,
+    press,
+    said,
+    sent,
+    text,
+    url,
+    visit,
+)
 
 PURCHASES = {"dataset": "purchases", "test_size": "0"}
 AGE_30 = '[["","at-most","age",["30"]]]'
 
 
-def visit(page, **query):
-    app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=120)
-    app.query_params.update(query)
-    return again(app.switch_page(f"explorer/ui/pages/{page}.py"))
-
-
-def press(app, label):
-    return again(next(button for button in app.button if label in button.label).click())
-
-
 def titles(app, key="splits_tree"):
-    nodes = json.loads(sent(app, key)["scene"])["nodes"]
-    return {card["path"]: " ".join(card["title"]) for card in nodes}
+    return {path: " ".join(card["title"]) for path, card in cards(app, key).items()}
 
 
 def on_trial(app):
@@ -53,7 +52,7 @@ def test_a_threshold_that_cannot_split_gets_a_message_and_cannot_be_used(typed, 
     app = visit("splits", node="L", **PURCHASES)
     again(app.text_input(key="trial.Threshold").input(typed))
     assert says in said(app)
-    assert next(button for button in app.button if button.label == "Use this split").disabled
+    assert buttons(app, "Use this split")[0].disabled
 
 
 def test_categories_and_the_side_for_missing_rows_can_be_chosen():
@@ -69,14 +68,14 @@ def test_categories_and_the_side_for_missing_rows_can_be_chosen():
 def test_an_exercise_starts_empty_and_keeps_carts_answer_back_until_asked():
     app = visit("splits", answer="hidden", **PURCHASES)
     assert list(titles(app)) == [""]
-    assert not any("CART" in part.proto.json for part in app.get("bidi_component"))
+    assert "CART" not in "".join(components(app).values())
     assert "67500" in sent(press(app, "Show CART's answer"), "story")["html"]
 
 
 @pytest.mark.parametrize("page", ["explore", "splits", "compare"])
 def test_every_page_says_that_the_tree_was_edited(page):
     app = visit(page, edits=AGE_30, **PURCHASES)
-    assert any("edited by hand" in text.value for text in app.markdown)
+    assert "edited by hand" in text(app)
     assert "edits" not in url(press(app, "Back to CART's tree"))
 
 
@@ -107,7 +106,7 @@ def test_identical_trees_are_named_and_each_offer_leads_to_trees_that_differ():
 
 def test_any_settings_can_be_compared_and_the_link_keeps_them():
     app = visit("compare", dataset="moons")
-    again(app.multiselect(key="CompareView.versus").set_value(["max_depth", "ccp_alpha"]))
+    choose(app, "versus", ["max_depth", "ccp_alpha"])
     again(app.select_slider(key="versus.max_depth").set_value(1))
     assert len(titles(app, "tree_b")) == 3
     assert titles(visit("compare", **url(app)), "tree_b") == titles(app, "tree_b")

@@ -2,24 +2,10 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.testing.v1 import AppTest
 
 from explorer.experiments.tune import NO_LIMITS, settings_map
 from explorer.experiments.wording import value_text
-from tests.support import CHECKOUT
-
-
-def visit(**query):
-    app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=90)
-    app.query_params.update(query)
-    app.switch_page("explorer/ui/pages/tune.py").run()
-    assert not app.exception
-    return app
-
-
-def press(app, label):
-    next(button for button in app.button if label in button.label).click().run()
-    assert not app.exception
+from tests.ui.visitor import choose, press, url, visit
 
 
 def good_tree(run_of, dataset):
@@ -39,31 +25,31 @@ def good_tree(run_of, dataset):
     ],
 )
 def test_every_tab_opens_from_a_link(tab, query):
-    app = visit(tune=tab, **query)
+    app = visit("tune", tune=tab, **query)
     assert not app.error
     assert [each.label.lower() for each in app.tabs if len(each)] == [tab.replace("-", " ")]
 
 
 def test_too_many_folds_is_a_message_beside_the_remedy():
-    app = visit(dataset="purchases", folds="20")
+    app = visit("tune", dataset="purchases", folds="20")
     assert "Use 10 folds or fewer" in app.error[0].value
-    assert not app.selectbox(key="Checking.folds").select(3).run().error
+    assert not choose(app, "folds", 3).error
 
 
 def test_find_a_good_tree_lifts_other_limits_and_applies_its_choice(run_of):
-    app = visit(dataset="wine", ccp_alpha="0.4", min_samples_leaf="50")
+    app = visit("tune", dataset="wine", ccp_alpha="0.4", min_samples_leaf="50")
     press(app, "Find a good tree")
     expected = good_tree(run_of, "wine") | {"ccp_alpha": "0.0", "min_samples_leaf": "1"}
-    assert {name: app.query_params[name] for name in expected} == expected
+    assert {name: url(app)[name] for name in expected} == expected
 
 
 def test_the_pruning_slider_runs_from_the_full_tree_to_its_root():
-    app = visit(dataset="heart", tune="pruning")
+    app = visit("tune", dataset="heart", tune="pruning")
     press(app, "Start from the full tree")
-    assert app.query_params["max_depth"] == "none"
+    assert url(app)["max_depth"] == "none"
     assert app.select_slider(key="tune_alpha").options[-1].endswith("(1 leaf)")
     press(app, "Simplest")
-    assert float(app.query_params["ccp_alpha"]) == app.select_slider(key="tune_alpha").value > 0
+    assert float(url(app)["ccp_alpha"]) == app.select_slider(key="tune_alpha").value > 0
 
 
 def expect_in_url(page, settings):
