@@ -27,7 +27,7 @@ class Model:
 
     @property
     def task(self) -> Task:
-        return "regression" if self.tree.criterion == "squared_error" else "classification"
+        return self.tree.task
 
     @property
     def features(self) -> tuple[Column, ...]:

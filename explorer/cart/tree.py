@@ -11,7 +11,16 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED, Stop
 from explorer.cart.kernels.route import Routes, route
 from explorer.cart.ties import ties
-from explorer.schema import Column, Condition, Criterion, IsMissing, Subset, Threshold
+from explorer.schema import (
+    Column,
+    Condition,
+    Criterion,
+    IsMissing,
+    Subset,
+    Task,
+    Threshold,
+    criterion_info,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +69,10 @@ class Tree:
     @property
     def max_depth(self) -> int:
         return int(self.depth.max())
+
+    @property
+    def task(self) -> Task:
+        return criterion_info(self.criterion).task
 
     @cached_property
     def is_leaf(self) -> Bools:
@@ -211,7 +224,7 @@ class Tree:
 
     def with_class_counts(self, X: Floats, labels: Ints, weights: Floats | None) -> "Tree":
         """The tree that was grown on these rows, with `class_counts` if it needs them."""
-        if weights is None or self.criterion == "squared_error":
+        if weights is None or self.task == "regression":
             return self
         used = weights > 0
         return replace(self, class_counts=self.count_classes(self.apply(X)[used], labels[used]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.cut import cut
+from explorer.cart.cut import Limits, cut
 from explorer.cart.grow import Draw, grow
 from explorer.cart.kernels.presort import Presorted
 from explorer.cart.model import Model
@@ -30,8 +30,8 @@ class ParameterGroup:
     criterion: Criterion
     cuts: Floats
     """A row for each tree (see `cut_scores.CUT_BY`)."""
-    min_samples_leaf: int = 1
-    min_weight_fraction_leaf: float = 0.0
+    limits: Limits
+    """What the trees share. Those that `cuts` has are not read."""
     weigh: Callable[[Ints], Floats | None] | None = None
     """From the labels of a fold's training rows to their weights."""
     draw: Draw = field(default_factory=Draw)
@@ -134,11 +134,7 @@ def score_group(
         weights[fold.train] = of_train
     loosest = cuts.min(axis=0)
     loosest[DEPTH], loosest[LEAVES] = np.minimum(cuts[:, DEPTH], cuts[:, LEAVES] - 1).max(), np.inf
-    limits = limits_at(
-        loosest,
-        min_samples_leaf=group.min_samples_leaf,
-        min_weight_fraction_leaf=group.min_weight_fraction_leaf,
-    )
+    limits = limits_at(loosest, group.limits)
     deep = grow(data, group.criterion, limits, weights, fold.train, group.draw)
 
     scores = FoldScores(*np.full((3, len(cuts)), np.nan))
@@ -146,7 +142,9 @@ def score_group(
     if on_train:
         scored.append((fold.train, scores.train))
     for members, first_cut in _by_leaf_limit(cuts):
-        tree = deep if first_cut is None else cut(deep, replace(limits_at(first_cut), ccp_alpha=0))
+        tree = deep
+        if first_cut is not None:
+            tree = cut(deep, replace(limits_at(first_cut, group.limits), ccp_alpha=0))
         answers = Model(tree, Column(""), group.positive, group.cutoff).answers
         for rows, out in scored:
             totals, leaves = total_cuts(tree, answers, data.X[rows], y[rows], cuts[members])

@@ -3,6 +3,7 @@
 Each node is tallied once, as if it were a leaf. A cut's score is then a sum over its leaves.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,16 +39,16 @@ def cut_row(limits: Limits) -> list[float]:
     return [np.inf if value is None else float(value) for value in values]
 
 
-def limits_at(cut: Floats, **leaf_limits: float) -> Limits:
+def limits_at(cut: Floats, others: Limits) -> Limits:
     """The limits that one row of a table of cuts stands for."""
     depth, split, leaves, decrease, alpha = cut.tolist()
-    return Limits(
+    return replace(
+        others,
         max_depth=None if depth == np.inf else int(depth),
         min_samples_split=int(split),
         max_leaf_nodes=None if leaves == np.inf else int(leaves),
         min_impurity_decrease=decrease,
         ccp_alpha=alpha,
-        **leaf_limits,  # type: ignore[arg-type]
     )
 
 
@@ -55,7 +56,7 @@ def total_cuts(
     tree: Tree, answers: np.ndarray, X: Floats, actual: np.ndarray, cuts: Floats
 ) -> tuple[Totals, Ints]:
     """Each cut's totals on these rows, and its count of leaves. `max_leaf_nodes` is not applied."""
-    count, classifies = tree.node_count, tree.criterion != "squared_error"
+    count, classifies = tree.node_count, tree.task == "classification"
     nodes = Nodes(
         tree.children_right,
         tree.n_node_samples,

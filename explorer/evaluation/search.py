@@ -181,8 +181,7 @@ def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> Par
     return ParameterGroup(
         probe.checked_criterion(),
         cuts,
-        limits.min_samples_leaf,
-        limits.min_weight_fraction_leaf,
+        limits,
         partial(probe.weights, sample_weight=None) if weighs else None,
         Draw(drawn, probe.seed() if drawn < features else 0),
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import get_args
 
 import numpy as np
 
@@ -12,23 +13,23 @@ from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
 from explorer.explain.compare import Divergences, agree_down_to, divergences
 from explorer.run import Run, fit
-from explorer.settings import Settings, from_query, to_query
+from explorer.schema import criteria_for
+from explorer.settings import (
+    SETTINGS,
+    TREE_STAGES,
+    Option,
+    Settings,
+    encode,
+    from_query,
+    settings_at,
+)
 from explorer.text import shortened
 
 Change = tuple[str, str]
-"""A setting's name and its value, both spelt as in a link."""
+"""A setting's name and its value, both encoded as in a link."""
 
 COMPARABLE = (
-    "criterion",
-    "max_depth",
-    "min_samples_split",
-    "min_samples_leaf",
-    "max_leaf_nodes",
-    "min_impurity_decrease",
-    "ccp_alpha",
-    "class_weight",
-    "cutoff",
-    "merge_leaves",
+    *(s.name for s in settings_at(*TREE_STAGES) if s.name not in ("positive_class", "edits")),
     "edits",
 )
 """The settings that change a tree and leave its rows and features alone."""
@@ -126,32 +127,31 @@ def usual_changes(run: Run) -> tuple[Change, ...]:
     settings = run.settings
     if settings.edits:
         return (suggestion(run, "edits"),)
-    return (suggestion(run, "criterion" if run.model.task == "classification" else "max_depth"),)
+    return (suggestion(run, "criterion" if len(criteria_for(run.model.task)) > 1 else "max_depth"),)
 
 
 def suggestion(run: Run, name: str) -> Change:
     """Another value for one setting, of a size that suits the run."""
-    now, tree = run.settings, run.tree
-    some_rows, some_gain = max(len(run.train) // 10, 2), float(f"{tree.impurity[0] / 20:.1g}")
-    others: dict[str, object] = {
-        "criterion": "entropy" if now.criterion == "gini" else "gini",
-        "max_depth": max(tree.max_depth // 2, 1) if now.max_depth is None else now.max_depth + 2,
-        "min_samples_split": 2 if now.min_samples_split > 2 else 2 * some_rows,
-        "min_samples_leaf": 1 if now.min_samples_leaf > 1 else some_rows,
-        "max_leaf_nodes": None if now.max_leaf_nodes else max(tree.n_leaves // 2, 2),
-        "min_impurity_decrease": 0.0 if now.min_impurity_decrease else some_gain,
-        "ccp_alpha": 0.0 if now.ccp_alpha else some_gain,
-        "class_weight": None if now.class_weight else "balanced",
-        "cutoff": None if now.cutoff is not None else 0.25,
-        "merge_leaves": not now.merge_leaves,
-        "edits": (),
-    }
-    return change(name, others[name])
+    return name, encode(_other_value(run, SETTINGS[name]))
 
 
-def change(name: str, value: object) -> Change:
-    spelt = to_query(replace(Settings(), **{name: value}))  # type: ignore[arg-type]
-    return name, spelt.get(name, "[]" if name == "edits" else "none")
+def _other_value(run: Run, setting: Option) -> object:
+    now, tree = getattr(run.settings, setting.name), run.tree
+    if setting.name == "criterion":
+        return next((other for other in criteria_for(run.model.task) if other != now), now)
+    if setting.name == "max_depth":
+        return max(tree.max_depth // 2, 1) if now is None else now + 2
+    if now != setting.off or setting.name == "edits":
+        return setting.off
+    if setting.name == "max_leaf_nodes":
+        return max(tree.n_leaves // 2, 2)
+    if setting.is_gain:
+        return float(f"{tree.impurity[0] / 20:.1g}")
+    if setting.type is int:  # A number of rows.
+        return int(max(setting.low, 1)) * max(len(run.train) // 10, 2)
+    if setting.type is float:  # A share.
+        return min(setting.high, 1) / 4
+    return True if setting.type is bool else get_args(setting.type)[0]
 
 
 def changed(settings: Settings, changes: Iterable[Change]) -> tuple[Settings, list[str]]:

@@ -18,6 +18,7 @@ from explorer.evaluation.scoring import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all
 from explorer.experiments.validate import WORKERS, scorer_of
 from explorer.run import Run, limits_of
+from explorer.settings import Settings
 
 Features = Literal["sqrt", "all"]
 """How many features each split may choose from. All of them makes plain bagging."""
@@ -201,10 +202,16 @@ def _member_model(run: Run, recipe: ForestParameters, number: int, tree: Tree) -
     return replace(run.model, tree=tree.with_class_counts(data.X, data.labels, drawn))
 
 
+def root_settings(settings: Settings) -> Settings:
+    """Only what decides the question at the root, and so the cache key of `resampled_roots`."""
+    kept = settings.up_to("grow")
+    return replace(kept, edits=(), max_depth=1, min_samples_split=settings.min_samples_split)
+
+
 def resampled_roots(run: Run, progress: Progress = quietly) -> Floats:
     """For each feature, the share of `RESAMPLES` resamples on which it is the root."""
     data, recipe = run.study.training, recipe_for(run, "all")
-    stump = replace(recipe.limits, max_depth=1, min_impurity_decrease=0.0, ccp_alpha=0.0)
+    stump = limits_of(root_settings(run.settings))
     tasks = ((data, replace(recipe, limits=stump), number) for number in range(RESAMPLES))
     return root_shares(run_all(grow_member, tasks, RESAMPLES, data.X.size, WORKERS, progress))
 

@@ -1,9 +1,18 @@
 """Why a node is a leaf, in words that name the setting responsible."""
 
 from explorer.cart.tree import Stop
+from explorer.experiments.tune import limits_in_force
 from explorer.explain.wording import WHY_A_LEAF
 from explorer.number_format import number
 from explorer.run import Run
+from explorer.settings import SETTINGS
+
+STOPPED_BY = {
+    Stop.MAX_DEPTH: "max_depth",
+    Stop.SMALL_GAIN: "min_impurity_decrease",
+    Stop.MAX_LEAVES: "max_leaf_nodes",
+    Stop.PRUNED: "ccp_alpha",
+}
 
 
 def why_a_leaf(run: Run, node: int) -> str:
@@ -11,17 +20,19 @@ def why_a_leaf(run: Run, node: int) -> str:
     stop, settings = Stop(run.tree.stop[node]), run.settings
     if stop == Stop.BY_HAND:
         return "you have left it unsplit"
-    setting = {
-        Stop.MAX_DEPTH: f"max depth is {settings.max_depth}",
-        Stop.TOO_FEW_ROWS: f"min samples per leaf is {settings.min_samples_leaf:,}",
-        Stop.NO_ALLOWED_SPLIT: f"min samples per leaf is {settings.min_samples_leaf:,}",
-        Stop.SMALL_GAIN: f"min gain is {number(settings.min_impurity_decrease)}, after weighting "
-        "by the node's share of the rows",
-        Stop.MAX_LEAVES: f"max leaves is {settings.max_leaf_nodes}",
-        Stop.PRUNED: f"pruning strength is {number(settings.ccp_alpha)}",
-    }.get(stop)
+    names = [STOPPED_BY[stop]] if stop in STOPPED_BY else []
     if stop == Stop.TOO_FEW_ROWS and run.tree.n_node_samples[node] < settings.min_samples_split:
-        setting = f"min samples to split is {settings.min_samples_split:,}"
-    if stop == Stop.NO_ALLOWED_SPLIT and settings.min_samples_leaf == 1:
-        return "its rows are alike in every feature"
-    return WHY_A_LEAF[stop] + (f" ({setting})" if setting else "")
+        names = ["min_samples_split"]
+    elif stop in (Stop.TOO_FEW_ROWS, Stop.NO_ALLOWED_SPLIT):
+        names = [name for name in limits_in_force(settings) if SETTINGS[name].stage == "grow"]
+        if not names and stop == Stop.NO_ALLOWED_SPLIT:
+            return "its rows are alike in every feature"
+    said = " and ".join(_setting_is(name, getattr(settings, name)) for name in names)
+    if stop == Stop.SMALL_GAIN:
+        said += ", after weighting by the node's share of the rows"
+    return WHY_A_LEAF[stop] + (f" ({said})" if said else "")
+
+
+def _setting_is(name: str, value: float) -> str:
+    shown = f"{value:,}" if isinstance(value, int) else number(value)
+    return f"{SETTINGS[name].label} is {shown}"

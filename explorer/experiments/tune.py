@@ -17,20 +17,12 @@ from explorer.evaluation.folds import Folds
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import USUAL, folds_of, score_name, validate
 from explorer.run import Run, Study
-from explorer.schema import ExplorerError
-from explorer.settings import Settings
+from explorer.schema import ExplorerError, criteria_for
+from explorer.settings import NO_LIMITS, Settings
 
 Axes = Mapping[str, Sequence[Any]]
 """The values to try, by the name of their setting."""
 
-NO_LIMITS: dict[str, Any] = {
-    "max_depth": None,
-    "min_samples_split": 2,
-    "min_samples_leaf": 1,
-    "max_leaf_nodes": None,
-    "min_impurity_decrease": 0.0,
-    "ccp_alpha": 0.0,
-}
 CURVE_DEPTHS = (*range(1, 21), None)
 MAP_DEPTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, None)
 MAP_SIZES = 7
@@ -143,7 +135,7 @@ def usual_axes(study: Study, size_limit: SizeLimit) -> dict[str, Sequence[Any]]:
     sizes = [size for size in round_numbers if least <= size <= largest]
     spread = np.unique(np.linspace(0, len(sizes) - 1, MAP_SIZES).round().astype(int))
     return {
-        "criterion": ("gini", "entropy") if study.training.n_classes else ("squared_error",),
+        "criterion": criteria_for(study.problem.dataset.task),
         size_limit: [sizes[place] for place in spread],
         "max_depth": MAP_DEPTHS,
     }

@@ -16,13 +16,13 @@ from explorer.evaluation.crossval import (
     cross_validate,
     score_group,
 )
-from explorer.evaluation.cut_scores import CUT_BY, cut_row
+from explorer.evaluation.cut_scores import cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
 from explorer.evaluation.scoring import Scorer
 from explorer.evaluation.workers import Progress, quietly
 from explorer.run import Study, fit, limits_of, study_of
 from explorer.schema import ExplorerError
-from explorer.settings import Settings
+from explorer.settings import Settings, settings_at
 
 WORKERS = 2
 """Each holds a copy of the sorted rows, and a server has other visitors."""
@@ -97,7 +97,7 @@ def validate(
 
 def _refit_key(settings: Settings) -> Hashable:
     """A key that is equal for settings that differ only by a cut."""
-    return tuple(value for name, value in vars(settings).items() if name not in CUT_BY)
+    return replace(settings, **{setting.name: setting.off for setting in settings_at("cut")})
 
 
 def _parameter_group(study: Study, members: Sequence[Settings]) -> ParameterGroup:
@@ -105,7 +105,7 @@ def _parameter_group(study: Study, members: Sequence[Settings]) -> ParameterGrou
     return ParameterGroup(
         study.criterion(first),
         np.array([cut_row(limits_of(settings)) for settings in members]),
-        first.min_samples_leaf,
+        limits_of(first),
         weigh=balanced_weights if first.class_weight and classes else None,
         positive=classes.index(first.positive_class) if first.positive_class in classes else None,
         cutoff=first.cutoff,

@@ -7,22 +7,9 @@ from typing import Any
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scoring import Scorer
 from explorer.number_format import fixed, number, rounded
+from explorer.schema import CRITERIA, criteria_for
+from explorer.settings import SETTINGS
 from explorer.text import counted
-
-SETTING_NAMES = {
-    "criterion": "criterion",
-    "max_depth": "max depth",
-    "min_samples_split": "min samples to split",
-    "min_samples_leaf": "min samples per leaf",
-    "max_leaf_nodes": "max leaves",
-    "min_impurity_decrease": "min gain",
-    "ccp_alpha": "pruning strength",
-    "class_weight": "class weights",
-    "cutoff": "cut-off",
-    "merge_leaves": "merged leaves",
-    "edits": "edits by hand",
-}
-CRITERION_NAMES = {"gini": "Gini", "entropy": "Entropy", "squared_error": "Squared error"}
 
 
 def is_percent(scorer: Scorer) -> bool:
@@ -51,11 +38,11 @@ def choices_text(choices: Mapping[str, Any]) -> str:
     parts = []
     for name, value in choices.items():
         if value is None:
-            parts.append(f"no {SETTING_NAMES[name]}")
+            parts.append(f"no {SETTINGS[name].label}")
         elif name != "criterion":
-            parts.append(f"{SETTING_NAMES[name]} {value_text(value)}")
-        elif value != "squared_error":
-            parts.append(CRITERION_NAMES[value])
+            parts.append(f"{SETTINGS[name].label} {value_text(value)}")
+        elif len(criteria_for(CRITERIA[value].task)) > 1:
+            parts.append(CRITERIA[value].title)
     return ", ".join(parts)
 
 

@@ -11,7 +11,7 @@ from explorer.arrays import Bools, Floats
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.ties import ties
 from explorer.number_format import digits_for, rounded
-from explorer.schema import Criterion
+from explorer.schema import CRITERIA, Criterion
 
 Unit = Literal["bits", "nats"]
 """For entropy. The other criteria ignore it."""
@@ -42,12 +42,12 @@ class Arithmetic:
 
 def in_unit(criterion: Criterion, unit: Unit) -> float:
     """The factor from the engine's impurities and gains to those shown."""
-    return math.log(2) if (criterion, unit) == ("entropy", "nats") else 1.0
+    return math.log(2) if (CRITERIA[criterion].unit, unit) == ("bits", "nats") else 1.0
 
 
 def measure_name(criterion: Criterion, unit: Unit = "bits") -> str:
-    names = {"gini": "Gini", "entropy": f"entropy ({unit})", "squared_error": "squared error"}
-    return names[criterion]
+    info = CRITERIA[criterion]
+    return f"{info.label} ({unit})" if info.unit else info.label
 
 
 def impurity_of(amounts: Floats, criterion: Criterion) -> Floats:
@@ -55,7 +55,9 @@ def impurity_of(amounts: Floats, criterion: Criterion) -> Floats:
     shares = amounts / amounts.sum(axis=-1, keepdims=True)
     if criterion == "gini":
         return (shares * (1 - shares)).sum(axis=-1)
-    return (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=-1)
+    if criterion == "entropy":
+        return (shares * np.log2(1 / np.where(shares > 0, shares, 1))).sum(axis=-1)
+    raise NotImplementedError(f"The criterion {criterion!r} has no formula for class shares.")
 
 
 def arithmetic(group: NodeRows, left: Bools | None = None, unit: Unit = "bits") -> Arithmetic:
@@ -87,7 +89,9 @@ def _formula(criterion: Criterion, unit: Unit) -> str:
         return "Gini = 1 − the sum of each class's share, squared"
     if criterion == "entropy":
         return f"Entropy in {unit} = − the sum of each class's share × {_log(unit)}(share)"
-    return "Squared error (MSE) = the average of each row's distance from the mean, squared"
+    if criterion == "squared_error":
+        return "Squared error (MSE) = the average of each row's distance from the mean, squared"
+    raise NotImplementedError(f"The criterion {criterion!r} has no written formula.")
 
 
 def _impurity(group: NodeRows, name: str, unit: Unit) -> Line:

@@ -23,7 +23,7 @@ from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Observed
 from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
-from explorer.schema import Column, Criterion, ExplorerError, Percent, Writing
+from explorer.schema import CRITERIA, Column, Criterion, ExplorerError, Percent, Writing
 from explorer.tables.cells.date_layouts import is_layout
 from explorer.tables.cells.notation import DECIMAL_COMMA
 from explorer.tables.limits import check_size
@@ -205,8 +205,9 @@ def _need_each(good: Bools, wanted: str, nodes: Ints | None = None) -> None:
 def _model(file: _File) -> Model:
     criterion = _part(file, "criterion", Criterion)
     target = _column(_part(file, "target", _Column))
-    classes = () if criterion == "squared_error" else target.levels
-    suits = target.kind in ("number", "date") if criterion == "squared_error" else classes
+    regression = CRITERIA[criterion].task == "regression"
+    classes = () if regression else target.levels
+    suits = target.kind in ("number", "date") if regression else classes
     _need(suits, "target", "of a kind that suits the criterion")
     stored = _part(file, "features", Annotated[list[_Column], Meta(min_length=1)])
     features = tuple(map(_column, stored))

@@ -8,6 +8,7 @@ from explorer.exports.summary import class_table, description, score_sentences, 
 from explorer.exports.terminal import aligned, one_line
 from explorer.number_format import rounded
 from explorer.run import Run
+from explorer.schema import CRITERIA
 from explorer.text import counted
 
 DEEPEST_INDENT = 40
@@ -41,7 +42,7 @@ def _node_cells(run: Run, node: int) -> list[str]:
         impurity, content = rounded(tree.impurity[node]), f"mean {answer(model, node)}"
     return [
         _branch(tree, node) + says,
-        f"{tree.criterion.replace('_', ' ')} {impurity}",
+        f"{CRITERIA[tree.criterion].label.lower()} {impurity}",
         counted(tree.n_node_samples[node], "row"),
         content,
     ]

@@ -14,7 +14,7 @@ from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.r_squared import r_squared
 from explorer.cart.weights import balanced_weights
 from explorer.columns import level_name
-from explorer.schema import Column, Criterion, ExplorerError
+from explorer.schema import Column, Criterion, ExplorerError, criteria_for
 
 
 class NotFittedError(ExplorerError, AttributeError):
@@ -176,10 +176,8 @@ class Classifier(Estimator):
     class_weight: dict[Any, float] | str | None = None
 
     _criteria: ClassVar[dict[str, Criterion]] = {
-        "gini": "gini",
-        "entropy": "entropy",
-        "log_loss": "entropy",
-    }
+        name: name for name in criteria_for("classification")
+    } | {"log_loss": "entropy"}
 
     def predict_proba(self, X: Any) -> Floats:
         return self._values(self._encoded(X))
@@ -232,7 +230,7 @@ class Regressor(Estimator):
 
     criterion: str = "squared_error"
 
-    _criteria: ClassVar[dict[str, Criterion]] = {"squared_error": "squared_error"}
+    _criteria: ClassVar[dict[str, Criterion]] = {name: name for name in criteria_for("regression")}
 
     def predict(self, X: Any) -> Floats:
         return self._values(self._encoded(X))[:, 0]

@@ -8,13 +8,14 @@ from explorer.cart.edits import place
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.compare import Cause, Comparison, Difference
 from explorer.experiments.stopping import why_a_leaf
-from explorer.experiments.wording import SETTING_NAMES
 from explorer.explain.rules import asked_at
 from explorer.explain.wording import answer, question
 from explorer.figures.common import markup
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.number_format import MINUS, format_score, number, percent, rounded
 from explorer.run import Run
+from explorer.schema import CRITERIA
+from explorer.settings import SETTINGS
 from explorer.text import counted, joined
 
 
@@ -126,15 +127,15 @@ def _interval(difference: Difference) -> str:
 
 
 def _setting(run: Run, name: str) -> str:
-    value, words = getattr(run.settings, name), SETTING_NAMES[name]
+    value, words = getattr(run.settings, name), SETTINGS[name].label
     if name == "criterion":
-        return "Gini" if value == "gini" else str(value)
+        return CRITERIA[value].label
     if name == "edits":
         return "your tree" if value else "CART's tree"
     if value is None or value is False:
         return f"no {words}"
     if name == "class_weight":
-        return "balanced classes"
+        return SETTINGS[name].badge.lower()
     if name == "cutoff" and run.model.is_weighted:
         return f"{words} {number(value)} by weight"
     return words if value is True else f"{words} {number(value)}"
@@ -152,7 +153,7 @@ def _facts(run: Run) -> list[str]:
 
 
 def _cause(cause: Cause) -> str:
-    names = [f"<b>{SETTING_NAMES[name]}</b>" for name in cause.settings]
+    names = [f"<b>{SETTINGS[name].label}</b>" for name in cause.settings]
     if cause.together:
         return f"The cause is the change in {joined(names, 'and')} together."
     if len(names) > 1:

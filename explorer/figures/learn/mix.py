@@ -9,11 +9,9 @@ from explorer.cart.node_rows import NodeRows
 from explorer.figures.common import markup
 from explorer.figures.common.palette import class_colour, class_glyph
 from explorer.number_format import rounded
-from explorer.schema import Column, Criterion
+from explorer.schema import CRITERIA, Column, Criterion
 from explorer.tables.shapes import CLASS_NAMES
 from explorer.text import joined
-
-MEASURES: dict[Criterion, str] = {"gini": "Gini", "entropy": "entropy, in bits"}
 
 
 def mixed_node(counts: Sequence[int], criterion: Criterion) -> NodeRows:
@@ -21,6 +19,11 @@ def mixed_node(counts: Sequence[int], criterion: Criterion) -> NodeRows:
     labels = np.repeat(np.arange(len(counts)), counts)
     rows = presort(np.zeros((len(labels), 1)), (Column(""),), labels, len(counts))
     return NodeRows(rows, criterion, np.arange(len(labels)))
+
+
+def _measure(criterion: Criterion) -> str:
+    info = CRITERIA[criterion]
+    return f"{info.label}, in {info.unit}" if info.unit else info.label
 
 
 def mix_panel(counts: Sequence[int], criteria: Sequence[Criterion]) -> str:
@@ -31,7 +34,7 @@ def mix_panel(counts: Sequence[int], criteria: Sequence[Criterion]) -> str:
     )
     alt = joined([f"{count} of {name}" for count, name in zip(counts, CLASS_NAMES, strict=False)])
     tiles = "".join(
-        markup.tile(rounded(mixed_node(counts, criterion).impurity, 3), MEASURES[criterion])
+        markup.tile(rounded(mixed_node(counts, criterion).impurity, 3), _measure(criterion))
         for criterion in criteria
     )
     return (

@@ -12,12 +12,13 @@ from explorer.explain.wording import answer, predicate, question
 from explorer.figures.common.palette import MUTED, Scale, class_colour, node_colour
 from explorer.figures.tree.lettering import REGULAR, fitted, text_width, wrap
 from explorer.number_format import percent, rounded
+from explorer.schema import CRITERIA
 from explorer.text import counted, shortened
 
 Detail = Literal["question", "answer", "rows", "impurity", "mix"]
 """The parts of a node that an exercise can hide."""
 
-IMPURITY_NAMES = {"gini": "gini", "entropy": "entropy", "squared_error": "MSE"}
+
 LISTED_LEVELS = 3
 THINNEST_SHARE = 0.02
 
@@ -104,7 +105,7 @@ def key_notes(model: Model, hidden: frozenset[Detail] = frozenset()) -> str:
 
 
 def impurity_name(model: Model) -> str:
-    name = IMPURITY_NAMES[model.tree.criterion]
+    name = CRITERIA[model.tree.criterion].short
     return f"weighted {name}" if model.is_weighted else name
 
 
@@ -134,7 +135,7 @@ def _question_lines(model: Model, node: int, width: int) -> list[str]:
 
 def _starred_name(model: Model) -> str:
     """`impurity_name` is too wide for a card, so `key_notes` explains a star."""
-    name = IMPURITY_NAMES[model.tree.criterion]
+    name = CRITERIA[model.tree.criterion].short
     return f"{name}*" if model.is_weighted else name
 
 

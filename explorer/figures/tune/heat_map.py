@@ -6,8 +6,6 @@ import numpy as np
 
 from explorer.experiments.tune import Search
 from explorer.experiments.wording import (
-    CRITERION_NAMES,
-    SETTING_NAMES,
     choices_text,
     is_percent,
     score_text,
@@ -15,6 +13,8 @@ from explorer.experiments.wording import (
 from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
 from explorer.figures.tune.curves import BEST, CHOICES_KEY, SIMPLEST
+from explorer.schema import CRITERIA
+from explorer.settings import SETTINGS
 from explorer.text import counted
 
 PALEST, DEEPEST = 0.04, 0.6
@@ -32,7 +32,7 @@ def heat_map(found: Search, current: int | None) -> str:
     buttons = iter(_buttons(found, (PALEST + heat * (DEEPEST - PALEST)).tolist(), current))
 
     head = "".join(f'<th scope="col">{depth or "Any"}</th>' for depth in depths)
-    size_name, parts = SETTING_NAMES[list(found.axes)[1]].capitalize(), []
+    size_name, parts = SETTINGS[list(found.axes)[1]].title, []
     for criterion in criteria:
         rows = [
             f'<th scope="row">{size:,}</th>' + "".join(next(buttons) for _ in depths)
@@ -40,11 +40,11 @@ def heat_map(found: Search, current: int | None) -> str:
         ]
         side = f'<th class="te-upright" rowspan="{len(sizes)}"><span>{size_name}</span></th>'
         table = (
-            f'<table class="te-heat"><caption><b>{CRITERION_NAMES[criterion]}</b> Max depth →'
+            f'<table class="te-heat"><caption><b>{CRITERIA[criterion].title}</b> Max depth →'
             f'</caption><tr><td colspan="2"></td>{head}</tr>'
             f"<tr>{side}{'</tr><tr>'.join(rows)}</tr></table>"
         )
-        parts.append(markup.scrolling(f"Scores with {CRITERION_NAMES[criterion]}", table))
+        parts.append(markup.scrolling(f"Scores with {CRITERIA[criterion].title}", table))
     ramp = ",".join(palette.translucent(HELD_OUT, opacity) for opacity in (PALEST, DEEPEST))
     unit = " in %" if is_percent(scores.scorer) else ""
     unit = unit if _unit(found) == 1 else f" in {_unit(found):,}s"

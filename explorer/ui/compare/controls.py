@@ -8,7 +8,7 @@ from explorer.experiments import compare
 from explorer.experiments.compare import Comparison
 from explorer.run import Run
 from explorer.schema import Notice, criteria_for
-from explorer.settings import SETTINGS, Settings
+from explorer.settings import SETTINGS, Settings, encode
 from explorer.tables.samples import SAMPLES
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.cache import remember
@@ -36,7 +36,7 @@ def chosen_pair(run: Run) -> Comparison:
         state.change(CompareView, versus=tuple(kept))
 
     def put(name: str, value: object) -> None:
-        changed = changes | dict([compare.change(name, value)])
+        changed = changes | {name: encode(value)}
         state.change(CompareView, versus=tuple(changed.items()))
 
     bind(

@@ -11,9 +11,10 @@ from explorer.experiments.forest import (
     GrowingForest,
     features_a_split,
 )
-from explorer.experiments.tune import NO_LIMITS, limits_in_force
+from explorer.experiments.tune import limits_in_force
 from explorer.experiments.wording import choices_text
 from explorer.run import Run
+from explorer.settings import NO_LIMITS
 from explorer.text import counted
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.options import MOST_TREES, ForestView

@@ -10,6 +10,7 @@ from explorer.experiments.forest import (
     Forest,
     resampled,
     resampled_roots,
+    root_settings,
 )
 from explorer.figures.common.plots import to_json
 from explorer.figures.forest import panels
@@ -140,17 +141,9 @@ def instability_view(forest: Forest) -> None:
         model = remember(run, ("resampled", first + place), partial(resampled, run, first + place))
         with column:
             tree_view(model, f"resample_{place}", hidden={"impurity"}, height=230)
-    settings = run.settings
-    key = (
-        "roots",
-        settings.criterion,
-        settings.min_samples_split,
-        settings.min_samples_leaf,
-        settings.class_weight,
-    )
     shares = remember_with_progress(
         run.study,
-        key,
+        ("roots", root_settings(run.settings)),
         "Finding the root of each resample",
         lambda report: resampled_roots(run, report),
     )

@@ -24,6 +24,7 @@ from explorer.figures.learn.mix import mixed_node
 from explorer.number_format import percent, rounded
 from explorer.run import Run, fit
 from explorer.schema import Threshold
+from explorer.settings import NO_LIMITS
 from explorer.tables.shapes import CLASS_NAMES
 from explorer.text import counted, joined
 from explorer.ui.learn.catalogue import Step
@@ -149,7 +150,7 @@ class ScoreFacts(Screen):
         return percent(_scores(self._simplest()).accuracy)
 
     def _full(self) -> Run:
-        return self.refit(**tune.NO_LIMITS)
+        return self.refit(**NO_LIMITS)
 
     def _simplest(self) -> Run:
         whole = self.refit(ccp_alpha=0.0)

@@ -9,6 +9,7 @@ from explorer.exports.spreadsheet import to_csv
 from explorer.figures.splits import reasons
 from explorer.figures.splits.handle import handle_of
 from explorer.run import Run
+from explorer.schema import CRITERIA
 from explorer.ui.components import html_view
 from explorer.ui.components.splits import handle_view
 from explorer.ui.session.options import SplitsView
@@ -51,7 +52,7 @@ def arithmetic_view(at: NodeSurvey) -> None:
 
 def unit_control(run: Run) -> None:
     """Draw the choice of bits or nats, if the criterion is entropy."""
-    if run.tree.criterion == "entropy":
+    if CRITERIA[run.tree.criterion].unit == "bits":
         bind(
             st.segmented_control,
             "Unit of entropy",

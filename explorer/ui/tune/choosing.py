@@ -6,17 +6,20 @@ from typing import Any
 import streamlit as st
 
 from explorer.experiments import tune
-from explorer.experiments.tune import NO_LIMITS, Search
+from explorer.experiments.tune import Search
 from explorer.experiments.wording import choices_text, score_text
 from explorer.figures.tune.curves import BEST, SIMPLEST
-from explorer.settings import Settings
+from explorer.schema import CRITERIA, criteria_for
+from explorer.settings import NO_LIMITS, Settings
 from explorer.ui.session import state
 from explorer.ui.widgets.messages import literal
 
 
 def applicable(choices: dict[str, Any]) -> dict[str, Any]:
     """A search's choices without regression's criterion, so the one for classes is kept."""
-    return {name: value for name, value in choices.items() if value != "squared_error"}
+    if "criterion" in choices and len(criteria_for(CRITERIA[choices["criterion"]].task)) == 1:
+        return {name: value for name, value in choices.items() if name != "criterion"}
+    return choices
 
 
 def apply_cell(found: Search, cell: int) -> None:

@@ -8,10 +8,11 @@ import streamlit as st
 from explorer.evaluation.choices import METRIC_NAMES, METRICS, Validation
 from explorer.evaluation.folds import USUAL_FOLDS
 from explorer.experiments import tune
-from explorer.experiments.tune import NO_LIMITS, Search
+from explorer.experiments.tune import Search
 from explorer.experiments.wording import choices_text, score_text
 from explorer.run import Run
-from explorer.settings import Settings
+from explorer.schema import criteria_for
+from explorer.settings import NO_LIMITS, Settings
 from explorer.ui.session import state
 from explorer.ui.session.options import TuneView
 from explorer.ui.tune.choosing import applicable
@@ -89,7 +90,7 @@ def heat_map_search(run: Run, settings: Settings, validation: Validation, doing:
     """Cross-validate max depth against the chosen size limit, under a progress bar."""
     size_limit = state.options(TuneView).size_limit
     varied: dict[str, Any] = {name: NO_LIMITS[name] for name in ("max_depth", size_limit)}
-    fixed = replace(settings, criterion="gini", **varied)
+    fixed = replace(settings, criterion=criteria_for(run.model.task)[0], **varied)
     return remember_with_progress(
         run.study,
         ("map", size_limit, fixed, validation),

@@ -8,12 +8,13 @@ import streamlit as st
 from explorer.evaluation.choices import SizeLimit, Validation
 from explorer.experiments import tune
 from explorer.experiments.tune import Pruning
-from explorer.experiments.wording import SETTING_NAMES, choices_text, folds_text
+from explorer.experiments.wording import choices_text, folds_text
 from explorer.exports.tune import path_csv
 from explorer.figures.tune.curves import depth_figure, pruning_figure
 from explorer.figures.tune.heat_map import heat_map
 from explorer.number_format import rounded
 from explorer.run import Run
+from explorer.settings import SETTINGS
 from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.session import current, state
@@ -137,7 +138,7 @@ def map_view(run: Run, validation: Validation) -> None:
             "size_limit",
             TuneView,
             options=get_args(SizeLimit),
-            format_func=lambda name: SETTING_NAMES[name].capitalize(),
+            format_func=lambda name: SETTINGS[name].title,
             required=True,
             label_visibility="collapsed",
         )
