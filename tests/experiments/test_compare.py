@@ -25,7 +25,7 @@ def walked_divergences(a, b, path=""):
         return [path]
     if edit_for("", a.tree.condition(ours)) != edit_for("", b.tree.condition(theirs)):
         return [path]
-    return walked_divergences(a, b, path + "L") + walked_partings(a, b, path + "R")
+    return walked_divergences(a, b, path + "L") + walked_divergences(a, b, path + "R")
 
 
 @pytest.mark.parametrize("seed", range(20))
