@@ -6,13 +6,17 @@ import sys
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pkgutil import walk_packages
+from typing import Literal, get_args, get_origin, get_type_hints
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 import explorer
 from explorer import cli
+from explorer.exports.formats import FORMATS
 from explorer.settings import parse
+from explorer.tables.samples import SAMPLES
+from explorer.ui.learn.catalogue import LESSONS
 from tests.support import CHECKOUT
 
 PAGES = [
@@ -62,10 +66,21 @@ def link_options():
     return found
 
 
-def listed(column):
-    """The names in one column of the table of parameters."""
-    rows = re.findall(r"^\|.*", prose(CHECKOUT / "docs/reference/parameters.md"), re.MULTILINE)
-    return sorted(name for row in rows for name in re.findall("`(.+?)`", row.split("|")[column]))
+def table_rows(page="reference/parameters"):
+    """For each row of a page's tables, the names in code type in each of its cells."""
+    rows = re.findall(r"^\|(.*)", prose(CHECKOUT / f"docs/{page}.md"), re.MULTILINE)
+    return [[re.findall("`(.+?)`", cell) for cell in row.split("|")] for row in rows]
+
+
+def listed(column, page="reference/parameters"):
+    return sorted(name for row in table_rows(page) for name in row[column])
+
+
+def choices(hint):
+    """The words that a type annotation allows."""
+    if get_origin(hint) is Literal:
+        return set(get_args(hint))
+    return {word for part in get_args(hint) for word in choices(part)}
 
 
 @each_page
@@ -112,7 +127,7 @@ def test_docs_that_the_code_names_exist():
 
 
 def test_the_table_lists_each_link_parameter_once(link_options):
-    assert listed(1) == sorted(link_options)
+    assert listed(0) == sorted(link_options)
 
 
 def test_the_table_lists_each_flag_once(capsys):
@@ -121,7 +136,18 @@ def test_the_table_lists_each_flag_once(capsys):
         with pytest.raises(SystemExit):
             cli.main([command.__name__.rpartition(".")[2], "--help"])
         flags.update(re.findall(r"^  (?:-\w[^,]*, )?(--[\w-]+)", capsys.readouterr().out, re.M))
-    assert listed(2) == sorted(flags - {"--help"})
+    assert listed(1) == sorted(flags - {"--help"})
+
+
+def test_the_table_gives_every_choice(link_options):
+    for names, _, meaning, _ in table_rows():
+        for name in names:
+            assert choices(get_type_hints(link_options[name])[name]) <= set(meaning), name
+
+
+def test_every_export_sample_and_lesson_is_listed():
+    assert listed(0, "reference/exports") == sorted(FORMATS)
+    assert listed(0, "guide/teaching") == sorted([*LESSONS, *SAMPLES])
 
 
 def test_example_links_are_valid(link_options):
