@@ -31,10 +31,11 @@ STOP_NAMES = {
     Stop.MERGED: "merged",
     Stop.BY_HAND: "by_hand",
 }
-"""Spelt out, so that renaming a member of `Stop` cannot change the format."""
+"""The stored names, listed so that renaming a member of `Stop` cannot change the format."""
 
 
 def to_json(model: Model) -> str:
+    """The text of a model's file."""
     tree = model.tree
     head = {
         "format": FORMAT,
@@ -65,12 +66,12 @@ def _dump(value: Any) -> str:
 
 
 def _number(value: float) -> float | str:
-    """JSON has no infinity."""
+    """A number as the file stores it, since JSON has no infinity."""
     return float(value) if math.isfinite(value) else str(float(value))
 
 
 def _feature(column: Column, observed: Collection[float], asked: bool) -> dict[str, Any]:
-    """The writing quotes cells, so it is kept only where an export needs it."""
+    """A feature as stored. Its writing quotes cells, so is kept only where an export needs it."""
     parts = asdict(column.writing) if asked else {}
     writing = {key: part for key, part in parts.items() if part}
     return _column(column, observed) | {"writing": writing}

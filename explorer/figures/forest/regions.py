@@ -9,10 +9,11 @@ from explorer.experiments.forest import Forest
 from explorer.experiments.slices import TYPICAL_OF, usual_slice
 from explorer.explain.regions import other_features, typical
 from explorer.explain.wording import like_answer
-from explorer.figures.common import markup, palette, plots, points
+from explorer.figures.common import markup, palette, plots
 from explorer.figures.common.axes import Axis
-from explorer.figures.regions.figure import regions_figure
+from explorer.figures.regions.figure import region_parts
 from explorer.figures.regions.plane import Plane
+from explorer.figures.regions.scatter import Scatter
 from explorer.text import counted
 
 MOST_CUTS = 110
@@ -47,7 +48,7 @@ def regions_pair(
     if row is None:
         held |= usual_slice(run, plane.features)
     own = {f: held[f] for f in other_features(run.tree, plane.features)}
-    single = regions_figure(run, plane, row=row, held=own, stands_in_for=run if stand_in else None)
+    single = region_parts(run, plane, row=row, held=own, stands_in_for=run if stand_in else None)
 
     across = _strips(forest, plane.x, plane.features[0])
     up = _Strips(np.array(plane.y.range), np.zeros(1), [], exact=True)
@@ -64,7 +65,7 @@ def regions_pair(
         }
         line = {"color": palette.INK, "width": 2.5}
         traces.append(steps | {"mode": "lines", "line": line, "hoverinfo": "skip"})
-    traces += _point_traces(forest, single, sliced=bool(held))
+    traces += _marks(forest, single.scatter, row, sliced=bool(held))
 
     if stand_in:
         caption = "A separate forest, trained on only the features shown here."
@@ -89,11 +90,11 @@ def regions_pair(
     for side in ("xaxis", "yaxis"):
         # Plotly gives a heat map tick marks, which would shift it from the plot beside it.
         layout[side]["ticks"] = ""
-    return single, plots.figure(traces, alt, caption, markup.legend(run.model), **layout)
+    return single.figure(), plots.figure(traces, alt, caption, markup.legend(run.model), **layout)
 
 
 def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
-    """Between neighbouring thresholds no member changes its answer, so those strips are exact."""
+    """An axis divided at the members' thresholds, between which no answer changes."""
     exact = True
     if axis.lanes:
         edges, values = (
@@ -101,8 +102,12 @@ def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
             np.array(axis.lanes, dtype=float),
         )
     else:
-        cuts = np.unique(np.concatenate([t.threshold[t.feature == feature] for t in forest.trees]))
-        edges = np.r_[axis.low, cuts[(axis.low < cuts) & (cuts < axis.high)], axis.high]
+        thresholds = np.unique(
+            np.concatenate([t.threshold[t.feature == feature] for t in forest.trees])
+        )
+        edges = np.r_[
+            axis.low, thresholds[(axis.low < thresholds) & (thresholds < axis.high)], axis.high
+        ]
         values, exact = edges[1:], len(edges) <= MOST_CUTS + 2
         if not exact:
             edges = np.linspace(axis.low, axis.high, MOST_CUTS + 1)
@@ -115,7 +120,7 @@ def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
 def _votes(
     forest: Forest, plane: Plane, held: dict[int, float], across: _Strips, up: _Strips
 ) -> Floats:
-    """Shape (cells, classes), row by row from the bottom."""
+    """The forest's vote in each cell: shape (cells, classes), row by row from the bottom."""
     base = np.zeros(len(forest.run.dataset.features))
     base[list(held)] = list(held.values())
     grid = np.column_stack([side.ravel() for side in np.meshgrid(across.values, up.values)])
@@ -173,24 +178,19 @@ def _colours(forest: Forest, votes: Floats) -> tuple[Ints, list[str]]:
     ]
 
 
-def _point_traces(forest: Forest, single: plots.Figure, sliced: bool) -> list[dict[str, Any]]:
+def _marks(forest: Forest, scatter: Scatter, row: int | None, sliced: bool) -> list[plots.Trace]:
     """The single tree's points, with the forest's own answers in their tooltips and rings."""
-    run, named = forest.run, {trace.get("name"): trace for trace in single["data"]}
-    dots = named["Rows"]
-    rows = np.array([facts[0] for facts in dots["customdata"]])
+    run, rows = forest.run, scatter.rows
     answers = run.model.decide(forest.votes(run.dataset.X[rows]))
     classes = plots.labels(run.model.classes)
     texts = [
         classes[answer] if classes else like_answer(run.model, 0, answer)
         for answer in answers.tolist()
     ]
-    facts = [
-        [*old[:4], text, *old[5:]] for old, text in zip(dots["customdata"], texts, strict=True)
-    ]
-    marker = dots["marker"] | {"opacity": [0.75 if sliced else 1] * len(rows)}
-    traces = [dots | {"customdata": facts, "marker": marker}]
+    opacity = np.full(len(rows), 0.75 if sliced else 1.0)
+    marks = [scatter.dots(opacity, **scatter.tooltips(predicted=texts))]
     if classes:
-        wrong = np.flatnonzero(answers != run.dataset.y[rows]).tolist()
-        x, y = ([dots[side][i] for i in wrong] for side in "xy")
-        traces.append(points.rings(x, y, "Mistake", marker["size"] + 6, palette.INK))
-    return traces + [named[name] for name in ["Selected row"] if name in named]
+        marks.append(scatter.mistake_rings(answers != run.dataset.y[rows]))
+    if row is not None:
+        marks.append(scatter.selection_ring(row))
+    return marks
