@@ -15,7 +15,7 @@ from tests import support
 
 HELPER = """
 from typing import NamedTuple
-from explorer.cart.kernel import inner
+from explorer.cart.kernels.jit import inner
 from constant import STEP
 
 class Pair(NamedTuple):
@@ -27,7 +27,7 @@ def stepped(pair: Pair):
     return pair.first + STEP
 """
 MAIN = """
-from explorer.cart.kernel import kernel
+from explorer.cart.kernels.jit import kernel
 from helper import Pair, stepped
 
 @kernel
@@ -69,8 +69,8 @@ def test_no_kernel_indexes_out_of_bounds(cache):
 def test_the_bounds_check_reaches_inner_kernels(tmp_path):
     (tmp_path / "overrun.py").write_text(
         "import numpy as np\n"
-        "from explorer.cart.kernel import exposed\n"
-        "from explorer.cart.split import partition\n"
+        "from explorer.cart.kernels.jit import exposed\n"
+        "from explorer.cart.kernels.split import partition\n"
         "rows = np.arange(3)\n"
         "try: exposed(partition)(rows, 0, 7, np.zeros(2, np.uint8), rows.copy())\n"
         "except IndexError: print('caught')\n"
