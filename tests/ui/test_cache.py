@@ -8,21 +8,21 @@ from explorer.schema import ExplorerError
 from explorer.ui.session.cache import LruCache, remember
 
 
-def test_a_full_shelf_drops_what_was_used_least_lately():
-    shelf = LruCache(room=10)
+def test_a_full_cache_drops_what_was_used_least_lately():
+    cache = LruCache(room=10)
     for key in "abac":
-        shelf.get(key, object, lambda _: 4)
-    assert [key in shelf for key in "abc"] == [True, False, True]
+        cache.get(key, object, lambda _: 4)
+    assert [key in cache for key in "abc"] == [True, False, True]
 
 
 def test_threads_that_ask_together_share_one_result():
-    shelf, made = LruCache(room=1), []
+    cache, made = LruCache(room=1), []
 
     def make():
         time.sleep(0.05)
         made.append(1)
 
-    threads = [threading.Thread(target=shelf.get, args=("key", make)) for _ in range(8)]
+    threads = [threading.Thread(target=cache.get, args=("key", make)) for _ in range(8)]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -34,10 +34,10 @@ def test_a_refusal_is_repeated_without_the_work():
     def refuse():
         raise ExplorerError("Too large.")
 
-    shelf = LruCache(room=5)
+    cache = LruCache(room=5)
     for make in (refuse, object):
         with pytest.raises(ExplorerError, match="Too large"):
-            shelf.get("key", make)
+            cache.get("key", make)
 
 
 def test_what_is_remembered_goes_with_its_owner():

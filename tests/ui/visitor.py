@@ -138,7 +138,7 @@ def held(app, slot):
 
 def made_from(app, slot):
     """Weak references to all that is cached for the file in `slot`."""
-    entries = app.session_state[SLOTS[slot]].shelf._entries
+    entries = app.session_state[SLOTS[slot]].cache._entries
     return [weakref.ref(entry.value) for entry in entries.values()]
 
 

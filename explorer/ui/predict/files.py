@@ -36,6 +36,6 @@ def loaded_model() -> Model | None:
     """The model from a model file. One that cannot be read is explained, and not used."""
     if file := upload(MODEL):
         with plain_errors():
-            return file.shelf.get("model", lambda: from_json(file.data, file.name))
+            return file.cache.get("model", lambda: from_json(file.data, file.name))
         st.caption("This page is using the sidebar's tree instead.")
     return None

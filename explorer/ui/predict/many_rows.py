@@ -80,7 +80,7 @@ def _read(model: Model, file: Upload) -> NewRows:
     )
     asked = tuple(model.features[feature] for feature in asked_features(model.tree))
     with st.spinner("Reading…"):
-        return file.shelf.get(
+        return file.cache.get(
             (asked, settings), lambda: read_new_rows(model, file.data, file.name, settings)
         )
 

@@ -21,7 +21,7 @@ class _Entry:
     value: Any = None
     refusal: str | None = None
     size: int = 0
-    """As counted in its shelf's total."""
+    """As counted in its cache's total."""
 
 
 class LruCache:
@@ -76,8 +76,8 @@ class LruCache:
                 self._total -= self._entries.popitem(last=False)[1].size
 
 
-_shelves: WeakKeyDictionary[Any, LruCache] = WeakKeyDictionary()
-_shelves_lock = threading.Lock()
+_caches: WeakKeyDictionary[Any, LruCache] = WeakKeyDictionary()
+_caches_lock = threading.Lock()
 
 
 def remember(owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
@@ -86,6 +86,6 @@ def remember(owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
     So a result from a sample serves every visitor, and one from an upload goes when that does.
     The value must not refer to `owner`, or neither is ever freed.
     """
-    with _shelves_lock:
-        shelf = _shelves.setdefault(owner, LruCache(KEPT_FOR_AN_OWNER))
-    return shelf.get(key, make)
+    with _caches_lock:
+        cache = _caches.setdefault(owner, LruCache(KEPT_FOR_AN_OWNER))
+    return cache.get(key, make)

@@ -42,7 +42,7 @@ class Upload:
 
     name: str
     data: bytes = field(repr=False)
-    shelf: LruCache
+    cache: LruCache
 
     @property
     def size(self) -> int:
@@ -58,10 +58,10 @@ def upload(slot: str = UPLOAD) -> Upload | None:
 def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = None) -> None:
     """Replace the file in `slot`, unless the server's memory budget refuses the new one.
 
-    `room` bounds its shelf, for a file that is not a table to grow trees on.
+    `room` bounds its cache, for a file that is not a table to grow trees on.
     """
-    shelf = LruCache(room) if room else LruCache(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
-    new = Upload(name, data, shelf)
+    cache = LruCache(room) if room else LruCache(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
+    new = Upload(name, data, cache)
     memory.admit(new, name, new.size)
     drop_upload(slot)
     st.session_state[slot] = new
@@ -72,7 +72,7 @@ def drop_upload(slot: str) -> None:
     if st.session_state.pop(slot, None) and slot in (UPLOAD, PASTED, TEST_FILE):
         derived().clear()
         if second := upload(TEST_FILE):
-            second.shelf.clear()  # It holds what was made from both files.
+            second.cache.clear()  # It holds what was made from both files.
 
 
 def derived() -> dict[str, Any]:
@@ -117,7 +117,7 @@ def second_table(settings: Settings) -> Table:
         decimal=settings.decimal,
         date_order=settings.date_order,
     )
-    return file.shelf.get(key, lambda: read_table(file.data, file.name, key), _table_size)
+    return file.cache.get(key, lambda: read_table(file.data, file.name, key), _table_size)
 
 
 def study(settings: Settings | None = None) -> Study:
@@ -184,20 +184,20 @@ def _cached(
 ) -> Value:
     file = _needed_file(settings.dataset)
     slow = file is not None and file.size > MEGABYTE
-    shelf, key = _shelf(settings, file), (doing, settings, made_from)
-    with st.spinner(f"{doing}…") if slow and key not in shelf else nullcontext():
-        return shelf.get(key, make, size)
+    cache, key = _cache_for(settings, file), (doing, settings, made_from)
+    with st.spinner(f"{doing}…") if slow and key not in cache else nullcontext():
+        return cache.get(key, make, size)
 
 
-def _shelf(settings: Settings, file: Upload | SharedFile | None) -> LruCache:
+def _cache_for(settings: Settings, file: Upload | SharedFile | None) -> LruCache:
     """The cache for these settings. What holds a visitor's own rows stays in their session."""
     if settings.holdout == "file" and (second := upload(TEST_FILE)):
-        return second.shelf
+        return second.cache
     if settings.dataset == DRAWN:
         own: LruCache = st.session_state.setdefault("drawings", LruCache(8 * MEGABYTE, ALWAYS_KEPT))
         return own
     if isinstance(file, Upload):
-        return file.shelf
+        return file.cache
     return _shared if file else _samples
 
 
