@@ -1,4 +1,4 @@
-"""Between pandas columns and the engine's float64 values (see `schema.Column`)."""
+"""Converts pandas columns to the engine's float64 values (see `schema.Column`)."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def level_name(value: Any) -> str:
 
 
 def natural_key(name: str) -> tuple[Any, ...]:
-    """Sorts as people do: -2 before 1.5 before 10, and k2 before k10."""
+    """A key that sorts as people do: -2 before 1.5 before 10, and k2 before k10."""
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name):
         return (0, float(name), name)
     parts = re.split(r"([0-9]{1,18})", name.casefold())

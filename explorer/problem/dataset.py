@@ -21,6 +21,8 @@ _LARGEST_TARGET = 1e150
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The rows that have a target, as the arrays `X` and `y` with their columns."""
+
     table: Table
     rows: Ints
     """For each row here, its position in the table: rows with no target are left out."""
@@ -67,15 +69,15 @@ def with_target(table: Table, column: Column, task: Task) -> Dataset:
         column = as_feature(table, column)
     values = table.values(column)
     blank = np.isnan(values)
-    endless = np.abs(values) > _LARGEST_TARGET if task == "regression" else blank & False
-    rows = np.flatnonzero(~(blank | endless))
+    too_large = np.abs(values) > _LARGEST_TARGET if task == "regression" else np.zeros_like(blank)
+    rows = np.flatnonzero(~(blank | too_large))
     notices = tuple(
         Notice(
             f"Left out {counted(int(chosen.sum()), 'row')} where {quoted(column.name)} is {state}.",
             warning=bool(chosen.mean() > 0.1),
             topic="no-target",
         )
-        for chosen, state in ((blank, "missing"), (endless, "infinite or too large"))
+        for chosen, state in ((blank, "missing"), (too_large, "infinite or too large"))
         if chosen.any()
     )
     if not len(rows):
@@ -97,7 +99,7 @@ def with_features(dataset: Dataset, features: tuple[Column, ...]) -> Dataset:
 
 
 def as_feature(table: Table, column: Column) -> Column:
-    """Free text is used as a category, if the user insists."""
+    """The column as a tree can use it: free text, which the user insists on, as a category."""
     if column.kind != "text":
         return column
     cells = table.frame[column.name]

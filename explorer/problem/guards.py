@@ -1,4 +1,4 @@
-"""Checks that keep a first tree from fooling its owner. Features are judged on training rows."""
+"""Checks for leaks, noisy categories, duplicates and imbalance, judged on the training rows."""
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,12 @@ from explorer.text import counted, listed, quoted
 
 MANY_LEVELS = 12
 """A category with more levels must show that it predicts before it is used."""
-LASTING_SHARE = 1 / 3
+MIN_GENERALISING_SHARE = 1 / 3
 """How much of what such a category seems to explain must hold for rows that it has not seen."""
 FEWEST_ROWS = 30
 """With fewer training rows, a perfect feature may be luck or a lesson."""
 FEWEST_ROWS_FOR_COPY = 50
-LOPSIDED_SHARE = 0.8
+IMBALANCED_SHARE = 0.8
 
 NOISY = "has many levels and no sign of predicting the target"
 COPY = "is the target under another name"
@@ -24,19 +24,19 @@ _SCREENED_ROWS = 600
 
 
 def noisy_categories(data: Dataset, train: Ints) -> list[str]:
-    """Given enough levels, some subset always fits the training rows, even if they mean nothing."""
+    """The categories whose many levels fit the training rows only by chance."""
     if len(train) < FEWEST_ROWS:
         return []
     noisy, y = [], data.y[train]
     for j, column in enumerate(data.features):
         if len(column.levels) > MANY_LEVELS and not column.ordered:
-            seeming, lasting = explained(_codes(data.X[:, j][train]), y, data)
-            if lasting < LASTING_SHARE * seeming:
+            in_sample, leave_one_out = variance_explained(_codes(data.X[:, j][train]), y, data)
+            if leave_one_out < MIN_GENERALISING_SHARE * in_sample:
                 noisy.append(column.name)
     return noisy
 
 
-def giveaways(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
+def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     """The features that alone predict the target almost perfectly, and which of them copy it."""
     if len(train) < FEWEST_ROWS or (data.y[train] == data.y[train[0]]).all():
         return [], []
@@ -55,7 +55,7 @@ def giveaways(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
         suspect = np.abs(places @ ranks) > 0.9995 * (places @ np.sort(ranks[:, 0]))
     for j, column in enumerate(data.features):
         if column.kind == "category":
-            suspect[j] = explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
+            suspect[j] = variance_explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
     found = np.flatnonzero(suspect)
     copies = [j for j in found if _is_copy(data.X[:, j][train], data.y[train], data)]
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
@@ -82,6 +82,7 @@ def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
 
 
 def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
+    """A notice of the test rows that equal a training row, if any do."""
     if not len(test):
         return []
     digests = np.zeros(len(data.y), dtype=np.uint64)
@@ -107,7 +108,7 @@ def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
 
 
 def class_notices(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
-    """A single class, a lopsided one, and classes that the tree cannot learn."""
+    """Notices of a constant target, imbalanced classes, and classes that only test rows have."""
     name = quoted(data.target.name)
     if data.task == "regression":
         if (data.y[train] != data.y[train[0]]).any():
@@ -121,7 +122,7 @@ def class_notices(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
     if share == 1:
         text = f"Every training row has the same class, {top}, so there is nothing to split."
         notices.append(Notice(text, warning=True, topic="one-class"))
-    elif share >= LOPSIDED_SHARE and len(train) >= FEWEST_ROWS:
+    elif share >= IMBALANCED_SHARE and len(train) >= FEWEST_ROWS:
         percent = f"{share:.0%}" if share < 0.995 else "Over 99%"
         text = (
             f"The classes are imbalanced. {percent} of the training rows are {top}, so always "
@@ -137,11 +138,13 @@ def class_notices(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
 
 
 def _codes(values: Floats) -> Ints:
-    """Missing is one more level."""
+    """Level codes from 0, with missing and unseen as levels of their own."""
     return np.nan_to_num(values + 2, nan=0).astype(np.int64)
 
 
-def explained(codes: Ints, y: np.ndarray, data: Dataset, prior: float = 1) -> tuple[float, float]:
+def variance_explained(
+    codes: Ints, y: np.ndarray, data: Dataset, prior: float = 1
+) -> tuple[float, float]:
     """The share of the target's variance that each level's mean explains.
 
     First on the rows that gave the means, then with each row left out of its own level's mean.
@@ -183,6 +186,7 @@ def _screening_rows(data: Dataset, train: Ints) -> Ints:
 
 
 def _is_copy(values: Floats, y: np.ndarray, data: Dataset) -> bool:
+    """Whether a feature matches the target one to one."""
     if len(y) < FEWEST_ROWS_FOR_COPY or not np.isfinite(values).all():
         return False
     if data.task == "regression":

@@ -21,6 +21,8 @@ FEWEST_ROWS = 20
 
 @dataclass(frozen=True, eq=False)
 class Holdout:
+    """Which rows are for testing, and the groups or times that folds must respect too."""
+
     is_test: Bools
     notices: tuple[Notice, ...] = ()
     groups: Ints | None = None
@@ -28,7 +30,7 @@ class Holdout:
 
 
 def hold_out(dataset: Dataset, settings: Settings) -> Holdout:
-    """Test rows from the dataset itself. It needs a target, but no features."""
+    """Choose test rows from the dataset itself. It needs a target, but no features."""
     count = len(dataset.rows)
     if settings.holdout == "file" or (settings.holdout == "random" and settings.test_size == 0):
         return Holdout(np.zeros(count, dtype=bool))
@@ -100,15 +102,15 @@ def with_test_file(table: Table, test: Table, needed: list[Column], target: Colu
 
 
 def _stratified(strata: Ints, wanted: int, random: np.random.Generator) -> Bools:
-    """Each class gives its share of the test rows, and keeps at least one row for training."""
+    """Draw test rows from each class in proportion, keeping one of each for training."""
     sizes = np.bincount(strata)
     spare = np.maximum(sizes - 1, 0)
     exact = sizes * wanted / len(strata)
     takes = np.minimum(exact.astype(np.int64), spare)
-    luck = random.random(len(sizes))
+    tie_breaks = random.random(len(sizes))
     for _ in range(min(wanted, spare.sum()) - takes.sum()):
         owed = np.where(takes < spare, exact - takes, -np.inf)
-        takes[np.lexsort((luck, owed))[-1]] += 1
+        takes[np.lexsort((tie_breaks, owed))[-1]] += 1
     shuffled = random.permutation(len(strata))
     by_class = shuffled[np.argsort(strata.astype(np.uint8)[shuffled], kind="stable")]
     is_test = np.zeros(len(strata), dtype=bool)

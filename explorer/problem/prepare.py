@@ -1,4 +1,4 @@
-"""What a tree is asked to learn: a dataset, split into training and test rows."""
+"""Builds a `Problem` from a table and the settings."""
 
 from dataclasses import dataclass, replace
 
@@ -20,6 +20,8 @@ _OTHERS_BESIDE_COPY = 3
 
 @dataclass(frozen=True, eq=False)
 class Problem:
+    """A dataset, split into training and test rows."""
+
     dataset: Dataset
     train: Ints
     test: Ints
@@ -33,7 +35,7 @@ class Problem:
 
 
 def prepare_problem(table: Table, settings: Settings, test_table: Table | None = None) -> Problem:
-    """Work out whatever the settings leave open. `test_table` serves the holdout "file"."""
+    """Choose the target, features and test rows. `test_table` serves the holdout "file"."""
     target, task = choose_target(table, settings)
     data = with_target(table, target, task)
     holdout = hold_out(data, settings)
@@ -61,7 +63,7 @@ def prepare_problem(table: Table, settings: Settings, test_table: Table | None =
 
 
 def chosen_names(table: Table, settings: Settings) -> tuple[str, ...] | None:
-    """The features that the user chose, in either spelling; None leaves them to the guards."""
+    """The user's features, from `features` or `all_but`; None leaves them to the guards."""
     if settings.features is not None or settings.all_but is None:
         return settings.features
     unwanted = {table.column(name).name for name in settings.all_but}
@@ -71,6 +73,7 @@ def chosen_names(table: Table, settings: Settings) -> tuple[str, ...] | None:
 def _default_features(
     data: Dataset, settings: Settings, train: Ints
 ) -> tuple[Dataset, list[Notice]]:
+    """Take every column that the guards pass, and say why the others are left out."""
     table = data.table
     others = [column for column in table.columns if column.name != data.target.name]
     if not others:
@@ -119,7 +122,7 @@ def _default_features(
 def _chosen_features(
     data: Dataset, names: tuple[str, ...], train: Ints
 ) -> tuple[Dataset, list[Notice]]:
-    """The user's choice stands, in the table's order, with a warning where it is risky."""
+    """Take the user's features, in the table's order, with a warning where one is risky."""
     table = data.table
     wanted = {table.column(name).name for name in names} - {data.target.name}
     if not wanted:
@@ -137,8 +140,11 @@ def _chosen_features(
 
 
 def _leaks(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
+    """As `guards.leaking_features`, but none where a perfect feature is the point of a table."""
     drawn = data.table.reading.format == "memory" and len(data.table.columns) <= 3
-    return ([], []) if drawn or len(data.table.columns) <= 2 else guards.giveaways(data, train)
+    return (
+        ([], []) if drawn or len(data.table.columns) <= 2 else guards.leaking_features(data, train)
+    )
 
 
 def _noise_notice(names: list[str]) -> Notice:
@@ -150,9 +156,11 @@ def _with_reasons(reasons: dict[str, str]) -> str:
     names: dict[str, list[str]] = {}
     for name, why in reasons.items():
         names.setdefault(why, []).append(name)
-    return joined(
-        [f"{listed(group)} ({'each ' * (len(group) > 1)}{why})" for why, group in names.items()]
-    )
+    parts = []
+    for why, group in names.items():
+        each = "each " if len(group) > 1 else ""
+        parts.append(f"{listed(group)} ({each}{why})")
+    return joined(parts)
 
 
 def _add_test_file(data: Dataset, target: Column, test_table: Table | None) -> Dataset:

@@ -42,7 +42,7 @@ _AXIS_NAME = re.compile(r"[xt] ?\d?|.*(time|age|year|month|week|day|hour|step|si
 
 
 def words_of(name: str) -> str:
-    """ "PassengerId" and "passenger_ID" both give "passenger id"."""
+    """A name as lower-case words: "PassengerId" and "passenger_ID" give "passenger id"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.sub(r"[^\w#]|_", " ", spaced).lower().split())
 
@@ -71,7 +71,7 @@ def guess_target(table: Table) -> Column:
 
 
 def guess_task(column: Column, values: Floats) -> Task:
-    """Words are classes, and so are two numbers, or a few whole numbers that repeat."""
+    """Classification for words, two numbers, or a few whole ones that repeat; else regression."""
     if column.kind != "number":
         return "classification"
     if len(np.unique(values[:5000])) > MAX_CLASSES:
@@ -94,6 +94,7 @@ def unusable(table: Table, columns: Iterable[Column] | None = None) -> dict[str,
 
 
 def _flaw(table: Table, column: Column) -> str | None:
+    """Why a column is no use as a feature, or None."""
     rows = len(table.frame)
     present = rows - table.missing[column.name]
     if not present:
@@ -113,14 +114,11 @@ def _flaw(table: Table, column: Column) -> str | None:
     if values[0] == values[-1] and (values == values[0]).all():
         return CONSTANT
     first = column is table.columns[0]
-    return (
-        IDENTIFIER
-        if column.kind == "number" and _numbers_rows(table, name, values, first)
-        else None
-    )
+    is_id = column.kind == "number" and _is_row_id(table, name, values, first)
+    return IDENTIFIER if is_id else None
 
 
-def _numbers_rows(table: Table, name: str, values: Floats, first: bool) -> bool:
+def _is_row_id(table: Table, name: str, values: Floats, first: bool) -> bool:
     """Whether a column of numbers names the rows instead of measuring them."""
     is_id = bool(_ID_NAME.search(name))
     is_index = first and bool(UNNAMED.fullmatch(name)) and table.reading.header_row != 0

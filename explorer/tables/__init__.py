@@ -1,1 +1,1 @@
-"""File bytes to a typed table, and a table to the numbers that a tree is grown on."""
+"""From a file's bytes to a typed table, and the tables that need no file."""

@@ -1,7 +1,7 @@
-"""Points drawn by hand, spelt compactly enough that a link always carries them.
+"""Points drawn by hand, encoded compactly enough that a link always carries them.
 
 A point is three digits in base 62, for the number (class * STEPS + x) * STEPS + y, where x and y
-count half units from 0. Links hold this spelling, so it must never change.
+count half units from 0. Links hold this encoding, so it must never change.
 """
 
 import string
@@ -23,23 +23,23 @@ MAX_POINTS = 2_000
 
 _DIGITS = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _PLACES = len(_DIGITS) ** np.array([2, 1, 0])
-_GRID = (len(CLASSES), STEPS, STEPS)
+_SHAPE = (len(CLASSES), STEPS, STEPS)
 
 
 def spell(points: Ints) -> str:
-    """`points` has a row of class, x and y for each point, with x and y in steps."""
-    numbers = np.ravel_multi_index(tuple(points.T), _GRID)
+    """Encode rows of class, x and y, with x and y in steps, as text."""
+    numbers = np.ravel_multi_index(tuple(points.T), _SHAPE)
     return "".join(_DIGITS[digit] for digit in (numbers[:, None] // _PLACES % len(_DIGITS)).flat)
 
 
 def points_of(drawing: str) -> Ints:
-    """The reverse of `spell`."""
+    """Decode a drawing as rows of class, x and y."""
     if len(drawing) > len(_PLACES) * MAX_POINTS:
         raise ExplorerError(f"The drawing has more than {MAX_POINTS:,} points, which is the limit.")
     try:
         digits = np.array([_DIGITS.index(digit) for digit in drawing], dtype=np.int64)
         numbers = digits.reshape(-1, len(_PLACES)) @ _PLACES
-        return np.column_stack(np.unravel_index(numbers, _GRID))
+        return np.column_stack(np.unravel_index(numbers, _SHAPE))
     except ValueError:
         raise ExplorerError("The drawing is damaged. Its link may have been cut short.") from None
 

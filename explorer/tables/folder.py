@@ -8,17 +8,15 @@ from pathlib import Path
 from explorer.columns import natural_key
 from explorer.schema import ExplorerError
 from explorer.tables.limits import check_size
+from explorer.tables.read import FORMATS
 
 VARIABLE = "TREE_EXPLORER_DATA"
-SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test"),
-    *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"),
-)
+SUFFIXES = tuple(suffix for format in FORMATS.values() for suffix in format.suffixes)
 
 
 @dataclass(frozen=True)
 class SharedFile:
-    """Unequal to its earlier self once the file changes, so it can key a cache."""
+    """A file in the folder, unequal to its earlier self once it changes, so fit to key a cache."""
 
     path: Path
     size: int
@@ -61,12 +59,12 @@ def shared_names() -> list[str]:
 
 
 def shared_file(name: str) -> SharedFile | None:
-    """`name` may come from a link: it becomes a path only if the folder lists it."""
+    """The file of that name, if the folder lists it: a name from a link is never just a path."""
     folder = os.environ.get(VARIABLE)
     if folder and _tables_in(Path(folder), only=name):
         with suppress(OSError):
-            facts = (path := Path(folder, name)).stat()
-            return SharedFile(path, facts.st_size, (facts.st_mtime_ns, facts.st_ctime_ns))
+            status = (path := Path(folder, name)).stat()
+            return SharedFile(path, status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
     return None
 
 
@@ -80,7 +78,7 @@ def _tables_in(folder: Path, only: str | None = None) -> list[str]:
 
 
 def _is_table(entry: os.DirEntry[str], folder: Path) -> bool:
-    """Not a subfolder, a hidden file, Excel's lock file, or a link that leads out of the folder."""
+    """Whether to offer it: no subfolder, hidden file, Excel lock file or link out of the folder."""
     if entry.name.startswith((".", "~$")) or not entry.name.lower().endswith(SUFFIXES):
         return False
     try:

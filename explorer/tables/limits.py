@@ -8,7 +8,8 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 100
 MAX_UNPACKED_BYTES = 2**30
-"""For a Parquet file. A workbook, which is far slower to read, may unpack to half of this."""
+MAX_WORKBOOK_BYTES = MAX_UNPACKED_BYTES // 2
+"""Unpacked. A workbook is far slower to read than a Parquet file."""
 MAX_SHEET_CELLS = 10_000_000
 MAX_GROWTH = 100
 FREE_GROWTH_BYTES = 128 * 2**20
@@ -46,7 +47,9 @@ def check_unpacked(name: str, size: int, limit: int) -> None:
         )
 
 
-def check_packing(name: str, file_size: int, size: int) -> None:
+def check_packing(name: str, file_size: int, size: int, most: int) -> None:
+    """Refuse a file that unpacks to over `most` bytes, or to far more than its own size."""
+    check_unpacked(name, size, most)
     if size > (limit := max(FREE_UNPACKED_BYTES, MAX_PACKING * file_size)):
         raise ExplorerError(
             f"{name} unpacks to {size / 2**20:,.0f} MB, and the limit for a file of its size is "

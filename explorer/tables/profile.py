@@ -12,6 +12,8 @@ BARS = 12
 
 @dataclass(frozen=True)
 class Profile:
+    """A column's counts of missing and distinct values, and a small histogram."""
+
     missing: int
     distinct: int
     counts: tuple[int, ...]

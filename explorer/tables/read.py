@@ -1,8 +1,8 @@
-"""The one reader, for the page and the command line."""
+"""Reads a file of any format as a `Table`, by its own cells or by an earlier file's schema."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -16,11 +16,13 @@ from explorer.settings import Settings
 from explorer.tables.cells.categories import in_order
 from explorer.tables.cells.distinct import as_text
 from explorer.tables.cells.draft import Draft, LocaleHints
-from explorer.tables.cells.kinds import dates_in_disguise, draft, draft_by_schema
+from explorer.tables.cells.kinds import convert_numeric_dates, draft, draft_by_schema
 from explorer.tables.formats.delimited import read_delimited
-from explorer.tables.formats.frames import read_frame, read_parquet
-from explorer.tables.formats.raw import Grid
+from explorer.tables.formats.frames import read_frame
+from explorer.tables.formats.parquet import is_parquet, read_parquet
+from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.formats.skipping import BLANK, with_lines
+from explorer.tables.formats.workbook import is_workbook, read_workbook
 from explorer.tables.limits import check_size
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
@@ -44,6 +46,25 @@ _NOT_TABLES = (
 )
 
 
+@dataclass(frozen=True)
+class Format:
+    """A kind of file that holds a table."""
+
+    read: Callable[[Source], RawTable]
+    suffixes: tuple[str, ...]
+    """For listing a folder. A file is read by its content, whatever its name."""
+    matches: Callable[[bytes], bool] | None = None
+    """Recognises the content. Text has no such test: it is whatever no other format matches."""
+
+
+FORMATS = {
+    "text": Format(read_delimited, (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test")),
+    "workbook": Format(read_workbook, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), is_workbook),
+    "parquet": Format(read_parquet, (".parquet",), is_parquet),
+}
+"""Every format that is read, by its name in `Reading.format`."""
+
+
 @dataclass(frozen=True, eq=False)
 class NewRows:
     """A file read by the schema of an earlier one."""
@@ -59,15 +80,13 @@ class NewRows:
 
 def read_table(data: bytes, name: str, settings: Settings = DEFAULTS) -> Table:
     """Read a file, whatever its format, as its owner means it."""
-    table = _typed(
-        _read_grid(data, name, settings, as_written=_needs_text(settings)), name, settings
-    )
-    return replace(table, source=(data, settings))
+    raw = _read_raw(data, name, settings, as_written=_needs_text(settings))
+    return replace(_infer_columns(raw, name, settings), source=(data, settings))
 
 
 def table_from_frame(frame: pd.DataFrame, name: str, settings: Settings = DEFAULTS) -> Table:
     """A table from data in memory. Text columns are read as a file's would be."""
-    return _typed(read_frame(frame, name), name, settings)
+    return _infer_columns(read_frame(frame, name), name, settings)
 
 
 def read_by_schema(
@@ -76,106 +95,107 @@ def read_by_schema(
     """Read new rows as the columns of an earlier file, which they may hold in any order."""
     # A row of empty cells is a row too: without it, answers would not line up with the file.
     settings = replace(settings, keep_lines=with_lines(settings.keep_lines, BLANK))
-    grid = _read_grid(data, name, settings, [c.name for c in columns], as_written=True)
+    raw = _read_raw(data, name, settings, [c.name for c in columns], as_written=True)
     text = {
         key: pd.Series(as_text(cells), dtype="str")
-        for key, cells in zip(grid.names, grid.cells, strict=True)
+        for key, cells in zip(raw.names, raw.cells, strict=True)
     }
-    table = _by_schema(grid, name, columns, settings)
+    table = _match_columns(raw, name, columns, settings)
     return NewRows(table.matrix(columns), pd.DataFrame(text), table, table.notices)
 
 
 def read_again(table: Table, columns: Sequence[Column]) -> Table:
     """A table that was read on its own, read instead as the columns of another."""
     if table.source is None:
-        return _by_schema(read_frame(table.frame, table.name), table.name, columns, DEFAULTS)
+        return _match_columns(read_frame(table.frame, table.name), table.name, columns, DEFAULTS)
     data, settings = table.source
-    grid = _read_grid(data, table.name, settings, [c.name for c in columns], as_written=True)
-    return _by_schema(grid, table.name, columns, settings)
+    raw = _read_raw(data, table.name, settings, [c.name for c in columns], as_written=True)
+    return _match_columns(raw, table.name, columns, settings)
 
 
 def format_of(data: bytes) -> str:
-    """As `Reading.format`, going by the first bytes alone."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    is_parquet = data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200])
-    return "parquet" if is_parquet else "text"
+    """The file's key in `FORMATS`."""
+    return next((key for key, f in FORMATS.items() if f.matches and f.matches(data)), "text")
 
 
 def _needs_text(settings: Settings) -> bool:
     return settings.decimal == "comma" or any(kind != "number" for _, kind in settings.kinds)
 
 
-def _read_grid(
+def _read_raw(
     data: bytes, name: str, settings: Settings, known: Collection[str] = (), *, as_written: bool
-) -> Grid:
+) -> RawTable:
     check_size(name, len(data))
-    if format_of(data) == "parquet":
-        return read_parquet(data, name, as_written)
-    if format_of(data) == "workbook":
-        from explorer.tables.formats.workbook import read_workbook
+    format = format_of(data)
+    if format == "text" and not settings.encoding:
+        _check_is_text(data, name)
+    return FORMATS[format].read(Source(data, name, settings, known, as_written))
 
-        return read_workbook(data, name, settings, known)
+
+def _check_is_text(data: bytes, name: str) -> None:
     for signature, what in _NOT_TABLES:
-        if not settings.encoding and re.match(signature, data[:1000], re.DOTALL):
+        if re.match(signature, data[:1000], re.DOTALL):
             raise ExplorerError(
                 f"{name} is {what}, not a table. Choose a CSV, TSV, Excel or Parquet file."
             )
-    return read_delimited(data, name, settings, known, as_written)
 
 
-def _typed(grid: Grid, name: str, settings: Settings) -> Table:
-    orders = {find_name(name, key, grid.names): order for key, order in settings.orders}
-    kinds = {find_name(name, key, grid.names): kind for key, kind in settings.kinds}
-    waiting = dict(zip(grid.names, grid.cells, strict=True))
+def _infer_columns(raw: RawTable, name: str, settings: Settings) -> Table:
+    """Give each column the kind that the user chose, or that its cells suggest."""
+    orders = {find_name(name, key, raw.names): order for key, order in settings.orders}
+    kinds = {find_name(name, key, raw.names): kind for key, kind in settings.kinds}
+    waiting = dict(zip(raw.names, raw.cells, strict=True))
     for key, cells in waiting.items():
         if key not in orders and pa.types.is_dictionary(cells.type) and cells.type.ordered:
             levels = cells.unify_dictionaries().chunk(0).dictionary.to_pylist()
             orders[key] = tuple(map(level_name, levels))
-    long = grid.rows > _THREADED_ROWS
-    grid.cells.clear()  # So that each column's memory is freed once it is read.
+    long = raw.rows > _THREADED_ROWS
+    raw.cells.clear()  # So that each column's memory is freed once it is read.
 
     def read(key: str) -> Draft:
         kind = kinds.get(key, "category" if key in orders else None)
         found = draft(key, waiting.pop(key), kind, settings.percent)
-        if long and grid.rows * len(grid.names) > _BULKY_CELLS:
+        if long and raw.rows * len(raw.names) > _BULKY_CELLS:
             pa.default_memory_pool().release_unused()
         return found
 
     with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
-        drafts = list(threads.map(read, grid.names) if long else map(read, grid.names))
-    _finish(drafts, grid, settings)
+        drafts = list(threads.map(read, raw.names) if long else map(read, raw.names))
+    _finish(drafts, raw, settings)
     for found in drafts:
         key = found.column.name
         if key in orders and found.column.kind == "category":
             found.column, found.values = in_order(found.column, found.values, orders[key])
         elif key not in kinds:
-            dates_in_disguise(found)
-    return _table(drafts, grid, name)
+            convert_numeric_dates(found)
+    return _table(drafts, raw, name)
 
 
-def _by_schema(grid: Grid, name: str, columns: Sequence[Column], settings: Settings) -> Table:
-    cells = dict(zip(grid.names, grid.cells, strict=True))
+def _match_columns(
+    raw: RawTable, name: str, columns: Sequence[Column], settings: Settings
+) -> Table:
+    """Read the columns named in an earlier file's schema as that file's were read."""
+    cells = dict(zip(raw.names, raw.cells, strict=True))
     keys = match_names([column.name for column in columns], cells)
     if absent := [column.name for column, key in zip(columns, keys, strict=True) if key is None]:
         raise ExplorerError(
             f"{name} lacks {counted(len(absent), 'column')} that the tree needs: "
-            f"{listed(absent, 20)}. It has {listed(grid.names, 20)}."
+            f"{listed(absent, 20)}. It has {listed(raw.names, 20)}."
         )
     drafts = [
         draft_by_schema(c, cells[key or ""], settings.percent)
         for c, key in zip(columns, keys, strict=True)
     ]
-    _finish(drafts, grid, settings)
-    return _table(drafts, grid, name)
+    _finish(drafts, raw, settings)
+    return _table(drafts, raw, name)
 
 
-def _finish(drafts: list[Draft], grid: Grid, settings: Settings) -> None:
+def _finish(drafts: list[Draft], raw: RawTable, settings: Settings) -> None:
     """Settle the doubtful numbers and dates of each column by what the others show."""
     marks = {d.numbers.mark for d in drafts if d.numbers} - {""}
     orders = {d.dates.order for d in drafts if d.dates} - {""}
-    mark = grid.decimal or (marks.pop() if len(marks) == 1 else "")
-    continental = grid.reading.separator == ";" or mark == "comma"
+    mark = raw.decimal or (marks.pop() if len(marks) == 1 else "")
+    continental = raw.reading.separator == ";" or mark == "comma"
     decimal = LocaleHints(settings.decimal or "", mark, "comma" if continental else "point")
     date_order = LocaleHints(
         settings.date_order or "",
@@ -183,29 +203,30 @@ def _finish(drafts: list[Draft], grid: Grid, settings: Settings) -> None:
         "day-first" if continental else "month-first",
     )
     for found in drafts:
-        found.finish(decimal, date_order, grid.reading.format)
+        found.finish(decimal, date_order, raw.reading.format)
 
 
-def _table(drafts: list[Draft], grid: Grid, name: str) -> Table:
-    notices, topics = list(grid.notices), Counter[str]()
-    unsaid = []
+def _table(drafts: list[Draft], raw: RawTable, name: str) -> Table:
+    """Assemble the table, merging the notices that many columns have in common."""
+    notices, topics = list(raw.notices), Counter[str]()
+    overflow = []
     for found in drafts:
         for notice in found.notices:
             topics[notice.topic] += 1
             if topics[notice.topic] <= _NOTICES_A_TOPIC:
                 notices.append(notice)
             else:
-                unsaid.append((found.column.name, notice))
-    for topic in dict.fromkeys(notice.topic for _, notice in unsaid):
-        rest = [(key, notice) for key, notice in unsaid if notice.topic == topic]
+                overflow.append((found.column.name, notice))
+    for topic in dict.fromkeys(notice.topic for _, notice in overflow):
+        rest = [(key, notice) for key, notice in overflow if notice.topic == topic]
         first = rest[0][1]
         others = f" Likewise {listed([key for key, _ in rest[1:]])}." if rest[1:] else ""
         notices.append(
             replace(first, text=first.text + others, columns=tuple(key for key, _ in rest))
         )
     frame = pd.DataFrame(
-        {d.column.name: d.values for d in drafts}, index=pd.RangeIndex(grid.rows), copy=False
+        {d.column.name: d.values for d in drafts}, index=pd.RangeIndex(raw.rows), copy=False
     )
     return Table(
-        name, frame, tuple(d.column for d in drafts), tuple(notices), grid.reading, lines=grid.lines
+        name, frame, tuple(d.column for d in drafts), tuple(notices), raw.reading, lines=raw.lines
     )

@@ -17,6 +17,8 @@ OUR_OWN = "Part of Tree Explorer"
 
 @dataclass(frozen=True)
 class Sample:
+    """A sample table, what it teaches, and where it is from."""
+
     title: str
     teaches: str
     source: str

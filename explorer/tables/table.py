@@ -33,7 +33,7 @@ class Reading:
     """How a file was laid out. What does not apply to its format is None or empty."""
 
     format: str = "memory"
-    """One of "text", "workbook", "parquet" and "memory"."""
+    """A key of `read.FORMATS`, or "memory"."""
     encoding: str | None = None
     separator: str | None = None
     """A space stands for runs of spaces and tabs."""
@@ -45,9 +45,7 @@ class Reading:
     """Each kind of line that is not data, such as "blank line", and how many there were."""
 
     def __str__(self) -> str:
-        parts = {"text": ["Text"], "workbook": ["Workbook"], "parquet": ["Parquet"]}.get(
-            self.format, ["Made in memory"]
-        )
+        parts = ["Made in memory" if self.format == "memory" else self.format.capitalize()]
         if self.sheet is not None:
             parts.append(f'sheet "{self.sheet}"')
         if self.encoding:
@@ -62,6 +60,8 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Typed columns of equal length, with the notices from reading them."""
+
     name: str
     frame: pd.DataFrame
     """Numbers are float64, dates datetime64, categories categorical and free text str."""
@@ -107,12 +107,12 @@ class Table:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one column's name share."""
+    """A column's name without the case, spacing and underscores in which files differ."""
     return level_key(name.replace("_", " "))
 
 
 def match_names(wanted: Sequence[str], names: Collection[str]) -> list[str | None]:
-    """For each wanted name, the same in `names`, or else the only one spelt much like it."""
+    """For each wanted name, the same in `names`, or else the only one with its `name_key`."""
     alike: dict[str, str | None] = {}
     for name in names:
         key = name_key(name)
@@ -122,6 +122,7 @@ def match_names(wanted: Sequence[str], names: Collection[str]) -> list[str | Non
 
 
 def find_name(table: str, wanted: str, names: Collection[str]) -> str:
+    """The one of `names` that matches `wanted`. Raises if there is none."""
     found = wanted if wanted in names else match_names([wanted], names)[0]
     if found is None:
         raise ExplorerError(

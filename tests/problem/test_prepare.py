@@ -154,7 +154,9 @@ def test_the_leave_one_out_score_equals_brute_force(classes):
     for i, code in enumerate(codes):
         others = spread[(codes == code) & (np.arange(60) != i)]
         errors += ((spread[i] - others.sum(axis=0) / (len(others) + 1)) ** 2).sum()
-    assert guards.explained(codes, data.y, data)[1] == pytest.approx(1 - errors / (spread**2).sum())
+    assert guards.variance_explained(codes, data.y, data)[1] == pytest.approx(
+        1 - errors / (spread**2).sum()
+    )
 
 
 def test_a_copy_of_the_target_is_left_out_and_can_be_put_back():
@@ -199,7 +201,7 @@ def test_imbalance_is_pointed_out():
     assert topics(prepare({**noise(), "left": coin(chance=0.4)})) == []
 
 
-def test_all_but_is_another_spelling_of_the_features():
+def test_all_but_is_another_way_to_choose_the_features():
     columns = {"row id": np.arange(ROWS), **noise(), "y": coin()}
     assert features(prepare(columns, all_but=("B",))) == ["row id", "a", "c"]
     assert features(prepare(columns, all_but=("b",), features=("b",))) == ["b"]

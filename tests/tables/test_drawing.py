@@ -13,10 +13,10 @@ def random_points(count):
 
 def test_the_largest_drawing_survives_a_link_of_letters_and_digits():
     points = np.r_[[[0, 0, 0], [3, STEPS - 1, STEPS - 1]], random_points(MAX_POINTS - 2)]
-    spelt = spell(points)
-    assert spelt.isalnum()
-    assert len(spelt) == 6000
-    assert (points_of(spelt) == points).all()
+    encoded = spell(points)
+    assert encoded.isalnum()
+    assert len(encoded) == 6000
+    assert (points_of(encoded) == points).all()
 
 
 def test_a_released_link_keeps_its_meaning():

@@ -191,6 +191,6 @@ def test_input_past_a_limit_is_refused(make, message):
 
 
 def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr("explorer.tables.formats.sheet_sizes.MAX_UNPACKED_BYTES", 2**21)
+    monkeypatch.setattr("explorer.tables.formats.sheet_sizes.MAX_WORKBOOK_BYTES", 2**20)
     with pytest.raises(ExplorerError, match="unpacks to 4 MB"):
         read_table(zipped("xl/sharedStrings.xml", bytes(2**22)), "t.xlsx")

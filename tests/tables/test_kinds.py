@@ -127,7 +127,7 @@ def test_na_is_missing_among_words(others):
     assert values(read([*others, "NA", "?"])) == [*others, None, None]
 
 
-def test_spellings_of_one_level_are_merged_and_reported():
+def test_variants_of_one_level_are_merged_and_reported():
     table = read(["Yes", "yes ", "YES", "Yes", "no", "No.", "no", "cafe\u0301", "café"])
     assert table.columns[1].levels == ("café", "no", "Yes")
     assert topics(table) == ["spelling"]

@@ -26,7 +26,7 @@ def test_one_row_in_another_order_is_read_as_the_first_file_was():
     assert not new.notices
 
 
-def test_a_file_that_shows_its_own_habits_is_read_by_them():
+def test_a_file_that_shows_its_own_locale_is_read_by_it():
     new = read("cost,day\n1.500,03/04/2024\n2.5,12/25/2024\n", TABLE.columns[1:3])
     assert list(new.X[:, 1]) == [1.5, 2.5]
     assert str(new.table.frame["day"][0].date()) == "2024-03-04"

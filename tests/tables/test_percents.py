@@ -65,7 +65,7 @@ def test_a_tree_from_either_file_predicts_on_either(train, new):
     assert predicted(saved(train(PER_MILLE)), new([50, 200, 800])) == ["low", "low", "high"]
 
 
-def test_every_spelling_of_a_percent_is_a_fraction():
+def test_every_format_of_a_percent_is_a_fraction():
     table = read_table("a;b\n12,3 %;1\n(5%);2\n1,5E+2%;3\n７％;4\n;5\n0,4;6\n".encode(), "t")
     np.testing.assert_equal(table.frame["a"].tolist(), [0.123, -0.05, 1.5, 0.07, np.nan, 0.4])
     assert "It is read as 40%." in table.notices[0].text

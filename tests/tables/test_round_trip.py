@@ -16,7 +16,7 @@ DATE_STYLES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %
 
 
 def random_column(rng, rows, comma):
-    """The values, and how each is spelled."""
+    """The values, and how each is written."""
     kind = rng.choice(["whole", "decimal", "money", "word", "code", "date"])
     if kind == "word":
         values = rng.choices(rng.sample(WORDS, 3), k=rows)
@@ -35,8 +35,8 @@ def random_column(rng, rows, comma):
     values = [round(rng.uniform(-5000, 90_000), 2) for _ in range(rows)]
     style = "{:.2f}" if kind == "decimal" else rng.choice(["${:,.2f}", "{:,.2f} €", "{:.2f}%"])
     swap = str.maketrans(",.", ".,") if comma else {}
-    spelled = [style.format(value).translate(swap) for value in values]
-    return [round(v / 100, 4) for v in values] if style.endswith("%") else values, spelled
+    texts = [style.format(value).translate(swap) for value in values]
+    return [round(v / 100, 4) for v in values] if style.endswith("%") else values, texts
 
 
 def random_file(rng):

@@ -108,10 +108,10 @@ SWELLING = {
     ),
     "xlsx far row": lambda: xlsx(f'{NUMBERS}<row r="900000">{"<c/>" * 900}<c><v>1</v></c></row>'),
     "xlsx oddly named sheet": lambda: xlsx(SHARING * 9000, path="cells.dat"),
-    "xlsx shared text, as Excel spells it": lambda: xlsx(
+    "xlsx shared text, as Excel writes it": lambda: xlsx(
         "".join(f'<row r="{n}"><c r="A{n}" s="0" t="s"><v>0</v></c></row>' for n in range(1, 9000))
     ),
-    "xlsx far cell, as Excel spells it": lambda: xlsx(
+    "xlsx far cell, as Excel writes it": lambda: xlsx(
         '<row><c r="I900000"><f>1</f><v>1</v></c></row><row><c r="A1"><v>1</v></c></row>'
     ),
     "csv short lines": lambda: (b"1," * 1999 + b"1\n") * 300 + b"1\n" * 45_000,
@@ -166,7 +166,7 @@ def test_repeated_text_in_parquet_is_stored_once():
 
 
 def test_parquet_read_a_few_rows_at_a_time_is_whole(monkeypatch):
-    monkeypatch.setattr("explorer.tables.formats.parquet.most_growth", lambda size: 2000)
+    monkeypatch.setattr("explorer.tables.formats.parquet_loader.most_growth", lambda size: 2000)
     words = [f"word {n}" for n in range(500)]
     data = saved(
         {"a": words}, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY", row_group_size=200

@@ -66,7 +66,7 @@ def test_a_period_is_the_date_that_it_starts(length):
 
 
 @pytest.mark.parametrize("unit", ["s", "us"])
-def test_a_time_of_day_is_spelt_as_in_a_csv(unit):
+def test_a_time_of_day_is_written_as_in_a_csv(unit):
     kind = pa.time32(unit) if unit == "s" else pa.time64(unit)
     table = read_table(saved({"v": pa.array([datetime.time(9, 30)], kind)}), "t")
     assert table.columns[0].levels == ("09:30:00",)

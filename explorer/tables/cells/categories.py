@@ -1,4 +1,4 @@
-"""Text as categories: which spellings are one level, and which are missing."""
+"""Reads text as categories: which cells are one level, and which are missing."""
 
 import re
 from collections import Counter
@@ -17,8 +17,8 @@ from explorer.tables.cells.distinct import (
     MISSING,
     PADDING,
     DistinctCells,
-    among,
     as_text,
+    is_in,
     level_key,
     tidy,
 )
@@ -53,7 +53,7 @@ def is_free_text(cells: DistinctCells) -> bool:
 
 
 def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
-    """NA is Namibia or North America among codes like it, and missing elsewhere."""
+    """The cells that are missing here. Among codes like it, NA is Namibia or North America."""
     others = set(cells.sample)
     if not all(re.fullmatch("[A-Z]{2,5}", text) for text in others):
         return MISSING
@@ -64,16 +64,16 @@ def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
 def read_text(cells: pa.ChunkedArray, markers: frozenset[str] = MISSING) -> pd.Series:
     text = pc.utf8_trim(as_text(cells), PADDING)
     if pc.min(pc.binary_length(text)).as_py() <= max(map(len, markers)):
-        text = pc.if_else(among(text, markers), None, text)
+        text = pc.if_else(is_in(text, markers), None, text)
     return pd.Series(text, dtype="str")
 
 
 def read_categories(name: str, cells: DistinctCells) -> tuple[Column, pd.Categorical, list[Notice]]:
-    """Each level is named by its most common spelling."""
+    """Read cells as levels, each named by its commonest variant."""
     markers = missing_markers(name, cells)
-    spellings = [tidy(text) for text in cells.distinct.to_pylist()]
+    texts = [tidy(text) for text in cells.distinct.to_pylist()]
     uses: Counter[str] = Counter()
-    for text, count in zip(spellings, cells.counts.tolist(), strict=True):
+    for text, count in zip(texts, cells.counts.tolist(), strict=True):
         if text not in markers:
             uses[text] += count
     keep_case = _case_matters(uses)
@@ -97,13 +97,13 @@ def read_categories(name: str, cells: DistinctCells) -> tuple[Column, pd.Categor
     if "NA" in uses:
         text = f'In column {quoted(name)}, "NA" is read as a code like the others, not as missing.'
         notices.append(Notice(text, topic="spelling"))
-    codes = [code_of.get(text, -1) for text in spellings]
+    codes = [code_of.get(text, -1) for text in texts]
     column = Column(name, "category", levels, writing=notation.of_levels(levels, cells, codes))
     return column, _categorical(cells, codes, levels), notices
 
 
 def match_categories(column: Column, cells: DistinctCells) -> tuple[pd.Categorical, list[Notice]]:
-    """Cells by the levels of an earlier file. New levels follow those in the result."""
+    """Read cells by the levels of an earlier file. New levels follow those in the result."""
     code_of = {level: code for code, level in enumerate(column.levels)}
     code_of_key = {level_key(level): code for level, code in code_of.items()}
     levels, codes = list(column.levels), []
@@ -141,7 +141,7 @@ def in_order(
 
 
 def _case_matters(uses: Counter[str]) -> bool:
-    """Letters such as a and A, or genotypes such as Aa and AA, with both spellings common."""
+    """Whether case tells levels apart, as in the genotypes Aa and AA when both are common."""
     if any(len(text) > 2 or len(set(text.lower())) > 1 for text in uses):
         return False
     if set("".join(uses).lower()) <= _ANSWERS:

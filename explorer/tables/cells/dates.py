@@ -1,4 +1,4 @@
-"""Dates in the usual spellings, as seconds since 1970."""
+"""Parses dates in the usual formats, as seconds since 1970."""
 
 import re
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ _TIME = (
     r"(?::(?P<second>[0-9]{2}(?:\.[0-9]+)?))?"
     r" ?(?P<half>[ap]m)? ?(?:Z|UTC|GMT)?(?:(?P<hours>[-+][0-9]{2}):?(?P<minutes>[0-9]{2})?)?$"
 )
-_SPREADSHEET_EPOCH = 25_569
+SPREADSHEET_EPOCH = 25_569
 """The serial number that spreadsheets give to 1 January 1970."""
 _LAST_SHORT_YEAR = 49
 """A two-digit year up to this one is in the 2000s."""
@@ -53,12 +53,12 @@ _NO_DAY = (0, 0, 0)
 def is_date(text: str) -> bool:
     if not _HAS_DATE_SHAPE(text):
         return False
-    return _readings(re.sub(_TIME, "", text)) != (_NO_DAY, _NO_DAY)
+    return _parse_day(re.sub(_TIME, "", text)) != (_NO_DAY, _NO_DAY)
 
 
 @dataclass(frozen=True, eq=False)
 class Dates:
-    """Each distinct spelling read in either order; NaN where that gives no date."""
+    """Each distinct cell read in either order; NaN where that gives no date."""
 
     day_first: Floats
     month_first: Floats
@@ -75,7 +75,7 @@ class Dates:
 
     @property
     def proofs(self) -> tuple[Bools, Bools]:
-        """The spellings that can only be day-first, and those that can only be month-first."""
+        """The cells that can only be day-first, and those that can only be month-first."""
         readable = self.readable
         return readable & np.isnan(self.month_first), readable & np.isnan(self.day_first)
 
@@ -86,7 +86,7 @@ class Dates:
         return "" if days == months else "day-first" if days > months else "month-first"
 
     def likelier_order(self, usual: str) -> str:
-        """Twelve firsts of the month are likelier than the first twelve days of each January."""
+        """The order that makes every date the first of a month, if any, or else `usual`."""
         for order in ("day-first", "month-first"):
             days = self.values(order)[self.readable].astype("datetime64[s]").astype("datetime64[D]")
             if (days == days.astype("datetime64[M]")).all():
@@ -94,7 +94,7 @@ class Dates:
         return usual
 
     def values(self, order: str) -> Floats:
-        """`order` settles the doubtful spellings; any other is read the only way it can be."""
+        """The dates, with ambiguous cells read in `order` and others the only way they can be."""
         first, second = self.day_first, self.month_first
         if order == "month-first":
             first, second = second, first
@@ -110,7 +110,7 @@ def read_dates(cells: DistinctCells) -> Dates:
         pass
     # Even a million moments fall on few days, so each day is read once.
     days = pc.replace_substring_regex(cells.distinct, _TIME, "").dictionary_encode()
-    readings = np.array([_readings(day) for day in days.dictionary.to_pylist()])
+    readings = np.array([_parse_day(day) for day in days.dictionary.to_pylist()])
     clock, shifted = _time_of_day(cells.distinct)
     day_first, month_first = (
         _midnights(readings[:, order])[days.indices.to_numpy()] + clock for order in (0, 1)
@@ -119,7 +119,7 @@ def read_dates(cells: DistinctCells) -> Dates:
 
 
 def dates_from_numbers(numbers: Floats, certain: bool) -> Floats | None:
-    """20240131 or a spreadsheet's 45322; if they are `certain` to be dates, years and Unix time."""
+    """Read 20240131 or a spreadsheet's 45322 as dates; if `certain`, years and Unix time too."""
     present = numbers[~np.isnan(numbers)]
     if not len(present):
         return None
@@ -132,7 +132,7 @@ def dates_from_numbers(numbers: Floats, certain: bool) -> Floats | None:
         years = np.nan_to_num(numbers).astype(np.int64)
         return _midnights(np.c_[years, np.ones_like(years), np.ones_like(years)])
     if low >= (1 if certain else 20_000) and high <= 60_000:
-        return np.round((numbers - _SPREADSHEET_EPOCH) * SECONDS_A_DAY)
+        return np.round((numbers - SPREADSHEET_EPOCH) * SECONDS_A_DAY)
     if certain and max(-low, high) < 1e14:
         return numbers / 1000 if high > 1e11 else numbers
     return None
@@ -146,12 +146,12 @@ def may_start_with_year(cells: DistinctCells) -> bool:
 
 
 def century_is_doubtful(cells: DistinctCells, seconds: Floats) -> Bools:
-    """The spellings with a two-digit year that is read as far in the future."""
+    """The cells with a two-digit year that is read as far in the future."""
     late = seconds >= np.datetime64(str(_FAR_YEAR), "s").astype(np.int64)
     return late & ~matching(cells.distinct, "[0-9]{4}") if late.any() else late
 
 
-def _readings(text: str) -> tuple[Day, Day]:
+def _parse_day(text: str) -> tuple[Day, Day]:
     """(year, month, day) if the day comes before the month, and if it comes after."""
     found = _DAY.fullmatch(re.sub(r"^(\d\d)([a-z]{3})(\d{4})$", r"\1 \2 \3", text.lower()))
     if not found:

@@ -1,4 +1,4 @@
-"""Cells as text: tidying them, and the spellings that mean "no value"."""
+"""Cells as text: a column's distinct cells, their tidying, and the markers of a missing value."""
 
 import re
 import unicodedata
@@ -32,7 +32,7 @@ def tidy(text: str) -> str:
 
 
 def level_key(text: str, keep_case: bool = False) -> str:
-    """What all spellings of one level share: "Yes", "YES " and "yes." do, and so do 1 and 1.0."""
+    """The key that variants of a level share: "Yes", "YES " and "yes.", or 1 and 1.0."""
     key = unicodedata.normalize("NFKC", tidy(text))
     if whole := re.fullmatch(r"(-?[0-9]+)\.0+", key):
         key = whole[1]
@@ -45,7 +45,7 @@ def matching(strings: pa.Array, pattern: str) -> Bools:
     return pc.match_substring_regex(strings, pattern).to_numpy(zero_copy_only=False)
 
 
-def among(strings: pa.Array, words: frozenset[str]) -> Bools:
+def is_in(strings: pa.Array, words: frozenset[str]) -> Bools:
     return pc.is_in(strings, pa.array(list(words), strings.type)).to_numpy(zero_copy_only=False)
 
 
@@ -57,15 +57,15 @@ def as_floats(values: pa.Array | pa.ChunkedArray) -> Floats:
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells of any type as text, with "" for a null."""
     if pa.types.is_timestamp(cells.type):
-        spelled = cells.cast(pa.string())
-        cells = pc.replace_substring_regex(spelled, r"( 00:00:00)?(\.0+)?$", "")
+        stamps = cells.cast(pa.string())
+        cells = pc.replace_substring_regex(stamps, r"( 00:00:00)?(\.0+)?$", "")
     text = cells if pa.types.is_string(cells.type) else cells.cast(pa.string())
     return text.fill_null("") if text.null_count else text
 
 
 @dataclass(frozen=True, eq=False)
 class DistinctCells:
-    """A column of text as its distinct spellings, so that each is looked at only once."""
+    """A column of text as its distinct cells, so that each is looked at only once."""
 
     written: pa.ChunkedArray
     distinct: pa.Array
@@ -84,7 +84,7 @@ class DistinctCells:
 
     @classmethod
     def _of_dictionary(cls, cells: pa.ChunkedArray) -> "DistinctCells":
-        """The same as for the cells spelled out, but without a copy of the text for each."""
+        """Build from a dictionary column, without a copy of the text for each row."""
         whole = cells.unify_dictionaries().combine_chunks()
         texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
         used = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).dictionary_encode()
@@ -97,16 +97,16 @@ class DistinctCells:
 
     @cached_property
     def filled(self) -> Bools:
-        """Which spellings would be a value, or a stray word, in a column of numbers."""
-        return ~among(self.distinct, NO_VALUE)
+        """Which distinct cells would be a value, or a stray word, in a column of numbers."""
+        return ~is_in(self.distinct, NO_VALUE)
 
     @cached_property
     def sample(self) -> list[str]:
-        """Filled spellings from all over the column."""
+        """Filled distinct cells from all over the column."""
         places = np.flatnonzero(self.filled)
         return self.distinct.take(places[:: len(places) // SAMPLE_SIZE + 1]).to_pylist()
 
     def example(self, chosen: Bools) -> tuple[str, int]:
-        """The first cell with one of the chosen spellings, and its row, counting from 1."""
+        """The first of the chosen distinct cells, and its row, counting from 1."""
         row = int(chosen[self.positions].argmax())
         return self.distinct[int(self.positions[row])].as_py(), row + 1

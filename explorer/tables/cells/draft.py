@@ -1,4 +1,4 @@
-"""A column half read: its doubtful cells wait for what the rest of the file shows."""
+"""A column half read: its ambiguous cells wait for what the rest of the file shows."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
 
 @dataclass(frozen=True)
 class LocaleHints:
-    """What settles a doubtful cell, from the strongest witness to the weakest."""
+    """Evidence for a decimal mark or a date order, from the strongest to the weakest."""
 
     chosen: str
     """By the user."""
@@ -30,8 +30,11 @@ class LocaleHints:
     usual: str
     """In files of this sort. This one is a guess."""
 
-    def settle(self, own: str, remembered: str) -> tuple[str, bool]:
-        """The answer, and whether it is a guess."""
+    def resolve(self, own: str, remembered: str) -> tuple[str, bool]:
+        """The mark or order, and whether it is a guess.
+
+        `own` is what the column itself shows, and `remembered` what an earlier file's did.
+        """
         known = self.chosen or own or self.shown or remembered
         return known or self.usual, not known
 
@@ -42,7 +45,7 @@ class Draft:
 
     column: Column
     values: Any = None
-    spellings: DistinctCells | None = None
+    cells: DistinctCells | None = None
     numbers: Numbers | None = None
     dates: Dates | None = None
     notices: list[Notice] = field(default_factory=list)
@@ -50,26 +53,27 @@ class Draft:
     """Whether `column` is an earlier file's, which has recorded its own writing."""
 
     def finish(self, decimal: LocaleHints, date_order: LocaleHints, format: str) -> None:
-        if self.spellings and self.numbers:
-            self._finish_numbers(self.spellings, self.numbers, decimal)
-        elif self.spellings and self.dates:
-            self._finish_dates(self.spellings, self.dates, date_order)
+        """Resolve the ambiguous cells, set `values`, and record how the column was written."""
+        if self.cells and self.numbers:
+            self._finish_numbers(self.cells, self.numbers, decimal)
+        elif self.cells and self.dates:
+            self._finish_dates(self.cells, self.dates, date_order)
         elif self.column.kind == "number":
             mark = self.column.decimal or decimal.chosen or decimal.shown
             self.column = replace(self.column, decimal=mark)
         if self.column.kind in ("number", "date") and not self.by_schema:
-            if self.spellings:
-                self.record(notation.of_values(self.column, self.spellings, self.values))
+            if self.cells:
+                self.record(notation.of_values(self.column, self.cells, self.values))
             else:
                 self.record(notation.of_typed(self.column, self.values, format))
-        self.spellings = self.numbers = self.dates = None
+        self.cells = self.numbers = self.dates = None
 
     def record(self, found: Writing) -> None:
         self.column = replace(self.column, writing=found)
 
     def make_dates(self, seconds: Floats) -> None:
         if ((seconds < _FIRST_SECOND) | (seconds >= _LAST_SECOND + 2)).any():
-            self.say(
+            self.notify(
                 "has dates outside the years 1 to 9999. Each is read as the nearest inside them.",
                 "stray",
             )
@@ -79,12 +83,12 @@ class Draft:
         self.column = Column(self.column.name, "date", has_time=has_time)
         self.values = np.round(seconds * 1e6).astype("datetime64[us]")
 
-    def say(self, text: str, topic: str, warning: bool = True) -> None:
+    def notify(self, text: str, topic: str, warning: bool = True) -> None:
         name = self.column.name
         self.notices.append(Notice(f"Column {quoted(name)} {text}", warning, topic, (name,)))
 
     def _finish_numbers(self, cells: DistinctCells, numbers: Numbers, hints: LocaleHints) -> None:
-        mark, guessed = hints.settle(numbers.mark, self.column.decimal)
+        mark, guessed = hints.resolve(numbers.mark, self.column.decimal)
         values = numbers.values(mark)
         if guessed and numbers.doubtful.any():
             text, row = cells.example(numbers.doubtful)
@@ -92,7 +96,7 @@ class Draft:
             if "," in text or mark == "comma":
                 mark = "point" if "." in text else mark
                 values = numbers.values(mark)
-                self.say(
+                self.notify(
                     f"has numbers such as {quoted(text)} in row {row:,}, whose mark could be a "
                     f"decimal mark or a thousands separator. It is read as "
                     f"{values[cells.positions[row - 1]]:g}. If that is wrong, set the decimal "
@@ -104,7 +108,7 @@ class Draft:
             points = values[cells.positions[row - 1]] * (
                 100 if self.column.percent == "fraction" else 1
             )
-            self.say(
+            self.notify(
                 f"has percentages, but {quoted(text)} in row {row:,} has no percent sign. "
                 f"It is read as {points:,.10g}%.",
                 "stray",
@@ -115,7 +119,7 @@ class Draft:
         self._count_strays(cells, numbers.readable)
 
     def _finish_dates(self, cells: DistinctCells, dates: Dates, hints: LocaleHints) -> None:
-        order, guessed = hints.settle(dates.order, self.column.date_order)
+        order, guessed = hints.resolve(dates.order, self.column.date_order)
         doubtful = dates.doubtful.any()
         if doubtful and guessed:
             text, _ = cells.example(dates.doubtful)
@@ -124,7 +128,7 @@ class Draft:
             order = "day-first" if dotted else dates.likelier_order(order)
             if not dotted:
                 other = "month-first" if order == "day-first" else "day-first"
-                self.say(
+                self.notify(
                     f"has ambiguous dates such as {quoted(text)}, which could be day-first or "
                     f"month-first. They are read {order}. If that is wrong, set the date order "
                     f"to {other}.",
@@ -132,25 +136,25 @@ class Draft:
                 )
         elif all(proof.any() for proof in dates.proofs):
             one, other = (quoted(cells.example(proof)[0]) for proof in dates.proofs)
-            self.say(
+            self.notify(
                 f"mixes day-first dates such as {one} with month-first ones such as {other}. "
                 f"Those that could be either are read {order}.",
                 "date-order",
             )
         if may_start_with_year(cells):
-            self.say(
+            self.notify(
                 f"has dates such as {quoted(cells.sample[0])}. The last part is read as the year; "
                 "if it is the first, write the years with four digits.",
                 "date-year",
             )
         if (far := century_is_doubtful(cells, dates.values(order))).any():
-            self.say(
+            self.notify(
                 f"has two-digit years, and {quoted(cells.example(far)[0])} is read as in the "
                 "2000s. If it is in the 1900s, write the years with four digits.",
                 "date-year",
             )
         if dates.shifted:
-            self.say("has time zones. Its times are shown in UTC.", "time-zone", warning=False)
+            self.notify("has time zones. Its times are shown in UTC.", "time-zone", warning=False)
         self.make_dates(dates.values(order))
         self.values = self.values.take(cells.positions)
         self.column = replace(self.column, date_order=order if doubtful or not guessed else "")
@@ -165,4 +169,4 @@ class Draft:
             what = counted(count, f"cell that is not a {kind}", f"cells that are not {kind}s")
             where = f"{quoted(text)} in row {row:,}"
             ending = f": {where}. It is" if count == 1 else f", such as {where}. They are"
-            self.say(f"has {what}{ending} treated as missing.", "stray")
+            self.notify(f"has {what}{ending} treated as missing.", "stray")

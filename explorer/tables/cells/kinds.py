@@ -21,7 +21,7 @@ _DATE_NAME = re.compile(
     r"(?i:(?<![a-z])(date|datum|fecha|dob)(?![a-z])|^(day|when|born|\w+ed[ _](at|on|up))$)"
     r"|[a-z]Date\b"
 )
-_GLANCE_ROWS = 5_000
+_SAMPLED_ROWS = 5_000
 
 
 def draft(
@@ -32,20 +32,20 @@ def draft(
         return typed
     if kind is None and _plainly_text(cells):
         return Draft(Column(name, "text"), categories.read_text(cells))
-    spellings = DistinctCells.of(cells)
+    distinct = DistinctCells.of(cells)
     if kind in ("number", "date"):
-        result = _as_values(Column(name, kind), spellings, percent)
+        result = _as_values(Column(name, kind), distinct, percent)
         read = result.numbers or result.dates
-        if read and spellings.sample and not read.readable.any():
+        if read and distinct.sample and not read.readable.any():
             raise ExplorerError(
                 f"Column {quoted(name)} cannot be read as {kind}s: it holds values such as "
-                f"{quoted(spellings.sample[0])}. Choose another kind for it."
+                f"{quoted(distinct.sample[0])}. Choose another kind for it."
             )
         return result
     declared = pa.types.is_dictionary(cells.type) and cells.type != SHARED_TEXT
-    if kind is None and not (declared and len(spellings.distinct) <= categories.MAX_LEVELS):
-        return _guess(name, spellings, percent)
-    return _as_words(name, spellings, kind or "category")
+    if kind is None and not (declared and len(distinct.distinct) <= categories.MAX_LEVELS):
+        return _infer_kind(name, distinct, percent)
+    return _as_category_or_text(name, distinct, kind or "category")
 
 
 def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "fraction") -> Draft:
@@ -59,7 +59,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
         if numbers and numbers.readable.any() and (numbers.unit == "%") != (column.unit == "%"):
             same = "25, not 0.25" if percent == "points" else "0.25, not 25"
             text = f"has percent signs in only one of the two files. 25% is read as {same}."
-            result.say(text, "stray")
+            result.notify(text, "stray")
         return result
     if column.kind == "text" and not column.levels:
         return Draft(column, categories.read_text(cells))
@@ -67,7 +67,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
     return Draft(column, values, notices=notices)
 
 
-def dates_in_disguise(found: Draft) -> None:
+def convert_numeric_dates(found: Draft) -> None:
     """Turn the numbers of a column called "date" into dates, if that is what they look like."""
     if found.column.kind == "number" and _DATE_NAME.search(found.column.name):
         seconds = dates_from_numbers(found.values, certain=False)
@@ -78,7 +78,7 @@ def dates_in_disguise(found: Draft) -> None:
             found.make_dates(seconds)
             found.record(notation.of_counted_dates(numbers, found.values, before))
             day = pd.Timestamp(found.values[row]).date()
-            found.say(f"is read as dates: {number:.10g} is {day}.", "kind", warning=False)
+            found.notify(f"is read as dates: {number:.10g} is {day}.", "kind", warning=False)
 
 
 def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | None:
@@ -95,7 +95,7 @@ def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | 
 def _of_numbers(column: Column, cells: DistinctCells, numbers: Numbers, percent: Percent) -> Draft:
     if numbers.unit == "%":
         column = replace(column, percent=percent)
-    return Draft(column, spellings=cells, numbers=numbers)
+    return Draft(column, cells=cells, numbers=numbers)
 
 
 def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
@@ -106,10 +106,10 @@ def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
         seconds = dates_from_numbers(read_numbers(cells).values("point"), certain=True)
         if seconds is not None:
             dates = Dates(seconds, seconds)
-    return Draft(column, spellings=cells, dates=dates)
+    return Draft(column, cells=cells, dates=dates)
 
 
-def _as_words(name: str, cells: DistinctCells, kind: Kind) -> Draft:
+def _as_category_or_text(name: str, cells: DistinctCells, kind: Kind) -> Draft:
     if kind == "text":
         markers = categories.missing_markers(name, cells)
         return Draft(Column(name, "text"), categories.read_text(cells.written, markers))
@@ -122,42 +122,44 @@ def _as_words(name: str, cells: DistinctCells, kind: Kind) -> Draft:
     return Draft(column, values, notices=notices)
 
 
-def _many(test: Callable[[str], bool], cells: DistinctCells) -> bool:
+def _often_passes(test: Callable[[str], bool], cells: DistinctCells) -> bool:
     """Whether it is worth trying to read the whole column as what `test` looks for."""
     tried = cells.sample[:: len(cells.sample) // 40 + 1]
     return 3 * sum(map(test, tried)) >= len(tried) > 0
 
 
 def _plainly_text(cells: pa.ChunkedArray) -> bool:
-    """A glance spares a long column of IDs or sentences the search for its distinct values."""
-    if len(cells) < 20 * _GLANCE_ROWS or not pa.types.is_string(cells.type):
+    """Whether a sample shows IDs or sentences, which spares finding the distinct cells."""
+    if len(cells) < 20 * _SAMPLED_ROWS or not pa.types.is_string(cells.type):
         return False
     runs = [
-        cells.slice(start, _GLANCE_ROWS // 10) for start in range(0, len(cells), len(cells) // 10)
+        cells.slice(start, _SAMPLED_ROWS // 10) for start in range(0, len(cells), len(cells) // 10)
     ]
-    glance = DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
-    unique = len(glance.distinct) > 0.99 * len(glance.positions)
-    return unique and not _many(is_date, glance) and not _many(is_number, glance)
+    sample = DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
+    unique = len(sample.distinct) > 0.99 * len(sample.positions)
+    return unique and not _often_passes(is_date, sample) and not _often_passes(is_number, sample)
 
 
-def _guess(name: str, cells: DistinctCells, percent: Percent) -> Draft:
-    if _many(is_date, cells):
+def _infer_kind(name: str, cells: DistinctCells, percent: Percent) -> Draft:
+    if _often_passes(is_date, cells):
         dates = read_dates(cells)
-        if _mostly(dates.readable, cells):
-            return Draft(Column(name, "date"), spellings=cells, dates=dates)
+        if _mostly_readable(dates.readable, cells):
+            return Draft(Column(name, "date"), cells=cells, dates=dates)
     mixed = None
-    if _many(is_number, cells):
+    if _often_passes(is_number, cells):
         if are_codes(cells):
             few = cells.filled.sum() <= categories.MAX_LEVELS
-            return _as_words(name, cells, "category" if few else "text")
+            return _as_category_or_text(name, cells, "category" if few else "text")
         numbers = read_numbers(cells, percent=percent)
-        if _mostly(numbers.readable, cells):
+        if _mostly_readable(numbers.readable, cells):
             return _of_numbers(Column(name), cells, numbers, percent)
         if numbers.readable.sum() > 10 or numbers.unit:
             mixed, _ = cells.example(cells.filled & ~numbers.readable)
-    result = _as_words(name, cells, "text" if categories.is_free_text(cells) else "category")
+    result = _as_category_or_text(
+        name, cells, "text" if categories.is_free_text(cells) else "category"
+    )
     if mixed is not None:
-        result.say(
+        result.notify(
             f"mixes numbers with many other values, such as {quoted(mixed)}, so it is not read as "
             "numbers. To treat those values as missing, change its kind to number.",
             "kind",
@@ -166,7 +168,7 @@ def _guess(name: str, cells: DistinctCells, percent: Percent) -> Draft:
     return result
 
 
-def _mostly(readable: Bools, cells: DistinctCells) -> bool:
+def _mostly_readable(readable: Bools, cells: DistinctCells) -> bool:
     """Whether the unreadable cells are strays among values, rather than levels of a category."""
     strays = cells.filled & ~readable
     if not strays.any():

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5, 1.234,5, ($12), 45% and 3 kg."""
+"""Parses numbers as people write them: 1,234.5, 1.234,5, ($12), 45% and 3 kg."""
 
 import re
 from collections.abc import Callable
@@ -68,13 +68,13 @@ def are_codes(cells: DistinctCells) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """Each distinct spelling read with either decimal mark; NaN where that gives no number."""
+    """Each distinct cell read with either decimal mark; NaN where that gives no number."""
 
     with_point: Floats
     with_comma: Floats
     unit: str = ""
     bare: Bools | None = None
-    """Where there is a unit, the spellings that lack it."""
+    """Where there is a unit, the cells that lack it."""
 
     @property
     def readable(self) -> Bools:
@@ -82,7 +82,7 @@ class Numbers:
 
     @property
     def doubtful(self) -> Bools:
-        """The spellings, such as 1,234, that are a different number under each mark."""
+        """The cells, such as 1,234, that are a different number under each mark."""
         return (self.with_point < self.with_comma) | (self.with_point > self.with_comma)
 
     @property
@@ -93,7 +93,7 @@ class Numbers:
         return "" if points == commas else "point" if points > commas else "comma"
 
     def values(self, mark: str) -> Floats:
-        """`mark` settles the doubtful spellings; any other is read the only way it can be."""
+        """The numbers, with ambiguous cells read by `mark` and others the only way they can be."""
         first, second = self.with_point, self.with_comma
         if mark == "comma":
             first, second = second, first
@@ -101,11 +101,11 @@ class Numbers:
 
 
 def read_numbers(cells: DistinctCells, unit: str = "", percent: Percent = "fraction") -> Numbers:
-    """Cells in a unit other than `unit`, by default the column's usual one, are not numbers."""
+    """Parse the cells. One in a unit other than `unit`, by default the usual one, is no number."""
     try:
         plain = as_floats(pc.if_else(pa.array(cells.filled), cells.distinct, None))
     except pa.ArrowInvalid:
-        return _read_dressed(cells, unit, percent)
+        return _read_formatted(cells, unit, percent)
     pointed = pc.match_substring(cells.distinct, ".").to_numpy(zero_copy_only=False)
     with_comma = np.where(pointed, np.nan, plain)
     if pointed.any():
@@ -114,7 +114,7 @@ def read_numbers(cells: DistinctCells, unit: str = "", percent: Percent = "fract
     return Numbers(plain, with_comma)
 
 
-def _read_dressed(cells: DistinctCells, unit: str, percent: Percent) -> Numbers:
+def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Numbers:
     strings = cells.distinct
     foreign = pc.invert(pc.string_is_ascii(strings))
     if foreign.true_count:
@@ -178,7 +178,7 @@ def _parsed(digits: pa.Array, hundredths: Bools) -> Floats:
 
 
 def _unit_key(unit: str) -> str:
-    """ "1 year" and "2 Years" share a unit, but a milliwatt is no megawatt."""
+    """The key that "year" and "Years" share. A milliwatt stays apart from a megawatt."""
     if re.fullmatch("M(W|Wh|V|J|Pa|Hz)", unit):
         return unit
     return unit.casefold().removesuffix("s") if len(unit) > 2 else unit.casefold()

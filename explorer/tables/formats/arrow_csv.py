@@ -13,8 +13,9 @@ from pyarrow import csv as arrow_csv
 from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import NO_VALUE
-from explorer.tables.formats.header import COMMENT, TAIL_ROWS, Row
-from explorer.tables.formats.skipping import Skip, fitted
+from explorer.tables.formats.footer import TAIL_ROWS
+from explorer.tables.formats.rows import COMMENT, Row, fit_to_width
+from explorer.tables.formats.skipping import Skip
 from explorer.tables.table import no_lines
 from explorer.text import counted, quoted
 
@@ -33,7 +34,7 @@ def count_lines(text: memoryview) -> int:
 
 
 @dataclass
-class Parser:
+class ArrowCsvParser:
     """Arrow's parser, and the mending of lines that have too few or too many cells."""
 
     name: str
@@ -50,7 +51,7 @@ class Parser:
     """The line on which each row starts."""
 
     def parse(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray]:
-        """A row for every line, whether or not it fits."""
+        """Split the body into columns, with a row for every line, whether or not it fits."""
         if not len(body):
             return []
         cells = self._split(body, numbers)
@@ -68,7 +69,7 @@ class Parser:
         return cells
 
     def _converted(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
-        """One stray word has the whole file parsed as text, but the other columns stay quick."""
+        """A column as numbers if it can be: a stray word elsewhere has all parsed as text."""
         if not pa.types.is_string(cells.type):
             return cells
         text = pc.if_else(pc.is_in(cells, pa.array(list(NO_VALUE))), None, cells)
@@ -82,7 +83,7 @@ class Parser:
             return cells
 
     def _check_quotes(self, cells: list[pa.ChunkedArray], body: memoryview) -> None:
-        """A quote that is left open swallows the rows up to the next, or to the end of the file."""
+        """Raise if a quote is left open, and so has swallowed the rows below it."""
         last = cells[-1][-1].as_py() if len(cells[-1]) else None
         if isinstance(last, str) and re.search(r"[\r\n]", last) and bytes(body).count(b'"') % 2:
             raise self._unclosed(len(cells[-1]) - 1)
@@ -151,6 +152,7 @@ class Parser:
         return arrow_csv.read_csv(pa.BufferReader(pa.py_buffer(body)), reading, parsing, converting)
 
     def _put_back(self, table: pa.Table, misfits: list[tuple[int, str]]) -> pa.Table:
+        """Mend the lines that Arrow set aside, and insert them where they were."""
         rows = len(table) + len(misfits)
         mended: list[Row] = []
         for place, text in misfits:
@@ -159,9 +161,8 @@ class Parser:
             if text.count('"') % 2 and re.search(r"[\r\n]", text):
                 raise self._unclosed(place)
             if len(row) == 1 and row[0].count(self.separator) >= self.width - 1 and text[0] == '"':
-                row = next(
-                    csv.reader(row[0].splitlines(), delimiter=self.separator), []
-                )  # A whole line in quotes.
+                # A whole line in quotes.
+                row = next(csv.reader(row[0].splitlines(), delimiter=self.separator), [])
             if row and COMMENT.match(row[0]) and len(row) != self.width:
                 self.comments.append(place)
             elif not any(cell.strip() for cell in row[self.width :]):
@@ -171,7 +172,7 @@ class Parser:
                 row = [text]
             else:
                 self.long.append((place, row))
-            mended.append(fitted(row, self.width, self.separator))
+            mended.append(fit_to_width(row, self.width, self.separator))
         places = [place for place, _ in misfits]
         extra = pa.table(list(zip(*mended, strict=True)), schema=table.schema)
         fitting = np.delete(np.arange(rows), places)
@@ -180,6 +181,7 @@ class Parser:
         return whole if (np.diff(order) == 1).all() else whole.take(order)
 
     def misfits(self) -> list[Skip]:
+        """The parsed lines that are not data: comments, and those with too many cells."""
         found = [Skip("comment line", "", self.starts[self.comments])]
         if self.long:
             lines, why = self.starts[[place for place, _ in self.long]], self._too_many()

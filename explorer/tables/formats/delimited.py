@@ -1,8 +1,8 @@
-"""CSV and its relatives, from bytes to a grid of cells."""
+"""Reads CSV and its relatives."""
 
 import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -11,19 +11,22 @@ import numpy as np
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.cells.distinct import NO_VALUE, tidy
-from explorer.tables.formats.arrow_csv import Parser, count_lines
+from explorer.tables.formats.arrow_csv import ArrowCsvParser, count_lines
 from explorer.tables.formats.dialect import (
     GAPS,
+    ONE_COLUMN,
     SPACES,
-    as_utf8,
+    as_plain_csv,
     find_quote,
     find_separator,
-    rewritten,
     split,
-    unwrapped,
+    unquote_lines,
 )
-from explorer.tables.formats.header import HEAD_ROWS, Layout, Row, find_layout
-from explorer.tables.formats.raw import Body, Grid, cut_out
+from explorer.tables.formats.encoding import as_utf8
+from explorer.tables.formats.extract import Body, extract_table
+from explorer.tables.formats.header import HEAD_ROWS, Layout, find_layout
+from explorer.tables.formats.raw import RawTable, Source
+from explorer.tables.formats.rows import Row
 from explorer.tables.limits import MAX_COLUMNS, check_growth, check_shape
 from explorer.tables.table import Reading, name_key
 
@@ -34,18 +37,19 @@ _PADDED_CELL_BYTES = 32
 """The memory for each cell of a short line, while it is filled out to the table's width."""
 
 
-def read_delimited(
-    data: bytes, name: str, settings: Settings, known: Collection[str], as_written: bool
-) -> Grid:
-    """`known` are column names to expect. With `as_written`, every cell stays text."""
-    data, encoding, notices = as_utf8(data, name, settings.encoding)
-    data = unwrapped(data.removesuffix(b"\x1a"))  # DOS marks the end of a file.
+def read_delimited(source: Source) -> RawTable:
+    """Read delimited text, detecting its encoding, separator and header."""
+    name, settings, known = source.name, source.settings, source.known_names
+    data, encoding, notices = as_utf8(source.data, name, settings.encoding)
+    data = unquote_lines(data.removesuffix(b"\x1a"))  # DOS marks the end of a file.
     if b"\r\r\n" in data[:_HEAD_BYTES]:  # Python's csv module ends lines so on Windows.
         data = data.replace(b"\r\r\n", b"\r\n")
     lines = _first_lines(data, name, HEAD_ROWS + (settings.header_row or 0))
     text = [line.decode(errors="replace") for line in lines]
     alone = len(known) == 1 and name_key(text[0]) in map(name_key, known)
-    separator = "\t" if alone else find_separator(text[max(0, (settings.header_row or 0) - 1) :])
+    separator = (
+        ONE_COLUMN if alone else find_separator(text[max(0, (settings.header_row or 0) - 1) :])
+    )
 
     quote = find_quote(text)
     reader = split(text, separator, quote)
@@ -63,11 +67,11 @@ def read_delimited(
     check_shape(name, line_count, layout.width)
     check_growth(name, len(data), line_count * layout.width * _PADDED_CELL_BYTES)
 
-    parser = Parser(name, separator, layout.width, first_line + 1, line_count, b'"' in data)
+    parser = ArrowCsvParser(name, separator, layout.width, first_line + 1, line_count, b'"' in data)
     if separator in (SPACES, GAPS) or quote == "'" or _pads_quotes(data, separator):
-        body, parser.separator = memoryview(rewritten(body, separator, quote)), ","
+        body, parser.separator = memoryview(as_plain_csv(body, separator, quote)), ","
         parser.quotes = True
-    large = len(body) > LARGE_BYTES and not as_written
+    large = len(body) > LARGE_BYTES and not source.as_written
     numbers, mark = _plain_columns(head[layout.first :], layout.width, separator)
     parser.decimal_sign = "," if mark == "comma" else "."
     cells = parser.parse(body, numbers if large else set())
@@ -77,10 +81,10 @@ def read_delimited(
     rows = Body(
         cells, parser.starts, [n + 1 for n in starts], parser.misfits(), partial(_empty_lines, data)
     )
-    grid = cut_out(name, head, layout, rows, reading, settings.keep_lines)
-    grid.notices = [*notices, *grid.notices, *parser.notices(grid.lines)]
-    grid.decimal = mark if large else ""
-    return grid
+    raw = extract_table(name, head, layout, rows, reading, settings.keep_lines)
+    raw.notices = [*notices, *raw.notices, *parser.notices(raw.lines)]
+    raw.decimal = mark if large else ""
+    return raw
 
 
 def _first_lines(data: bytes, name: str, count: int) -> list[bytes]:
@@ -158,6 +162,6 @@ def _plain_columns(rows: Sequence[Row], width: int, separator: str) -> tuple[set
 
 
 def _may_be_codes(cells: set[str]) -> bool:
-    """Whole numbers of one width may have leading zeros further down."""
+    """Whether these are whole numbers of one width, which may have leading zeros further down."""
     widths = set(map(len, cells))
     return len(widths) == 1 and widths != {1} and all(map(str.isdigit, cells))

@@ -1,55 +1,42 @@
-"""Tables whose columns have types already: Parquet files and data frames."""
+"""Reads tables whose columns have types already, such as data frames."""
 
 from contextlib import suppress
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns import level_name
-from explorer.schema import ExplorerError, Notice
+from explorer.schema import Notice
 from explorer.tables.cells.distinct import SHARED_TEXT, as_floats, as_text
-from explorer.tables.formats.raw import Grid, named
+from explorer.tables.formats.raw import RawTable, with_unique_names
 from explorer.tables.table import Reading
 from explorer.text import listed
 
-_UNNAMED_INDEX = "__index_level_"
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
-_Named = tuple[str, pa.ChunkedArray]
+NamedColumn = tuple[str, pa.ChunkedArray]
 
 
-def read_parquet(data: bytes, name: str, as_written: bool) -> Grid:
-    from explorer.tables.formats.parquet import load_parquet
-
-    table = load_parquet(data, name, as_written)
-    try:
-        columns = _as_pandas_saved(table)
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
-        raise ExplorerError(
-            f"{name} has a damaged description of its pandas columns. Save it again."
-        ) from None
-    return _typed_grid(name, columns, "parquet", as_written)
+def read_frame(frame: pd.DataFrame, name: str) -> RawTable:
+    columns = [(str(key), from_pandas(column)) for key, column in frame.items()]
+    return raw_from_typed(name, columns, "memory", as_written=False)
 
 
-def read_frame(frame: pd.DataFrame, name: str) -> Grid:
-    columns = [(str(key), _from_pandas(column)) for key, column in frame.items()]
-    return _typed_grid(name, columns, "memory", as_written=False)
-
-
-def _typed_grid(name: str, columns: list[_Named], format: str, as_written: bool) -> Grid:
+def raw_from_typed(
+    name: str, columns: list[NamedColumn], format: str, as_written: bool
+) -> RawTable:
+    """A raw table from Arrow columns of any type."""
     cells = [_simplified(column, as_written) for _, column in columns]
-    grid = named(name, [key for key, _ in columns], cells, Reading(format))
-    grid.decimal = "point"
+    raw = with_unique_names(name, [key for key, _ in columns], cells, Reading(format))
+    raw.decimal = "point"
     if durations := [key for key, column in columns if pa.types.is_duration(column.type)]:
         text = f"Durations are read as seconds: {listed(durations)}."
-        grid.notices.append(Notice(text, topic="duration"))
-    return grid
+        raw.notices.append(Notice(text, topic="duration"))
+    return raw
 
 
-def _from_pandas(column: pd.Series) -> pa.ChunkedArray:
+def from_pandas(column: pd.Series) -> pa.ChunkedArray:
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.start_time
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -64,49 +51,8 @@ def _from_pandas(column: pd.Series) -> pa.ChunkedArray:
     return pa.chunked_array(array if hasattr(array, "chunks") else [array])
 
 
-def _as_pandas_saved(table: pa.Table) -> list[_Named]:
-    """The columns with the types that pandas noted. Its index comes first, as in its CSV."""
-    notes = table.schema.pandas_metadata or {}
-    described = {note.get("field_name"): note for note in notes.get("columns", ())}
-    stored = notes.get("index_columns", ())
-    index = [
-        (str(level["name"]), _counter(level, len(table)))
-        for level in stored
-        if isinstance(level, dict) and level.get("name") not in (None, *table.column_names)
-    ]
-    others: list[_Named] = []
-    for key, cells in zip(table.column_names, table.columns, strict=True):
-        note = described.get(key, {})
-        cells = _restored(cells, note)
-        if not key.startswith(_UNNAMED_INDEX):
-            (index if key in stored else others).append((key, cells))
-        # Whole numbers are old row numbers, and a level that lost its name repeats a column.
-        elif not pa.types.is_integer(cells.type) and note.get("name") in (None, key):
-            index.append(("index", cells))
-    return [(key, cells) for key, cells in index if len(cells) == len(table)] + others
-
-
-def _counter(level: dict[str, Any], rows: int) -> pa.ChunkedArray:
-    """A named `RangeIndex`, or nothing if another program has since changed the rows."""
-    numbers = range(level["start"], level["stop"], level["step"])
-    return pa.chunked_array([numbers if len(numbers) == rows else ()], pa.int64())
-
-
-def _restored(cells: pa.ChunkedArray, note: dict[str, Any]) -> pa.ChunkedArray:
-    """Parquet holds periods and categories of numbers as plain numbers."""
-    if (dtype := note.get("numpy_type") or "").startswith("period["):
-        ordinals = cells.cast(pa.int64()).fill_null(np.iinfo(np.int64).min).to_numpy()
-        periods = pd.arrays.PeriodArray(ordinals, dtype=pd.PeriodDtype(dtype))
-        return _from_pandas(pd.Series(periods))
-    is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-    if note.get("pandas_type") == "categorical" and is_number:
-        dtype = pd.CategoricalDtype(ordered=bool(note["metadata"]["ordered"]))
-        return _from_pandas(cells.to_pandas(integer_object_nulls=True).astype(dtype))
-    return cells
-
-
 def _simplified(cells: pa.ChunkedArray, as_written: bool) -> pa.ChunkedArray:
-    """One of the few types that a grid holds."""
+    """The column cast to one of the few types that a `RawTable` holds."""
     kind, types = cells.type, pa.types
     if types.is_timestamp(kind) or types.is_date(kind):
         return cells.cast(pa.timestamp("us"), safe=False)
@@ -135,14 +81,14 @@ def _simplified(cells: pa.ChunkedArray, as_written: bool) -> pa.ChunkedArray:
         return text.cast(pa.float64()) if types.is_floating(kind) else text
     except pa.ArrowException:
         if not types.is_binary(kind):
-            return _spelled(cells)
+            return _stringified(cells)
         distinct = cells.unique()
-        return _spelled(distinct).take(pc.index_in(cells, distinct))
+        return _stringified(distinct).take(pc.index_in(cells, distinct))
 
 
-def _spelled(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
-    spelled = [None if cell is None else str(cell) for cell in cells.to_pylist()]
-    return pa.chunked_array([spelled], pa.string())
+def _stringified(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    texts = [None if cell is None else str(cell) for cell in cells.to_pylist()]
+    return pa.chunked_array([texts], pa.string())
 
 
 def _with_text_levels(cells: pa.DictionaryArray) -> pa.DictionaryArray:

@@ -1,160 +1,72 @@
-"""Loads a Parquet file as an Arrow table, refusing one that would swell past the limits."""
+"""Reads Parquet files, restoring the index and the types that pandas noted in them."""
 
-from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import parquet
 
 from explorer.schema import ExplorerError
-from explorer.tables.cells.categories import MAX_LEVELS
-from explorer.tables.cells.distinct import SHARED_TEXT
-from explorer.tables.limits import (
-    MAX_UNPACKED_BYTES,
-    check_growth,
-    check_packing,
-    check_shape,
-    check_unpacked,
-    most_growth,
-)
-from explorer.text import quoted
+from explorer.tables.formats.frames import NamedColumn, from_pandas, raw_from_typed
+from explorer.tables.formats.raw import RawTable, Source
 
-_VALUE_BYTES = 8
-_NESTED_VALUE_BYTES = 200
-"""The items of a list or a struct become Python objects on their way to text."""
+_UNNAMED_INDEX = "__index_level_"
 
 
-def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
-    """Repeated text stays stored once, unless every cell is wanted `as_written`."""
+def is_parquet(data: bytes) -> bool:
+    """Whether the file is Parquet, even if cut short, and not text that starts with PAR1."""
+    return data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data[:200])
+
+
+def read_parquet(source: Source) -> RawTable:
+    from explorer.tables.formats.parquet_loader import load_parquet  # Slow to import.
+
+    table = load_parquet(source.data, source.name, source.as_written)
     try:
-        file = _opened(data)
-        facts = file.metadata
-        check_shape(name, facts.num_rows, facts.num_columns)
-        _check_chunks(data, facts)
-        size = sum(chunk.total_uncompressed_size for _, chunk in _chunks(facts))
-        check_unpacked(name, size, MAX_UNPACKED_BYTES)
-        check_packing(name, len(data), size)
-        values = sum(chunk.num_values * _width(facts, j) for j, chunk in _chunks(facts))
-        check_growth(name, len(data), max(size, values))
-        table = _read(data, name, file)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+        columns = _as_pandas_saved(table)
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
         raise ExplorerError(
-            f"{name} cannot be opened as Parquet ({error}). Save it again."
+            f"{source.name} has a damaged description of its pandas columns. Save it again."
         ) from None
-
-    columns, text = [], 0
-    for field, cells in zip(file.schema_arrow, table.columns, strict=True):
-        _check_valid(name, field, cells)
-        shared = not as_written and _has_few_texts(cells)
-        if not shared:
-            text += sum(map(_text_bytes, cells.chunks))
-            check_unpacked(name, text, MAX_UNPACKED_BYTES)
-            check_growth(name, len(data), text)
-        if pa.types.is_dictionary(cells.type) and not pa.types.is_dictionary(field.type):
-            cells = cells.cast(SHARED_TEXT if shared else cells.type.value_type)
-        columns.append(cells)
-    return pa.table(columns, names=table.column_names, metadata=file.schema_arrow.metadata)
+    return raw_from_typed(source.name, columns, "parquet", source.as_written)
 
 
-def _opened(data: bytes, **options: Any) -> parquet.ParquetFile:
-    # In nanoseconds, the default, an INT96 date outside 1677 to 2262 wraps round.
-    return parquet.ParquetFile(
-        pa.BufferReader(data),
-        coerce_int96_timestamp_unit="us",
-        arrow_extensions_enabled=False,
-        **options,
-    )
+def _as_pandas_saved(table: pa.Table) -> list[NamedColumn]:
+    """The columns with the types that pandas noted. Its index comes first, as in its CSV."""
+    notes = table.schema.pandas_metadata or {}
+    described = {note.get("field_name"): note for note in notes.get("columns", ())}
+    stored = notes.get("index_columns", ())
+    index = [
+        (str(level["name"]), _range_index(level, len(table)))
+        for level in stored
+        if isinstance(level, dict) and level.get("name") not in (None, *table.column_names)
+    ]
+    others: list[NamedColumn] = []
+    for key, cells in zip(table.column_names, table.columns, strict=True):
+        note = described.get(key, {})
+        cells = _restored(cells, note)
+        if not key.startswith(_UNNAMED_INDEX):
+            (index if key in stored else others).append((key, cells))
+        # Whole numbers are old row numbers, and a level that lost its name repeats a column.
+        elif not pa.types.is_integer(cells.type) and note.get("name") in (None, key):
+            index.append(("index", cells))
+    return [(key, cells) for key, cells in index if len(cells) == len(table)] + others
 
 
-def _check_chunks(data: bytes, facts: parquet.FileMetaData) -> None:
-    """Raise if a column chunk's description is damaged: asking pyarrow for it would abort Python.
-
-    Planning a read checks them all, and the closed source stops the read from going further.
-    """
-    with pa.BufferReader(data) as source:
-        file = parquet.ParquetFile(source, metadata=facts, pre_buffer=True)
-    try:
-        file.read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
-        if "closed BufferReader" not in str(error):
-            raise
+def _range_index(level: dict[str, Any], rows: int) -> pa.ChunkedArray:
+    """A named `RangeIndex`, or nothing if another program has since changed the rows."""
+    numbers = range(level["start"], level["stop"], level["step"])
+    return pa.chunked_array([numbers if len(numbers) == rows else ()], pa.int64())
 
 
-def _chunks(facts: parquet.FileMetaData) -> Iterator[tuple[int, parquet.ColumnChunkMetaData]]:
-    for group in map(facts.row_group, range(facts.num_row_groups)):
-        yield from ((j, group.column(j)) for j in range(facts.num_columns))
-
-
-def _width(facts: parquet.FileMetaData, place: int) -> int:
-    column = facts.schema.column(place)
-    is_nested = column.path != column.name
-    return max(column.length or 0, _NESTED_VALUE_BYTES if is_nested else _VALUE_BYTES)
-
-
-def _read(data: bytes, name: str, plain: parquet.ParquetFile) -> pa.Table:
-    """Text comes as dictionaries where it can, and otherwise a few rows at a time."""
-    facts = plain.metadata
-    # These come as dictionaries anyway, and asking for that would lose their order.
-    declared = {field.name for field in plain.schema_arrow if pa.types.is_dictionary(field.type)}
-    encoded, deltas, longest = set(), set(), 0
-    for j, chunk in _chunks(facts):
-        if chunk.physical_type != "BYTE_ARRAY" or chunk.path_in_schema in declared:
-            continue
-        if any(encoding.endswith("DICTIONARY") for encoding in chunk.encodings):
-            encoded.add(j)
-        # Each value may repeat the one before it, and Arrow cannot read that as a dictionary.
-        if any(encoding.startswith("DELTA") for encoding in chunk.encodings):
-            deltas.add(j)
-            longest = max(longest, chunk.total_uncompressed_size)
-    file = _opened(data, read_dictionary=sorted(encoded - deltas))
-    if not longest and not any(field.type.num_fields for field in file.schema_arrow):
-        return file.read()
-    rows = most_growth(len(data)) // max(1, longest * len(deltas))
-    batches, size = [], 0
-    for group in range(facts.num_row_groups):
-        for batch in file.iter_batches(max(1, rows), [group]):
-            size += sum(c.nbytes for c in batch.columns if not pa.types.is_dictionary(c.type))
-            check_growth(name, len(data), size)
-            batches.append(batch)
-    return pa.Table.from_batches(batches, file.schema_arrow)
-
-
-def _check_valid(name: str, field: pa.Field, cells: pa.ChunkedArray) -> None:
-    try:
-        cells.validate(full=True)
-        if pa.types.is_dictionary(
-            field.type
-        ):  # A category's levels are text, even if saved as bytes.
-            for chunk in cells.chunks:
-                chunk.dictionary.cast(pa.string())
-    except pa.ArrowInvalid as error:
-        what = "text that is not UTF-8" if "UTF8" in str(error) else "damaged values"
-        raise ExplorerError(
-            f"Column {quoted(field.name)} of {name} holds {what}. Mend or remove the column, and "
-            "save the file again."
-        ) from None
-
-
-def _has_few_texts(cells: pa.ChunkedArray) -> bool:
-    """Whether the column is a dictionary of text that repeats enough to be a category."""
-    if not (pa.types.is_dictionary(cells.type) and pa.types.is_string(cells.type.value_type)):
-        return False
-    most = min(MAX_LEVELS, (len(cells) - cells.null_count) // 10)
-    texts = [chunk.dictionary for chunk in cells.chunks]
-    if any(len(dictionary) > most for dictionary in texts):
-        return False
-    return len(pa.chunked_array(texts, pa.string()).unique()) <= most
-
-
-def _text_bytes(cells: pa.Array) -> int:
-    """The size of the text in a column of any type, once each cell has a copy of its own."""
-    if isinstance(cells, pa.ExtensionArray):
-        return _text_bytes(cells.storage)
-    if isinstance(cells, pa.DictionaryArray):
-        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
-    if isinstance(cells, pa.StructArray):
-        return sum(map(_text_bytes, cells.flatten()))
-    if pa.types.is_nested(cells.type):
-        return _text_bytes(cells.values)
-    return 0 if pa.types.is_primitive(cells.type) else cells.nbytes
+def _restored(cells: pa.ChunkedArray, note: dict[str, Any]) -> pa.ChunkedArray:
+    """A column with its pandas type: Parquet holds periods and numbered categories as numbers."""
+    if (dtype := note.get("numpy_type") or "").startswith("period["):
+        ordinals = cells.cast(pa.int64()).fill_null(np.iinfo(np.int64).min).to_numpy()
+        periods = pd.arrays.PeriodArray(ordinals, dtype=pd.PeriodDtype(dtype))
+        return from_pandas(pd.Series(periods))
+    is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    if note.get("pandas_type") == "categorical" and is_number:
+        dtype = pd.CategoricalDtype(ordered=bool(note["metadata"]["ordered"]))
+        return from_pandas(cells.to_pandas(integer_object_nulls=True).astype(dtype))
+    return cells

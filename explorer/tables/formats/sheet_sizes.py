@@ -22,7 +22,7 @@ import olefile
 from explorer.schema import ExplorerError
 from explorer.tables.limits import (
     MAX_SHEET_CELLS,
-    MAX_UNPACKED_BYTES,
+    MAX_WORKBOOK_BYTES,
     check_growth,
     check_packing,
     check_shape,
@@ -53,7 +53,7 @@ class DamageError(Exception):
 
 
 @dataclass
-class _Tally:
+class _MemoryEstimate:
     """What the sheets seen so far would take. `check` raises if that is too much."""
 
     name: str
@@ -85,80 +85,79 @@ class _Tally:
         check_shape(f"A sheet of {self.name}", self.rows, self.columns, MAX_SHEET_CELLS)
         cells = self.cells * _CELL_BYTES
         remedy = "Delete any stray cell far from the table" if cells > self.text else ""
-        check_unpacked(self.name, self.text, MAX_UNPACKED_BYTES // 2)
+        check_unpacked(self.name, self.text, MAX_WORKBOOK_BYTES)
         check_growth(self.name, self.file_size, cells + self.text, remedy)
 
 
 def check_workbook(data: bytes, name: str) -> None:
     """Refuse a workbook that is past a limit."""
-    tally = _Tally(name, len(data))
+    estimate = _MemoryEstimate(name, len(data))
     try:
-        (_measure_archive if data.startswith(b"PK") else _measure_xls)(data, tally)
+        (_measure_archive if data.startswith(b"PK") else _measure_xls)(data, estimate)
     except ExplorerError:
         raise
     except _DAMAGE as error:
         raise DamageError(error) from None
-    tally.check()
+    estimate.check()
 
 
-def _measure_archive(data: bytes, tally: _Tally) -> None:
+def _measure_archive(data: bytes, estimate: _MemoryEstimate) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         size = sum(part.file_size for part in parts)
-        check_unpacked(tally.name, size, MAX_UNPACKED_BYTES // 2)
-        check_packing(tally.name, len(data), size)
+        check_packing(estimate.name, len(data), size, MAX_WORKBOOK_BYTES)
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
-            tally.next_sheet()
+            estimate.next_sheet()
             with archive.open(part) as content:
-                _measure_part(part.filename.lower(), content, tally)
+                _measure_part(part.filename.lower(), content, estimate)
 
 
-def _measure_part(path: str, content: IO[bytes], tally: _Tally) -> None:
+def _measure_part(path: str, content: IO[bytes], estimate: _MemoryEstimate) -> None:
     holds_cells = "worksheets/" in path or "sharedstrings" in path or path == "content.xml"
     if holds_cells and path.endswith(".bin"):
-        _measure_xlsb(content.read(), tally)
-    elif not ("worksheets/" in path and _measure_plain_xlsx(content, tally)):
+        _measure_xlsb(content.read(), estimate)
+    elif not ("worksheets/" in path and _measure_plain_xlsx(content, estimate)):
         content.seek(0)
         parser = expat.ParserCreate("latin-1")
-        (_watch_ods if path == "content.xml" else _watch_xlsx)(parser, tally)
+        (_set_ods_handlers if path == "content.xml" else _set_xlsx_handlers)(parser, estimate)
         try:
-            _feed(parser, content, tally)
+            _feed(parser, content, estimate)
         except expat.ExpatError:
             # A sheet may have any name, but most other parts are pictures and the like.
-            if holds_cells or tally.rows:
+            if holds_cells or estimate.rows:
                 raise
 
 
-def _measure_plain_xlsx(content: IO[bytes], tally: _Tally) -> bool:
-    """Measure a sheet spelt as Excel spells it, several times faster than a parser can."""
-    rest, text = b"", tally.text
+def _measure_plain_xlsx(content: IO[bytes], estimate: _MemoryEstimate) -> bool:
+    """Measure a sheet marked up as Excel writes it, several times faster than a parser can."""
+    rest, text = b"", estimate.text
     while block := rest + (more := content.read(_BLOCK_BYTES)):
         cut = block.rfind(b"<c ") if len(more) == _BLOCK_BYTES else len(block)
         block, rest = block[:cut], block[cut:]
         cells = _PLAIN_CELL.findall(block)
         if cut <= 0 or len(cells) != len(_VALUE.findall(block)):
-            tally.text = text
+            estimate.text = text
             return False
         if cells:
             letters, rows, _, shared = zip(*cells, strict=True)
             columns = (_column_number(column.decode()) for column in set(letters))
-            tally.reach(max(map(int, set(rows))), max(columns))
+            estimate.reach(max(map(int, set(rows))), max(columns))
             for place in filter(None, shared):
-                tally.add_shared(int(place))
-            tally.check()
+                estimate.add_shared(int(place))
+            estimate.check()
     return True
 
 
-def _feed(parser: expat.XMLParserType, content: IO[bytes], tally: _Tally) -> None:
+def _feed(parser: expat.XMLParserType, content: IO[bytes], estimate: _MemoryEstimate) -> None:
     parser.buffer_text = True
     block = content.read(_BLOCK_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
     while block:
         parser.Parse(block.translate(_AS_SPACES))
-        tally.check()
+        estimate.check()
         block = content.read(_BLOCK_BYTES)
 
 
-def _watch_xlsx(parser: expat.XMLParserType, tally: _Tally) -> None:
+def _set_xlsx_handlers(parser: expat.XMLParserType, estimate: _MemoryEstimate) -> None:
     row = column = 0
     cell: dict[str, str] = {}
 
@@ -175,22 +174,22 @@ def _watch_xlsx(parser: expat.XMLParserType, tally: _Tally) -> None:
             else:
                 column += 1
         elif tag in ("v", "is"):
-            if row > tally.rows or column > tally.columns:
-                tally.reach(row, column)
+            if row > estimate.rows or column > estimate.columns:
+                estimate.reach(row, column)
             if cell.get("t") == "s":
                 parser.CharacterDataHandler = use_shared
         elif tag == "row":
             row, column = int(attributes.get("r", row + 1)), 0
         elif tag == "si":
-            tally.shared.append(0)
+            estimate.shared.append(0)
             parser.CharacterDataHandler = lengthen_shared
 
     def use_shared(text: str) -> None:
         if not text.isspace():
-            tally.add_shared(int(text))
+            estimate.add_shared(int(text))
 
     def lengthen_shared(text: str) -> None:
-        tally.shared[-1] += len(text)
+        estimate.shared[-1] += len(text)
 
     parser.StartElementHandler = start
 
@@ -201,7 +200,7 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(digits))
 
 
-def _watch_ods(parser: expat.XMLParserType, tally: _Tally) -> None:
+def _set_ods_handlers(parser: expat.XMLParserType, estimate: _MemoryEstimate) -> None:
     row = column = 0
     down = copies = 1
 
@@ -211,7 +210,7 @@ def _watch_ods(parser: expat.XMLParserType, tally: _Tally) -> None:
             across = abs(int(attributes.get("table:number-columns-repeated", 1)))
             column, copies = column + across, down * across
             if any("value" in key or "formula" in key for key in attributes):
-                tally.reach(row, column)
+                estimate.reach(row, column)
                 add_text(
                     attributes.get("office:string-value", "") + attributes.get("table:formula", "")
                 )
@@ -219,19 +218,19 @@ def _watch_ods(parser: expat.XMLParserType, tally: _Tally) -> None:
             down = abs(int(attributes.get("table:number-rows-repeated", 1)))
             row, column = row + down, 0
         elif tag == "text:s":
-            tally.text += copies * abs(int(attributes.get("text:c", 1)))
+            estimate.text += copies * abs(int(attributes.get("text:c", 1)))
         elif tag == "table:table":
-            tally.next_sheet()
+            estimate.next_sheet()
             row = 0
 
     def add_text(text: str) -> None:
         if text.strip() or len(text) > 100:  # Anything less is the markup's indentation.
-            tally.text += copies * len(text)
+            estimate.text += copies * len(text)
 
     parser.StartElementHandler, parser.CharacterDataHandler = start, add_text
 
 
-def _measure_xlsb(content: bytes, tally: _Tally) -> None:
+def _measure_xlsb(content: bytes, estimate: _MemoryEstimate) -> None:
     at = row = 0
     while at < len(content):
         kind, at = _varint(content, at)
@@ -239,11 +238,11 @@ def _measure_xlsb(content: bytes, tally: _Tally) -> None:
         if kind == 0:  # BrtRowHdr
             row = struct.unpack_from("<I", content, at)[0] + 1
         elif 2 <= kind <= 11:  # BrtCellRk to BrtFmlaError
-            tally.reach(row, struct.unpack_from("<I", content, at)[0] + 1)
+            estimate.reach(row, struct.unpack_from("<I", content, at)[0] + 1)
             if kind == 7:  # BrtCellIsst
-                tally.add_shared(struct.unpack_from("<I", content, at + 8)[0])
+                estimate.add_shared(struct.unpack_from("<I", content, at + 8)[0])
         elif kind == 19:  # BrtSSTItem
-            tally.shared.append(size // 2)
+            estimate.shared.append(size // 2)
         at += size
 
 
@@ -258,7 +257,7 @@ def _varint(content: bytes, at: int) -> tuple[int, int]:
     return value, at
 
 
-def _measure_xls(data: bytes, tally: _Tally) -> None:
+def _measure_xls(data: bytes, estimate: _MemoryEstimate) -> None:
     with olefile.OleFileIO(io.BytesIO(data)) as container:
         names = [name for name in ("Workbook", "Book") if container.exists(name)]
         content = container.openstream(names[0]).read() if names else b""
@@ -267,14 +266,14 @@ def _measure_xls(data: bytes, tally: _Tally) -> None:
         if kind == 0x002F:  # FilePass: the rest is encrypted, and calamine says so.
             return
         if kind == 0x0809:  # BOF
-            tally.next_sheet()
+            estimate.next_sheet()
         elif kind == 0x00FC:  # SST
-            tally.shared = list(_xls_string_lengths(pieces))
+            estimate.shared = list(_xls_string_lengths(pieces))
         elif kind in (0x0006, 0x00BD, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x027E):  # Cells
             row, column = struct.unpack_from("<HH", body)
-            tally.reach(row + 1, column + (len(body) // 6 - 1 if kind == 0x00BD else 1))  # MulRk
+            estimate.reach(row + 1, column + (len(body) // 6 - 1 if kind == 0x00BD else 1))  # MulRk
             if kind == 0x00FD:  # LabelSst
-                tally.add_shared(struct.unpack_from("<I", body, 6)[0])
+                estimate.add_shared(struct.unpack_from("<I", body, 6)[0])
 
 
 def _xls_records(content: bytes) -> Iterator[tuple[int, list[bytes]]]:
@@ -291,7 +290,10 @@ def _xls_records(content: bytes) -> Iterator[tuple[int, list[bytes]]]:
 
 
 def _xls_string_lengths(pieces: list[bytes]) -> Iterator[int]:
-    """A string that runs on into the next piece says there again how wide its characters are."""
+    """The length of each shared string.
+
+    One that runs on into the next piece says there again how wide its characters are.
+    """
     table, ends = b"".join(pieces), list(accumulate(map(len, pieces)))
     at = 8
     while at + 3 <= len(table):

@@ -1,7 +1,7 @@
-"""The lines of a file that are not data: which they are, and which the user wants back."""
+"""Reports the lines that are skipped as not data, in terms of the setting that keeps them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,19 +15,19 @@ BLANK = "blank"
 """In `keep_lines`, the rows whose cells are all empty."""
 
 _RANGE = re.compile(r"([0-9]{1,9})(?: ?[-–] ?([0-9]{1,9}))?")
-_NAMED_RANGES = 3
-_SPELT_RANGES = 40
+_MAX_NOTICE_RANGES = 3
+_MAX_LINK_RANGES = 40
 
 
 @dataclass(frozen=True)
-class Keep:
+class KeptLines:
     """The setting `keep_lines`, parsed."""
 
     ranges: tuple[tuple[int, int], ...] = ()
     blank: bool = False
 
     @classmethod
-    def of(cls, text: str) -> "Keep":
+    def of(cls, text: str) -> "KeptLines":
         parts = [part for cell in text.lower().split(",") if (part := cell.strip())]
         ranges = [(1, 2**31)] if ALL in parts else []
         for part in parts:
@@ -41,7 +41,7 @@ class Keep:
                 )
         return cls(tuple(ranges), BLANK in parts)
 
-    def among(self, lines: Ints) -> Bools:
+    def includes(self, lines: Ints) -> Bools:
         """Which of these rising line numbers are asked for."""
         asked = np.zeros(len(lines), dtype=bool)
         for first, last in self.ranges:
@@ -51,8 +51,10 @@ class Keep:
 
 @dataclass(frozen=True)
 class SkipNotice(Notice):
+    """A notice of skipped lines, from which the user can ask for them back."""
+
     lines: str = ""
-    """The lines that were skipped, as the setting `keep_lines` spells them."""
+    """The lines that were skipped, as the setting `keep_lines` takes them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +71,12 @@ class Skip:
 
     def notice(self) -> Notice:
         ranges = _ranges(self.lines)
-        rest = ["more"] if len(ranges) > _NAMED_RANGES else []
-        where = (
-            f"{'lines' if len(self.lines) > 1 else 'line'} {joined(ranges[:_NAMED_RANGES] + rest)}"
-        )
+        rest = ["more"] if len(ranges) > _MAX_NOTICE_RANGES else []
+        noun = "lines" if len(self.lines) > 1 else "line"
+        where = f"{noun} {joined(ranges[:_MAX_NOTICE_RANGES] + rest)}"
         quote = f" ({quoted(self.text_at(int(self.lines[0])), 40)})" if self.text_at else ""
         text = f"Skipped {counted(len(self.lines), self.noun)}{self.place}: {where}{quote}."
-        if len(ranges) > _SPELT_RANGES:  # A link has no room for them all.
+        if len(ranges) > _MAX_LINK_RANGES:  # A link has no room for them all.
             ranges = [f"{self.lines[0]}-{self.lines[-1]}"]
         return SkipNotice(
             f"{text} {self.warning}".strip(), bool(self.warning), "skipped", lines=",".join(ranges)
@@ -87,18 +88,10 @@ def with_lines(keep_lines: str, more: str) -> str:
     return f"{keep_lines},{more}" if keep_lines else more
 
 
-def fitted(row: Sequence[str], width: int, separator: str) -> list[str]:
-    """A row of just `width` cells. The last takes any that are left over, so no text is lost."""
-    cells = [*row, *[""] * (width - len(row))]
-    while len(cells) > width and not cells[-1].strip():
-        cells.pop()
-    return [*cells[: width - 1], separator.join(cells[width - 1 :])]
-
-
 def _ranges(lines: Ints) -> list[str]:
     """Runs of line numbers, such as "7" and "20-25": all, or one more than a link can hold."""
     breaks = np.flatnonzero(np.diff(lines) > 1)
     runs = zip(
-        lines[np.r_[0, breaks + 1][: _SPELT_RANGES + 1]], lines[np.r_[breaks, -1]], strict=False
+        lines[np.r_[0, breaks + 1][: _MAX_LINK_RANGES + 1]], lines[np.r_[breaks, -1]], strict=False
     )
     return [str(first) if first == last else f"{first}-{last}" for first, last in runs]

@@ -1,4 +1,4 @@
-"""Rows that add up others, such as "East Total". A label is not enough: Total is also a brand."""
+"""Finds rows that add up others, such as "East Total". A label is not enough: it may be a brand."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -17,14 +17,14 @@ from explorer.tables.cells.distinct import (
     matching,
 )
 from explorer.tables.cells.numbers import is_number, read_numbers
-from explorer.tables.formats.header import TOTAL_WORDS
+from explorer.tables.formats.footer import TOTAL_WORDS
 
 Cells = list[pa.ChunkedArray]
 
 _LABEL = rf"(?i)^\W*(?:(?:{TOTAL_WORDS})(?:[ :].{{0,40}})?|.{{1,40}} (?:{TOTAL_WORDS}))\W*$"
 _LABEL_COLUMNS = 6
 _SUMMED_COLUMNS = 20
-_GLANCE_ROWS = 2_000
+_SAMPLED_ROWS = 2_000
 _ROUNDING = 1e-3
 """A sheet adds up exact values, and may save them rounded."""
 _MEAN_ROUNDING = 1e-5
@@ -35,7 +35,10 @@ _SURE_TERMS = 10
 
 
 def subtotal_rows(cells: Cells, thorough: bool) -> Ints:
-    """The first or the last group has its total near an end, so only `thorough` looks further."""
+    """The positions of the labelled rows that sum up a group.
+
+    The first or the last group has its total near an end, so only `thorough` looks further.
+    """
     labelled = np.zeros(len(cells[0]), dtype=bool)
     for column in cells[:_LABEL_COLUMNS]:
         if pa.types.is_string(column.type) and (thorough or _label_near_an_end(column)):
@@ -96,13 +99,13 @@ def _terms(value: float, above: Floats, or_mean: bool) -> int:
 
 
 def _label_near_an_end(cells: pa.ChunkedArray) -> bool:
-    return any(matching(end, _LABEL).any() for end in (cells[:_GLANCE_ROWS], cells[-10:]))
+    return any(matching(end, _LABEL).any() for end in (cells[:_SAMPLED_ROWS], cells[-10:]))
 
 
 def _proven(cells: Cells, labelled: Bools) -> Ints:
     """The labelled rows that add up a group, or are blank where every other row has a word."""
     places = np.flatnonzero(labelled)
-    proven = _bare(cells, labelled)
+    proven = _blank_where_records_are_not(cells, labelled)
     signs = int(proven.sum())
     # Group k lies above labelled row k and below labelled row k - 1.
     group = np.cumsum(labelled)[~labelled]
@@ -120,7 +123,7 @@ def _proven(cells: Cells, labelled: Bools) -> Ints:
     return places[proven & (signs > 1)]
 
 
-def _bare(columns: Cells, labelled: Bools) -> Bools:
+def _blank_where_records_are_not(columns: Cells, labelled: Bools) -> Bools:
     bare = np.zeros(labelled.sum(), dtype=bool)
     for cells in columns[:_LABEL_COLUMNS]:
         if pa.types.is_string(cells.type) and not _holds_numbers(cells):
@@ -145,6 +148,6 @@ def _number_columns(cells: Cells) -> Iterator[Floats]:
 def _numbers(cells: pa.ChunkedArray) -> Floats:
     if pa.types.is_floating(cells.type):
         return as_floats(cells)
-    spellings = DistinctCells.of(cells)
-    numbers = read_numbers(spellings)
-    return numbers.values(numbers.mark).take(spellings.positions)
+    distinct = DistinctCells.of(cells)
+    numbers = read_numbers(distinct)
+    return numbers.values(numbers.mark).take(distinct.positions)

@@ -1,9 +1,9 @@
-"""Excel and OpenDocument workbooks, from bytes to a grid of cells."""
+"""Reads Excel and OpenDocument workbooks."""
 
 import io
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from typing import Any
@@ -18,9 +18,9 @@ from python_calamine import (
 )
 
 from explorer.schema import ExplorerError, Notice
-from explorer.settings import Settings
+from explorer.tables.formats.extract import Body, extract_table
 from explorer.tables.formats.header import HEAD_ROWS, find_layout
-from explorer.tables.formats.raw import Body, Grid, cut_out
+from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
 from explorer.tables.limits import check_growth
 from explorer.tables.table import Reading
@@ -30,17 +30,26 @@ _NOTES = re.compile(r"(?i)notes?|read ?me|about|info|cover|contents|legend|instr
 _BATCH_ROWS = 5_000
 
 
+def is_workbook(data: bytes) -> bool:
+    """Whether the file is a zip archive, as .xlsx and .ods are, or an OLE file, as .xls is."""
+    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
 def list_sheets(data: bytes, name: str) -> tuple[str, ...]:
     with _opened(data, name) as book:
         return tuple(_worksheets(book))
 
 
-def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[str]) -> Grid:
+def read_workbook(source: Source) -> RawTable:
+    """Read the chosen sheet, or else the likeliest one."""
+    data, name, settings = source.data, source.name, source.settings
     with _opened(data, name) as book:
         is_visible = _worksheets(book)
         sheets = tuple(is_visible)
         if settings.sheet is None:
-            sheet = _likeliest(book, [s for s in sheets if is_visible[s]] or list(sheets), name)
+            sheet = _likeliest_sheet(
+                book, [s for s in sheets if is_visible[s]] or list(sheets), name
+            )
         elif found := [s for s in sheets if s.casefold() == settings.sheet.casefold()]:
             sheet = _load(book, found[0])
         else:
@@ -52,12 +61,12 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
     if sheet.start is None:
         raise ExplorerError(f"{where} is empty. Choose another sheet.")
     # The rows start at the top of the sheet, so their numbers are those that the user sees.
-    rows: Iterator[list[str]] = (list(map(_spell, row)) for row in sheet.iter_rows())
+    rows: Iterator[list[str]] = (list(map(_cell_text, row)) for row in sheet.iter_rows())
     head = list(islice(rows, HEAD_ROWS + sheet.start[0] + (settings.header_row or 0)))
     chosen = None if settings.header_row is None else settings.header_row - 1
     if chosen is not None and chosen >= len(head):
         raise ExplorerError(f"The header row cannot be {chosen + 1}: {where} has {len(head)} rows.")
-    layout = find_layout(where, head, chosen, known)
+    layout = find_layout(where, head, chosen, source.known_names)
 
     # Finding the table comes first: a name merged over its unit would pass for data.
     rows = _unmerged(chain(head, rows), sheet)
@@ -72,13 +81,15 @@ def read_workbook(data: bytes, name: str, settings: Settings, known: Collection[
     cells = [pa.chunked_array(pieces) for pieces in zip(*batches, strict=True)]
     header_row = 0 if layout.header is None else layout.header + 1
     reading = Reading("workbook", header_row=header_row, sheet=sheet.name, sheets=sheets)
-    grid = cut_out(where, head, layout, Body.of_sheet(cells, layout), reading, settings.keep_lines)
-    grid.decimal = "point"
+    raw = extract_table(
+        where, head, layout, Body.of_sheet(cells, layout), reading, settings.keep_lines
+    )
+    raw.decimal = "point"
     if len(sheets) > 1 and settings.sheet is None:
         others = listed([other for other in sheets if other != sheet.name])
         text = f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}."
-        grid.notices.insert(0, Notice(text, topic="sheet"))
-    return grid
+        raw.notices.insert(0, Notice(text, topic="sheet"))
+    return raw
 
 
 @contextmanager
@@ -107,7 +118,7 @@ def _load(book: CalamineWorkbook, title: str) -> Any:
 
 
 def _unmerged(rows: Iterable[list[str]], sheet: Any) -> Iterator[list[str]]:
-    """A cell merged down a column holds for each of its rows, though only the first stores it."""
+    """Copy a cell that is merged down a column to each of its rows: only the first stores it."""
     starts = defaultdict(list)
     with suppress(MergedCellsNotSupported):
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
@@ -122,7 +133,7 @@ def _unmerged(rows: Iterable[list[str]], sheet: Any) -> Iterator[list[str]]:
         yield row
 
 
-def _likeliest(book: CalamineWorkbook, names: list[str], name: str) -> Any:
+def _likeliest_sheet(book: CalamineWorkbook, names: list[str], name: str) -> Any:
     """The first sheet that is not a page of notes, or tiny beside another."""
     if not names:
         raise ExplorerError(f"{name} has no sheet with cells.")
@@ -139,7 +150,7 @@ def _likeliest(book: CalamineWorkbook, names: list[str], name: str) -> Any:
     return best
 
 
-def _spell(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     """A cell as a CSV export would hold it."""
     if type(cell) is float:
         return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)

@@ -1,0 +1,177 @@
+"""Extracts the table from the rows of a file or a sheet, skipping those that are not data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from explorer.arrays import Bools, Ints
+from explorer.schema import ExplorerError, Notice
+from explorer.tables.cells.distinct import PADDING, as_text, tidy
+from explorer.tables.formats.footer import TAIL_ROWS, count_footer
+from explorer.tables.formats.header import Layout
+from explorer.tables.formats.raw import RawTable, with_unique_names
+from explorer.tables.formats.rows import Row, count_filled, fit_to_width, stripped
+from explorer.tables.formats.skipping import KeptLines, Skip
+from explorer.tables.formats.subtotals import count_sum_rows, subtotal_rows
+from explorer.tables.table import Reading
+
+_ENDS = slice(TAIL_ROWS), slice(-TAIL_ROWS, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The cells from a table's first row to the end of the file, and where each row was."""
+
+    cells: list[pa.ChunkedArray]
+    lines: Ints
+    """The line on which each row starts, counting from 1."""
+    head_lines: Sequence[int]
+    """Likewise for the rows at the top of the file."""
+    misfits: Sequence[Skip] = ()
+    """The rows that the parser found not to be data."""
+    empty_lines: Callable[[], Sequence[int]] = tuple
+    """The lines that hold nothing at all, not even separators."""
+
+    @classmethod
+    def of_sheet(cls, cells: list[pa.ChunkedArray], layout: Layout) -> "Body":
+        lines = np.arange(len(cells[0]) if cells else 0) + layout.first + 1
+        return cls(cells, lines, range(1, layout.first + 1))
+
+
+def extract_table(
+    name: str, head: Sequence[Row], layout: Layout, body: Body, reading: Reading, keep_lines: str
+) -> RawTable:
+    """The named columns of `body`, less the lines that are not data and not in `keep_lines`."""
+    width, keep = len(body.cells), KeptLines.of(keep_lines)
+    header = [] if layout.header is None else list(head[layout.header])
+    header = (header + [""] * width)[:width]
+    preamble = {
+        body.head_lines[i]: row
+        for i, row in enumerate(stripped(head[: layout.first]))
+        if i != layout.header and count_filled(row)
+    }
+    preamble_lines = np.array(list(preamble), dtype=np.int64)
+    units = preamble_lines > (reading.header_row or np.inf)
+    skips = [
+        Skip("line", place, preamble_lines[which], lambda line: " ".join(preamble[line]))
+        for place, which in ((" above the table", ~units), (" of units below the names", units))
+    ]
+    skips += _find_skips(body, header, keep.blank) if len(body.lines) else []
+    skips = [replace(skip, lines=skip.lines[~keep.includes(skip.lines)]) for skip in skips]
+    skips = [skip for skip in skips if len(skip.lines)]
+    kept = ~_marked(body.lines, skips)
+    if not kept.any():
+        raise ExplorerError(f"{name} has column names but no rows of data below them.")
+
+    cells, lines = _filtered(body.cells, kept), body.lines[kept]
+    if restored := preamble_lines[keep.includes(preamble_lines)].tolist():
+        rows = [fit_to_width(preamble[line], width, reading.separator or " ") for line in restored]
+        cells = [
+            pa.chunked_array([pa.array(top), *as_text(rest).chunks])
+            for top, rest in zip(zip(*rows, strict=True), cells, strict=True)
+        ]
+        lines = np.r_[restored, lines]
+    notices = [skip.notice() for skip in skips]
+    used = [j for j, c in enumerate(cells) if tidy(header[j]) or not _all_blank(c)]
+    if layout.header is None:
+        # Numbered by place, so that an empty column in a later file shifts no other.
+        used = list(range(used[0], used[-1] + 1))
+        header = [f"column {j + 1}" for j in range(len(cells))]
+        text = "No line of column names was found, so the columns are numbered."
+        notices.append(Notice(text, topic="header"))
+    reading = replace(reading, dropped=tuple((s.noun + s.place, len(s.lines)) for s in skips))
+    raw = with_unique_names(
+        name, [header[j] for j in used], [cells[j] for j in used], reading, notices
+    )
+    return replace(raw, lines=lines)
+
+
+def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
+    """The rows of the body that are not data, grouped by the reason."""
+    cells, lines = body.cells, body.lines
+    blank = _rows_like(cells, [""] * len(cells))
+    repeated_header, footer, sums, subtotals = np.zeros((4, len(lines)), dtype=bool)
+    if len(cells) > 1:
+        repeated_header = _rows_like(cells, stripped([header])[0]) & ~blank
+    misfit = _marked(lines, body.misfits)
+    if len(written := np.flatnonzero(~(blank | misfit))):
+        first, tail = (np.flatnonzero(~misfit[: written[-1] + 1])[part] for part in _ENDS)
+        notes = count_footer(_rows(cells, tail), _rows(cells, first))
+        footer[tail[len(tail) - notes :]] = True
+        footer &= ~(blank | repeated_header)
+    if len(rest := np.flatnonzero(is_data := ~(blank | misfit | repeated_header | footer))):
+        data = _filtered(cells, is_data)
+        subtotals[rest[subtotal_rows(data, thorough=bool(footer.any()))]] = True
+        if subtotals.any():
+            data, rest = _filtered(data, ~subtotals[rest]), rest[~subtotals[rest]]
+        sums[rest[len(rest) - count_sum_rows(data) :]] = True
+    if keep_blank and blank.any():
+        # The gap between a table and its notes is no row, and nor is a line with nothing on it.
+        ended = (footer | sums).any()
+        last = np.flatnonzero(is_data & ~sums).max(initial=-1)
+        below = np.arange(len(lines)) > last
+        empty = np.isin(lines, body.empty_lines())
+        blank &= (below & ended) | (empty if len(cells) > 1 else empty & below)
+
+    def text_at(line: int) -> str:
+        return " ".join(_rows(cells, np.searchsorted(lines, [line]))[0])
+
+    return [
+        *body.misfits,
+        Skip("blank line", "", lines[blank]),
+        Skip("repeat", " of the column names", lines[repeated_header]),
+        Skip("line", " of subtotals", lines[subtotals], text_at),
+        Skip("line", " with the sum or average of the rows above", lines[sums], text_at),
+        Skip("line", " of notes or totals below the table", lines[footer], text_at),
+    ]
+
+
+def _marked(lines: Ints, skips: Sequence[Skip]) -> Bools:
+    marked = np.zeros(len(lines), dtype=bool)
+    for skip in skips:
+        marked |= np.isin(lines, skip.lines)
+    return marked
+
+
+def _filtered(cells: list[pa.ChunkedArray], keep: Bools) -> list[pa.ChunkedArray]:
+    """The rows to `keep`. Nothing is copied if only rows at the end go."""
+    if keep[: (count := int(keep.sum()))].all():
+        return [column.slice(0, count) for column in cells]
+    mask = pa.array(keep)
+    return [column.filter(mask) for column in cells]
+
+
+def _rows(cells: list[pa.ChunkedArray], places: Ints) -> list[Row]:
+    """The rows at `places`, which are rising and close together, as text."""
+    start, count = int(places[0]), int(places[-1] - places[0]) + 1
+    columns = [column.slice(start, count).to_pylist() for column in cells]
+    return [["" if c[i] is None else str(c[i]) for c in columns] for i in (places - start).tolist()]
+
+
+def _equal(cells: pa.ChunkedArray, text: str) -> Bools:
+    if pa.types.is_floating(cells.type):
+        if text or not cells.null_count:
+            return np.zeros(len(cells), dtype=bool)
+        return cells.is_null().to_numpy()
+    return pc.equal(pc.utf8_trim(as_text(cells), PADDING), text).to_numpy()
+
+
+def _all_blank(cells: pa.ChunkedArray) -> bool:
+    return bool(_equal(cells.slice(0, 100), "").all() and _equal(cells, "").all())
+
+
+def _rows_like(cells: list[pa.ChunkedArray], row: Row) -> Bools:
+    """Which rows equal `row`. The first column or two rule out nearly all, at little cost."""
+    alike = np.ones(len(cells[0]) if cells else 0, dtype=bool)
+    numbers_first = sorted(range(len(cells)), key=lambda j: not pa.types.is_floating(cells[j].type))
+    for j in numbers_first:
+        if j == numbers_first[0]:
+            alike = _equal(cells[j], row[j]).copy()
+        else:
+            alike[alike] = _equal(cells[j].filter(pa.array(alike)), row[j])
+        if not alike.any():
+            break
+    return alike
