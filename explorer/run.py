@@ -12,9 +12,9 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
 from explorer.cart.edits import Edited, grow_edited
-from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.model import Model
 from explorer.cart.node_rows import NodeRows
+from explorer.cart.presorted import Presorted, presort
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed

@@ -22,7 +22,7 @@ from explorer.cart.edits import EMPTY_ROOT, grow_edited
 from explorer.cart.grow import grow
 from explorer.cart.survey import survey
 from explorer.evaluation.cut_scores import CUT_BY
-from explorer.experiments.forest import recipe_for
+from explorer.experiments.forest import forest_parameters
 from explorer.experiments.validate import folds_of, validate
 from explorer.explain.candidate_table import candidate_table
 from explorer.explain.candidates import sweep
@@ -130,7 +130,7 @@ def test_the_tree_the_forest_and_tuning_obey_each_limit(run_of, name):
 
     assert run.tree.threshold.tolist() == refit(slice(None)).tree_.threshold.tolist()
     assert run.tree.n_leaves < free.tree.n_leaves
-    assert recipe_for(run, "all").limits == Limits(**{name: value})
+    assert forest_parameters(run, "all").limits == Limits(**{name: value})
     folds = folds_of(run.study, run.settings)
     scores = [refit(fold.train).score(X[fold.test], y[fold.test]) for fold in folds]
     assert validate(run.study, [free.settings, run.settings]).test[1] == pytest.approx(scores)

@@ -8,6 +8,8 @@ TIE = 1e-10
 """Gains this close, relative to the node's impurity, are equal; a gain this small is none."""
 SAME_WEIGHT = 1 - 1e-12
 """Sums of weights above this ratio differ only by rounding."""
+ALL_SUBSETS_UP_TO = 12
+"""With at most this many levels in a node (missing is one), every subset can be tried."""
 
 
 class Stop(IntEnum):

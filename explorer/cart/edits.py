@@ -59,31 +59,31 @@ def grow_edited(root: NodeRows, edits: Sequence[Edit], depth: int | None) -> Edi
     forced, closed = [], []
     pending = [("", root, -1)]
     while pending:
-        path, group, right_child_of = pending.pop()
+        path, node_rows, right_child_of = pending.pop()
         if right_child_of >= 0:
             right_of[right_child_of] = len(parts)
         mark, stump = plan.pop(path, _Mark(None, False)), None
         if mark.question:
             try:
-                stump = force(group, mark.question)
+                stump = force(node_rows, mark.question)
                 forced.append(path)
             except ExplorerError as error:
                 problems.append(f"The split forced at {place(path)} was skipped. {error}")
                 plan = _outside(plan, path)
                 above = {other for other in above if not other.startswith(path)}
         elif path in above and not mark.by_hand:
-            stump = group.grown(1)
+            stump = node_rows.grown(1)
         if stump is not None and stump.node_count > 1:
-            left = group.goes_left(stump)
-            pending.append((path + "R", group.part(~left), len(parts)))
-            pending.append((path + "L", group.part(left), -1))
+            left = node_rows.goes_left(stump)
+            pending.append((path + "R", node_rows.part(~left), len(parts)))
+            pending.append((path + "L", node_rows.part(left), -1))
             parts.append(stump)
         elif mark.by_hand:
             closed.append(path)
-            why = Stop.BY_HAND if group.impurity > 0 else Stop.PURE
-            parts.append(replace(group.leaf, stop=np.array([why], dtype=np.int64)))
+            why = Stop.BY_HAND if node_rows.impurity > 0 else Stop.PURE
+            parts.append(replace(node_rows.leaf, stop=np.array([why], dtype=np.int64)))
         else:
-            parts.append(group.grown(None if depth is None else max(depth - len(path), 0)))
+            parts.append(node_rows.grown(None if depth is None else max(depth - len(path), 0)))
     problems += [
         f"The edit at {place(path)} was skipped. The tree has no such node."
         for path in plan

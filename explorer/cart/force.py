@@ -22,13 +22,15 @@ OR_MISSING = "-or-missing"
 QUESTIONS = (AT_MOST, AT_MOST + OR_MISSING, ONE_OF, ONE_OF + OR_MISSING, MISSING)
 
 
-def force(group: NodeRows, edit: Edit) -> Tree:
+def force(node_rows: NodeRows, edit: Edit) -> Tree:
     """The tree of three nodes that asks the edit's question of these rows."""
     _, action, name, texts = edit
-    feature = next((f for f, column in enumerate(group.data.columns) if column.name == name), None)
+    feature = next(
+        (f for f, column in enumerate(node_rows.data.columns) if column.name == name), None
+    )
     if feature is None:
         raise ExplorerError(f'There is no feature called "{name}".')
-    column, values = group.data.columns[feature], group.values(feature)
+    column, values = node_rows.data.columns[feature], node_rows.values(feature)
     missing = np.isnan(values)
     threshold, levels = math.nan, np.empty(0, dtype=np.int64)
     left: Bools = np.zeros(len(values), dtype=bool)
@@ -43,7 +45,7 @@ def force(group: NodeRows, edit: Edit) -> Tree:
     left |= missing & missing_left
     _check_sides(column, action, left, missing)
 
-    stump = join([group.leaf, group.part(left).leaf, group.part(~left).leaf], {0: 2})
+    stump = join([node_rows.leaf, node_rows.part(left).leaf, node_rows.part(~left).leaf], {0: 2})
     stump.feature[0], stump.threshold[0], stump.level_stop[0] = feature, threshold, len(levels)
     stump.saw_missing[0], stump.stop[0] = missing.any(), Stop.SPLIT
     stump.missing_go_to_left[0] = missing_left if missing.any() else stump.heavier_left[0]

@@ -40,24 +40,26 @@ class ForestParameters:
         return np.bincount(drawn, minlength=rows)
 
 
-def grow_member(data: Presorted, recipe: ForestParameters, member: int) -> Tree:
-    weights = recipe.weights
-    if recipe.draws is not None:
-        weights = recipe.times_drawn(len(data.X), member).astype(np.float64)
-    if recipe.balance_each:
+def grow_member(data: Presorted, parameters: ForestParameters, member: int) -> Tree:
+    weights = parameters.weights
+    if parameters.draws is not None:
+        weights = parameters.times_drawn(len(data.X), member).astype(np.float64)
+    if parameters.balance_each:
         weights = balanced_weights(data.labels, weights) * (1 if weights is None else weights)
-    seed = int(np.random.default_rng([recipe.seed, member, 1]).integers(2**62))
-    draw = Draw(recipe.max_features, seed, breaks_ties=True)
-    return trim(grow(data, recipe.criterion, recipe.limits, weights, draw=draw), recipe.limits)
+    seed = int(np.random.default_rng([parameters.seed, member, 1]).integers(2**62))
+    draw = Draw(parameters.max_features, seed, breaks_ties=True)
+    return trim(
+        grow(data, parameters.criterion, parameters.limits, weights, draw=draw), parameters.limits
+    )
 
 
 def grow_members(
-    data: Presorted, recipe: ForestParameters, members: Iterable[int], n_jobs: int | None = None
+    data: Presorted, parameters: ForestParameters, members: Iterable[int], n_jobs: int | None = None
 ) -> list[Tree]:
     """Grow members, in order, on threads or on the active joblib backend, such as Dask's."""
     from joblib import Parallel, delayed
 
-    tasks = (delayed(grow_member)(data, recipe, member) for member in members)
+    tasks = (delayed(grow_member)(data, parameters, member) for member in members)
     return Parallel(n_jobs, prefer="threads")(tasks)
 
 
@@ -82,7 +84,7 @@ def _mean_value(trees: list[Tree], X: Floats) -> Floats:
 
 
 def out_of_bag(
-    trees: Iterable[Tree], X: Floats, recipe: ForestParameters
+    trees: Iterable[Tree], X: Floats, parameters: ForestParameters
 ) -> Iterator[tuple[Floats, Ints]]:
     """After each member, every row's summed votes and voters among members that never saw it.
 
@@ -90,7 +92,7 @@ def out_of_bag(
     """
     total, voters = None, np.zeros(len(X), dtype=np.int64)
     for member, tree in enumerate(trees):
-        unseen = np.flatnonzero(recipe.times_drawn(len(X), member) == 0)
+        unseen = np.flatnonzero(parameters.times_drawn(len(X), member) == 0)
         if total is None:
             total = np.zeros((len(X), tree.value.shape[2]))
         total[unseen] += tree.values_for(X[unseen])

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED
+from explorer.cart.constants import ALL_SUBSETS_UP_TO, NO_CHILD, SAME_WEIGHT, UNDEFINED
 from explorer.cart.cut import Limits
 from explorer.cart.kernels.grow import NODE, PENDING, USED, Growth, grow_nodes, keep_entries
 from explorer.cart.kernels.presort import Presorted, presort
 from explorer.cart.kernels.split import NONE
 from explorer.cart.kernels.thresholds import most_blocks
 from explorer.cart.kernels.workspace import (
-    ALL_SUBSETS_UP_TO,
     BOUNDARY,
     ENTROPY,
     FIRST,

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
+from explorer.cart.constants import ALL_SUBSETS_UP_TO
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow_in, set_up
 from explorer.cart.kernels.presort import CATEGORY, Presorted, presort
-from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO, MISSING_LEFT, MISSING_RIGHT
+from explorer.cart.kernels.workspace import MISSING_LEFT, MISSING_RIGHT
 from explorer.cart.ties import ties
 from explorer.cart.tree import Tree
-from explorer.schema import Criterion
+from explorer.schema import Condition, Criterion
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Thresholds:
     gain_missing_left: Floats
     """All NaN if no row is missing."""
     gain_is_missing: float
-    """Of parting the missing rows from the rest."""
+    """Of separating the missing rows from the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +44,31 @@ class Subsets:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class FeatureSplit:
+    """One feature's best split at a node."""
+
     feature: int
     stump: Tree
-    """The feature's best split as a tree of three nodes; one node if it has no allowed split."""
-    candidates: Thresholds | Subsets
+    """A tree of three nodes; of one if the feature has no allowed split."""
 
     @property
     def gain(self) -> float:
         return float(self.stump.gain[0])
+
+    @property
+    def condition(self) -> Condition | None:
+        return self.stump.condition(0) if self.stump.node_count > 1 else None
+
+    @property
+    def name(self) -> str:
+        return self.stump.columns[self.feature].name
+
+
+@dataclass(frozen=True, eq=False)
+class Survey(FeatureSplit):
+    """One feature's best split, with all the candidates that it was chosen from."""
+
+    candidates: Thresholds | Subsets
 
 
 def survey(

@@ -11,11 +11,11 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
 from explorer.cart.grow import Draw, grow
-from explorer.cart.kernels.presort import Presorted
 from explorer.cart.model import Model
+from explorer.cart.presorted import Presorted
 from explorer.evaluation.cut_scores import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
 from explorer.evaluation.folds import Fold
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all
 from explorer.schema import Column, Criterion
 

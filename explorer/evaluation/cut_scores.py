@@ -13,7 +13,7 @@ from explorer.cart.constants import TIE
 from explorer.cart.cut import Limits
 from explorer.cart.kernels.jit import at, kernel
 from explorer.cart.tree import Tree
-from explorer.evaluation.scoring import Totals
+from explorer.evaluation.scorer import Totals
 
 CUT_BY = ("max_depth", "min_samples_split", "max_leaf_nodes", "min_impurity_decrease", "ccp_alpha")
 """The limits that need no refit. A table of cuts has these columns, and infinity for None."""

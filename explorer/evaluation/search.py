@@ -15,12 +15,12 @@ from explorer.cart.estimators import inputs
 from explorer.cart.estimators.base import Classifier, Estimator
 from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
 from explorer.cart.grow import Draw
-from explorer.cart.kernels.presort import Presorted
+from explorer.cart.presorted import Presorted
 from explorer.evaluation.choices import Metric
 from explorer.evaluation.crossval import FoldScores, ParameterGroup, cross_validate, score_group
 from explorer.evaluation.cut_scores import CUT_BY, cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import WORTH_THREADS
 from explorer.schema import ExplorerError
 

@@ -1,4 +1,4 @@
-"""Two settings on the same rows: where their trees part, and whether one is really better."""
+"""Two settings on the same rows: where their trees diverge, and whether one is really better."""
 
 import math
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ from explorer.settings import (
 )
 from explorer.text import shortened
 
-Change = tuple[str, str]
+SettingChange = tuple[str, str]
 """A setting's name and its value, both encoded as in a link."""
 
 COMPARABLE = (
@@ -42,6 +42,8 @@ STUDENT_T_95 = (12.706, 4.303, 3.182, 2.776)
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Two runs, and how their trees and predictions differ."""
+
     a: Run
     b: Run
     """Fitted on the same study."""
@@ -94,7 +96,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Cause:
-    """The settings behind one parting: with B's values for these, A does there as B does."""
+    """The settings behind one divergence: with B's values for these, A does there as B does."""
 
     settings: tuple[str, ...]
     together: bool = False
@@ -102,7 +104,7 @@ class Cause:
 
 
 def cause_of(pair: Comparison, which: int) -> Cause:
-    """Found by fitting A again with some of B's settings."""
+    """The cause of one divergence, found by fitting A again with some of B's settings."""
     differing, node = pair.differing, int(pair.divergences.b[which])
 
     @cache
@@ -122,7 +124,7 @@ def cause_of(pair: Comparison, which: int) -> Cause:
         needed = smaller
 
 
-def usual_changes(run: Run) -> tuple[Change, ...]:
+def usual_changes(run: Run) -> tuple[SettingChange, ...]:
     """What is most worth setting beside a run."""
     settings = run.settings
     if settings.edits:
@@ -130,7 +132,7 @@ def usual_changes(run: Run) -> tuple[Change, ...]:
     return (suggestion(run, "criterion" if len(criteria_for(run.model.task)) > 1 else "max_depth"),)
 
 
-def suggestion(run: Run, name: str) -> Change:
+def suggestion(run: Run, name: str) -> SettingChange:
     """Another value for one setting, of a size that suits the run."""
     return name, encode(_other_value(run, SETTINGS[name]))
 
@@ -154,7 +156,7 @@ def _other_value(run: Run, setting: Option) -> object:
     return True if setting.type is bool else get_args(setting.type)[0]
 
 
-def changed(settings: Settings, changes: Iterable[Change]) -> tuple[Settings, list[str]]:
+def changed(settings: Settings, changes: Iterable[SettingChange]) -> tuple[Settings, list[str]]:
     """The second tree's settings, and a sentence for each change that cannot be made."""
     wanted = dict(changes)
     other, problems = from_query(settings, {n: wanted[n] for n in COMPARABLE if n in wanted})
@@ -162,10 +164,6 @@ def changed(settings: Settings, changes: Iterable[Change]) -> tuple[Settings, li
     return other, problems + [
         f'"{shortened(name, 40)}" is not a setting to compare.' for name in unknown
     ]
-
-
-def compare(run: Run, other: Settings) -> Comparison:
-    return Comparison(run, fit(run.study, other))
 
 
 def depth_that_differs(pair: Comparison) -> int | None:

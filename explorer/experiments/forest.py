@@ -14,7 +14,7 @@ from explorer.cart.model import Model
 from explorer.cart.tree import NODE_ARRAYS, Tree
 from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all
 from explorer.experiments.validate import WORKERS, scorer_of
 from explorer.run import Run, limits_of
@@ -34,7 +34,7 @@ def features_a_split(features: Features, count: int) -> int:
     return math.isqrt(count) if features == "sqrt" else count
 
 
-def recipe_for(run: Run, features: Features) -> ForestParameters:
+def forest_parameters(run: Run, features: Features) -> ForestParameters:
     """A forest with the run's limits, on resamples as large as the training rows."""
     settings, (rows, columns) = run.settings, run.study.training.X.shape
     return ForestParameters(
@@ -51,13 +51,13 @@ class GrowingForest:
     """The members grown so far. More trees only add to it, and abandoned work is not lost."""
 
     def __init__(self, run: Run, features: Features) -> None:
-        self.run, self.features, self.recipe = run, features, recipe_for(run, features)
+        self.run, self.features, self.parameters = run, features, forest_parameters(run, features)
         self.scorer: Scorer = scorer_of(run.study, run.settings)
         self.trees: list[Tree] = []
         self.scores: list[tuple[float, float, float]] = []
         """After each member: the score out of bag, on the test rows, and of that member alone."""
         self.nbytes = 0
-        self._bags = out_of_bag(iter(self.trees), run.study.training.X, self.recipe)
+        self._bags = out_of_bag(iter(self.trees), run.study.training.X, self.parameters)
         self._test_rows = np.ascontiguousarray(run.dataset.X[run.test])
         self._test_votes = np.zeros((len(run.test), run.tree.value.shape[2]))
         self._lock = threading.Lock()
@@ -68,7 +68,7 @@ class GrowingForest:
         data, first = self.run.study.training, len(self.trees)
         while (start := len(self.trees)) < count and self.nbytes < MOST_BYTES:
             members = range(start, min(start + (BATCH if start else WORKERS), count))
-            tasks = ((data, self.recipe, member) for member in members)
+            tasks = ((data, self.parameters, member) for member in members)
             grown = run_all(grow_member, tasks, len(members), data.X.size, WORKERS)
             # A rerun's thread may overlap the last one's: whichever is first adds each member.
             with self._lock:
@@ -82,7 +82,7 @@ class GrowingForest:
             trees = self.trees[:count]
             if self._last is None or len(self._last.trees) != len(trees):
                 scores = np.array(self.scores[:count]).T
-                self._last = Forest(self.run, self.recipe, self.scorer, trees, *scores)
+                self._last = Forest(self.run, self.parameters, self.scorer, trees, *scores)
             return self._last
 
     def _add(self, tree: Tree) -> None:
@@ -113,7 +113,7 @@ class Forest:
 
     run: Run
     """The single tree with the same settings."""
-    recipe: ForestParameters
+    parameters: ForestParameters
     scorer: Scorer
     trees: list[Tree]
     out_of_bag: Floats
@@ -145,7 +145,7 @@ class Forest:
         return vote(self.trees, X, WORKERS)
 
     def member(self, number: int) -> Model:
-        return _member_model(self.run, self.recipe, number, self.trees[number])
+        return _member_model(self.run, self.parameters, number, self.trees[number])
 
     @cached_property
     def disputed_row(self) -> int:
@@ -156,7 +156,7 @@ class Forest:
         spread = np.var([tree.values_for(X) for tree in self.trees], axis=0)
         return int(rows[spread.sum(axis=1).argmax()])
 
-    def ballot(self, row: int) -> "RowVotes":
+    def row_votes(self, row: int) -> "RowVotes":
         """How each member votes on one row of the dataset."""
         run, X = self.run, self.run.dataset.X[[row]]
         shares = np.concatenate([tree.values_for(X) for tree in self.trees])
@@ -191,14 +191,16 @@ class RowVotes:
 
 def resampled(run: Run, number: int) -> Model:
     """The run's tree as it would be on a resample of its rows, with every feature to choose."""
-    recipe = recipe_for(run, "all")
-    return _member_model(run, recipe, number, grow_member(run.study.training, recipe, number))
+    parameters = forest_parameters(run, "all")
+    return _member_model(
+        run, parameters, number, grow_member(run.study.training, parameters, number)
+    )
 
 
-def _member_model(run: Run, recipe: ForestParameters, number: int, tree: Tree) -> Model:
+def _member_model(run: Run, parameters: ForestParameters, number: int, tree: Tree) -> Model:
     """A member to draw. Its rates count each row once, as its row counts do."""
     data = run.study.training
-    drawn = recipe.times_drawn(len(data.X), number).astype(np.float64)
+    drawn = parameters.times_drawn(len(data.X), number).astype(np.float64)
     return replace(run.model, tree=tree.with_class_counts(data.X, data.labels, drawn))
 
 
@@ -210,9 +212,9 @@ def root_settings(settings: Settings) -> Settings:
 
 def resampled_roots(run: Run, progress: Progress = quietly) -> Floats:
     """For each feature, the share of `RESAMPLES` resamples on which it is the root."""
-    data, recipe = run.study.training, recipe_for(run, "all")
+    data, parameters = run.study.training, forest_parameters(run, "all")
     stump = limits_of(root_settings(run.settings))
-    tasks = ((data, replace(recipe, limits=stump), number) for number in range(RESAMPLES))
+    tasks = ((data, replace(parameters, limits=stump), number) for number in range(RESAMPLES))
     return root_shares(run_all(grow_member, tasks, RESAMPLES, data.X.size, WORKERS, progress))
 
 

@@ -18,7 +18,7 @@ from explorer.evaluation.crossval import (
 )
 from explorer.evaluation.cut_scores import cut_row
 from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly
 from explorer.run import Study, fit, limits_of, study_of
 from explorer.schema import ExplorerError

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from explorer.evaluation.folds import Folds
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.number_format import fixed, number, rounded
 from explorer.schema import CRITERIA, criteria_for
 from explorer.settings import SETTINGS

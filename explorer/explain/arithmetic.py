@@ -22,7 +22,7 @@ MOST_SQUARES = 4
 
 
 @dataclass(frozen=True)
-class Line:
+class Equation:
     """One step, `name = working = result`. In `working`, "a/b" is a fraction and "…" is more."""
 
     name: str
@@ -36,7 +36,7 @@ class Arithmetic:
 
     formula: str
     """What the measure is, in words."""
-    lines: tuple[Line, ...]
+    lines: tuple[Equation, ...]
     notes: tuple[str, ...]
 
 
@@ -60,28 +60,30 @@ def impurity_of(amounts: Floats, criterion: Criterion) -> Floats:
     raise NotImplementedError(f"The criterion {criterion!r} has no formula for class shares.")
 
 
-def arithmetic(group: NodeRows, left: Bools | None = None, unit: Unit = "bits") -> Arithmetic:
+def arithmetic(node_rows: NodeRows, left: Bools | None = None, unit: Unit = "bits") -> Arithmetic:
     """The impurity of a node and, given the rows that answer yes, the gain of that split."""
-    lines = [_impurity(group, "This node", unit)]
+    lines = [_impurity(node_rows, "This node", unit)]
     if left is not None:
-        yes, no = group.part(left), group.part(~left)
+        yes, no = node_rows.part(left), node_rows.part(~left)
         lines += [_impurity(yes, "Yes side", unit), _impurity(no, "No side", unit)]
         sides = list(zip((yes, no), lines[1:], strict=True))
         terms = [
-            f"{_amount(side.weight)}/{_amount(group.weight)} × {rounded(line.result, DIGITS)}"
+            f"{_amount(side.weight)}/{_amount(node_rows.weight)} × {rounded(line.result, DIGITS)}"
             for side, line in sides
         ]
         before = lines[0].result
-        after = sum(side.weight * line.result for side, line in sides) / group.weight
+        after = sum(side.weight * line.result for side, line in sides) / node_rows.weight
         gain = 0.0 if ties(0, before - after, before) else before - after
-        lines.append(Line("Both sides", " + ".join(terms), after))
-        lines.append(Line("Gain", f"{rounded(before, DIGITS)} − {rounded(after, DIGITS)}", gain))
+        lines.append(Equation("Both sides", " + ".join(terms), after))
+        lines.append(
+            Equation("Gain", f"{rounded(before, DIGITS)} − {rounded(after, DIGITS)}", gain)
+        )
     notes = []
-    if in_unit(group.criterion, unit) != 1:
+    if in_unit(node_rows.criterion, unit) != 1:
         notes.append(f"The tree's own figures are in bits. One bit is {rounded(math.log(2))} nats.")
-    if group.weights is not None:
+    if node_rows.weights is not None:
         notes.append("Classes are balanced, so these are sums of row weights, not counts of rows.")
-    return Arithmetic(_formula(group.criterion, unit), tuple(lines), tuple(notes))
+    return Arithmetic(_formula(node_rows.criterion, unit), tuple(lines), tuple(notes))
 
 
 def _formula(criterion: Criterion, unit: Unit) -> str:
@@ -94,27 +96,30 @@ def _formula(criterion: Criterion, unit: Unit) -> str:
     raise NotImplementedError(f"The criterion {criterion!r} has no written formula.")
 
 
-def _impurity(group: NodeRows, name: str, unit: Unit) -> Line:
-    result, total = group.impurity * in_unit(group.criterion, unit), _amount(group.weight)
-    if group.criterion == "squared_error":
-        return Line(name, f"({_squares(group)}) ÷ {total}", result)
-    amounts = np.bincount(group.y, group.row_weights)
+def _impurity(node_rows: NodeRows, name: str, unit: Unit) -> Equation:
+    result, total = (
+        node_rows.impurity * in_unit(node_rows.criterion, unit),
+        _amount(node_rows.weight),
+    )
+    if node_rows.criterion == "squared_error":
+        return Equation(name, f"({_squares(node_rows)}) ÷ {total}", result)
+    amounts = np.bincount(node_rows.y, node_rows.row_weights)
     amounts = amounts[amounts > 0]
     if len(amounts) > MOST_TERMS:
         amounts = -np.sort(-amounts)
     shares = [f"{_amount(amount)}/{total}" for amount in amounts.tolist()]
-    if group.criterion == "gini":
+    if node_rows.criterion == "gini":
         terms = [f"({share})²" for share in shares]
-        return Line(name, "1 − " + _chain(terms, "−", MOST_TERMS), result)
+        return Equation(name, "1 − " + _chain(terms, "−", MOST_TERMS), result)
     terms = [f"{share} × {_log(unit)}({share})" for share in shares]
-    return Line(name, "− " + _chain(terms, "−", MOST_TERMS), result)
+    return Equation(name, "− " + _chain(terms, "−", MOST_TERMS), result)
 
 
-def _squares(group: NodeRows) -> str:
-    mean, spread = float(group.leaf.value[0, 0, 0]), math.sqrt(group.impurity)
+def _squares(node_rows: NodeRows) -> str:
+    mean, spread = float(node_rows.leaf.value[0, 0, 0]), math.sqrt(node_rows.impurity)
     digits = digits_for(mean, spread)
     centre = f"+ {rounded(-mean, digits)}" if mean < 0 else f"− {rounded(mean, digits)}"
-    first = group.y[: MOST_SQUARES + 1].tolist()
+    first = node_rows.y[: MOST_SQUARES + 1].tolist()
     return _chain([f"({rounded(y, digits)} {centre})²" for y in first], "+", MOST_SQUARES)
 
 

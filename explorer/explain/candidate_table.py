@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.arrays import Bools, Floats, Ints
+from explorer.cart.constants import ALL_SUBSETS_UP_TO
 from explorer.cart.grow import midpoint
-from explorer.cart.kernels.workspace import ALL_SUBSETS_UP_TO
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.survey import Subsets
 from explorer.explain.arithmetic import Unit, in_unit, measure_name
@@ -22,7 +22,7 @@ MOST_DOWNLOADED = 200_000
 
 
 def candidate_table(
-    group: NodeRows,
+    node_rows: NodeRows,
     features: Iterable[int] | None = None,
     unit: Unit = "bits",
     most: int | None = None,
@@ -32,25 +32,25 @@ def candidate_table(
     "allowed" is false where a side would have less than a leaf needs. With `most`, each
     feature keeps only that many: its allowed candidates first, and of those the best.
     """
-    features = range(len(group.data.columns)) if features is None else features
-    parts = [_best(list(_parts(group, feature, most)), most) for feature in features]
+    features = range(len(node_rows.data.columns)) if features is None else features
+    parts = [_best(list(_parts(node_rows, feature, most)), most) for feature in features]
     if len({part["threshold"].dtype for part in parts if "threshold" in part}) > 1:
         parts = [_all_text(part) for part in parts]
     table = pd.concat(parts, ignore_index=True).dropna(axis="columns", how="all")
     allowed = table.get("allowed", False)
     table = table.reindex(columns=[*(c for c in COLUMNS[:-1] if c in table), COLUMNS[-1], "gain"])
-    table.insert(len(table.columns) - 1, "rows no", len(group.rows) - table["rows yes"])
-    table["gain"] *= in_unit(group.criterion, unit)
+    table.insert(len(table.columns) - 1, "rows no", len(node_rows.rows) - table["rows yes"])
+    table["gain"] *= in_unit(node_rows.criterion, unit)
     table["allowed"] = allowed
-    return table.rename(columns={"gain": f"gain in {measure_name(group.criterion, unit)}"})
+    return table.rename(columns={"gain": f"gain in {measure_name(node_rows.criterion, unit)}"})
 
 
-def download_limit(group: NodeRows) -> int | None:
+def download_limit(node_rows: NodeRows) -> int | None:
     """The `most` that keeps the whole table to `MOST_DOWNLOADED` rows; None if it needs no cut."""
-    columns = group.data.columns
+    columns = node_rows.data.columns
     share = max(MOST_DOWNLOADED // len(columns), 1)
     levels = min(max(len(column.levels) for column in columns) + 1, ALL_SUBSETS_UP_TO)
-    thresholds = len(group.rows) * (2 if np.isnan(group.data.X.min()) else 1)
+    thresholds = len(node_rows.rows) * (2 if np.isnan(node_rows.data.X.min()) else 1)
     return share if max(thresholds, 2 ** (levels - 1)) > share else None
 
 
@@ -66,13 +66,13 @@ def _kept(gain: Floats, allowed: Bools, most: int | None) -> Ints:
     return np.sort(np.lexsort([-gain, ~allowed])[:most])
 
 
-def _parts(group: NodeRows, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
-    column = group.data.columns[feature]
+def _parts(node_rows: NodeRows, feature: int, most: int | None) -> Iterator[dict[str, Any]]:
+    column = node_rows.data.columns[feature]
     named = {"feature": column.name}
     if column.kind == "category" and not column.ordered:
-        yield named | _subsets(group, feature)
+        yield named | _subsets(node_rows, feature)
         return
-    line = sweep(group, feature)
+    line = sweep(node_rows, feature)
     low, high = line.candidates.low, line.candidates.high
     if column.ordered:
         low, high = line.lanes[:-1], line.lanes[1:]
@@ -86,25 +86,30 @@ def _parts(group: NodeRows, feature: int, most: int | None) -> Iterator[dict[str
         missing = ("yes" if side.missing_left else "no") if line.missing else None
         scored = {"missing": missing, "rows yes": side.rows_left[kept], "gain": side.gain[kept]}
         yield named | {"question": ASKS_THRESHOLD} | ends | scored | {"allowed": side.allowed[kept]}
-    if 0 < line.missing < len(group.rows):
-        allowed = group.allows_split(np.isnan(line.places))
+    if 0 < line.missing < len(node_rows.rows):
+        allowed = node_rows.allows_split(np.isnan(line.places))
         alone = {"missing": "yes", "rows yes": line.missing, "allowed": allowed}
         yield named | {"question": ASKS_MISSING, "gain": [line.candidates.gain_is_missing]} | alone
 
 
-def _subsets(group: NodeRows, feature: int) -> dict[str, Any]:
+def _subsets(node_rows: NodeRows, feature: int) -> dict[str, Any]:
     """Every subset where the engine can try them all, and else the cuts of the levels in order."""
-    column, found = group.data.columns[feature], surveyed(group.unlimited(), feature).candidates
+    column, found = (
+        node_rows.data.columns[feature],
+        surveyed(node_rows.unlimited(), feature).candidates,
+    )
     assert isinstance(found, Subsets)
     if not len(found.gain):
-        return _cuts(sweep(group, feature))
-    _, level_of, sizes = np.unique(group.values(feature), return_inverse=True, return_counts=True)
-    rows_yes, weights = found.chosen @ sizes, np.bincount(level_of, group.weights_or_ones)
+        return _cuts(sweep(node_rows, feature))
+    _, level_of, sizes = np.unique(
+        node_rows.values(feature), return_inverse=True, return_counts=True
+    )
+    rows_yes, weights = found.chosen @ sizes, np.bincount(level_of, node_rows.weights_or_ones)
     names = np.array([cell(column, code) for code in found.levels], dtype=object)
     return {
         "question": ["is " + " or ".join(names[chosen]) for chosen in found.chosen],
         "rows yes": rows_yes,
-        "allowed": group.allows(rows_yes, found.chosen @ weights),
+        "allowed": node_rows.allows(rows_yes, found.chosen @ weights),
         "gain": np.nan_to_num(found.gain),
     }
 

@@ -25,7 +25,7 @@ class Sweep:
     A number or a date is placed at its value. A category is placed at its position in `lanes`.
     """
 
-    group: NodeRows
+    node_rows: NodeRows
     column: Column
     places: Floats
     """One for each of the node's rows. NaN if it is missing and has no lane."""
@@ -56,16 +56,16 @@ class Sweep:
     def allowed(self) -> Bools:
         """Whether both sides have as much as a leaf needs."""
         # The missing rows sort last, and `rows_left` has them first if they answer yes.
-        weights = self.group.weights_or_ones
-        if self.group.row_weights is not None:
+        weights = self.node_rows.weights_or_ones
+        if self.node_rows.row_weights is not None:
             weights = np.roll(weights[np.argsort(self.places)], self.missing * self.missing_left)
-        return self.group.allows(self.rows_left, weights.cumsum()[self.rows_left - 1])
+        return self.node_rows.allows(self.rows_left, weights.cumsum()[self.rows_left - 1])
 
     @cached_property
     def peaks(self) -> Ints:
         """The allowed candidates that tie for the best gain."""
         gain = np.where(self.allowed, self.gain, -np.inf)
-        return np.flatnonzero(ties(gain, gain.max(initial=0), self.group.impurity))
+        return np.flatnonzero(ties(gain, gain.max(initial=0), self.node_rows.impurity))
 
     @cached_property
     def positions(self) -> Floats:
@@ -79,9 +79,9 @@ class Sweep:
         """The same thresholds with the missing rows on the other side."""
         return replace(self, missing_left=not self.missing_left)
 
-    def scored_for(self, group: NodeRows) -> "Sweep":
+    def scored_for(self, node_rows: NodeRows) -> "Sweep":
         """The same line for the same rows, under another criterion, weights or leaf size."""
-        return replace(self, group=group, candidates=_thresholds(group, self.places))
+        return replace(self, node_rows=node_rows, candidates=_thresholds(node_rows, self.places))
 
     def condition(self, candidate: int) -> Condition:
         if self.column.kind != "category":
@@ -123,42 +123,51 @@ class Sweep:
         return np.union1d(tops, kept).astype(np.int64)
 
 
-def sweep(group: NodeRows, feature: int, left: Bools | None = None, blind: bool = False) -> Sweep:
+def sweep(
+    node_rows: NodeRows, feature: int, left: Bools | None = None, blind: bool = False
+) -> Sweep:
     """The candidates on a line that also holds the split `left`, by default the feature's best.
 
     For a category that means an order of its levels, and otherwise a side for the missing rows.
     A `blind` line gives nothing away about the best split.
     """
-    column, values = group.data.columns[feature], group.values(feature)
+    column, values = node_rows.data.columns[feature], node_rows.values(feature)
     unordered = column.kind == "category" and not column.ordered
     missing = np.isnan(values)
     needs_best = not blind and (unordered or (left is None and missing.any()))
-    best = _best_split(group, feature) if needs_best else None
+    best = _best_split(node_rows, feature) if needs_best else None
     left = best if left is None else left
     places, lanes = values, np.empty(0)
     if unordered:
-        lanes, places = _in_order(values, None if blind else group, best, left)
+        lanes, places = _in_order(values, None if blind else node_rows, best, left)
     elif column.ordered:
         lanes = np.unique(values[~missing])
         places = np.where(missing, np.nan, np.searchsorted(lanes, values))
-    found = _thresholds(group, places)
+    found = _thresholds(node_rows, places)
     missing_left = not unordered and left is not None and bool(left[missing].any())
-    return Sweep(group, column, places, lanes, found, missing_left)
+    return Sweep(node_rows, column, places, lanes, found, missing_left)
 
 
-def surveyed(group: NodeRows, feature: int) -> Survey:
-    return survey(group.data, group.criterion, group.rows, feature, group.limits, group.weights)
+def surveyed(node_rows: NodeRows, feature: int) -> Survey:
+    return survey(
+        node_rows.data,
+        node_rows.criterion,
+        node_rows.rows,
+        feature,
+        node_rows.limits,
+        node_rows.weights,
+    )
 
 
-def _best_split(group: NodeRows, feature: int) -> Bools | None:
-    stump = surveyed(group, feature).stump
-    return group.goes_left(stump) if stump.node_count > 1 else None
+def _best_split(node_rows: NodeRows, feature: int) -> Bools | None:
+    stump = surveyed(node_rows, feature).stump
+    return node_rows.goes_left(stump) if stump.node_count > 1 else None
 
 
-def _thresholds(group: NodeRows, places: Floats) -> Thresholds:
-    found = surveyed(group.unlimited().with_feature(places, Column("")), 0).candidates
+def _thresholds(node_rows: NodeRows, places: Floats) -> Thresholds:
+    found = surveyed(node_rows.unlimited().with_feature(places, Column("")), 0).candidates
     assert isinstance(found, Thresholds)
-    if group.impurity > 0:
+    if node_rows.impurity > 0:
         return found
     # The engine does not search a pure node, where nothing can be gained.
     nothing = np.zeros(len(found.low))

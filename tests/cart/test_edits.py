@@ -117,8 +117,8 @@ def random_edit(rng, run):
         named = rng.choice(column.levels, rng.integers(1, len(column.levels)), replace=False)
         action = rng.choice(["one-of", "one-of-or-missing"]).item()
         return path, action, column.name, tuple(named.tolist())
-    group = run.group(node)
-    alone = group.with_feature(group.values(feature), tree.columns[feature])
+    node_rows = run.group(node)
+    alone = node_rows.with_feature(node_rows.values(feature), tree.columns[feature])
     deep = alone.grown(2)
     if deep.node_count == 1:
         return path, "missing", tree.columns[feature].name, ()

@@ -4,7 +4,7 @@ from sklearn.metrics import r2_score
 
 from explorer.cart import DecisionTreeRegressor
 from explorer.cart.r_squared import r_squared
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.explain.growth import growth_scores
 
 

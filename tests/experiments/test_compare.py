@@ -5,16 +5,20 @@ import pandas as pd
 import pytest
 
 from explorer.cart.edits import EMPTY_ROOT
-from explorer.experiments import compare as versus
-from explorer.experiments.compare import changed, compare, cross_validated
+from explorer.experiments import compare
+from explorer.experiments.compare import changed, cross_validated
 from explorer.explain.edits import edit_for
 from explorer.explain.wording import question
 from explorer.run import fit
 from tests.random_runs import random_run, run_on
 
 
+def compared(run, settings):
+    return compare.Comparison(run, fit(run.study, settings))
+
+
 def beside(run, **choices):
-    return compare(run, replace(run.settings, **choices))
+    return compared(run, replace(run.settings, **choices))
 
 
 def walked_divergences(a, b, path=""):
@@ -29,17 +33,17 @@ def walked_divergences(a, b, path=""):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_partings_are_those_of_a_plain_walk(seed):
+def test_divergences_are_those_of_a_plain_walk(seed):
     run = random_run(seed)
     for name in ("criterion", "max_depth", "min_samples_leaf", "class_weight", "cutoff"):
-        pair = compare(run, changed(run.settings, [versus.suggestion(run, name)])[0])
+        pair = compared(run, changed(run.settings, [compare.suggestion(run, name)])[0])
         paths = [pair.a.tree.path(node) for node in pair.divergences.a]
         assert paths == [pair.b.tree.path(node) for node in pair.divergences.b]
         assert sorted(paths) == walked_divergences(pair.a.model, pair.b.model)
         assert len(paths) or pair.agrees[run.train].all()
 
 
-def test_forcing_carts_own_question_is_no_parting(run_of):
+def test_forcing_carts_own_question_is_no_divergence(run_of):
     run = run_of("moons")
     pair = beside(run, edits=(edit_for("", run.tree.condition(0)),))
     assert pair.b.forced == ("",)
@@ -48,10 +52,10 @@ def test_forcing_carts_own_question_is_no_parting(run_of):
 
 def test_every_suggestion_is_a_value_that_differs(run_of):
     run = run_of("heart", edits=(EMPTY_ROOT,))
-    for name in versus.COMPARABLE:
-        other, problems = changed(run.settings, [versus.suggestion(run, name)])
+    for name in compare.COMPARABLE:
+        other, problems = changed(run.settings, [compare.suggestion(run, name)])
         assert not problems
-        assert compare(run, other).differing == [name]
+        assert compared(run, other).differing == [name]
 
 
 def test_bad_changes_are_named_and_left_out(run_of):
@@ -62,7 +66,7 @@ def test_bad_changes_are_named_and_left_out(run_of):
 
 
 def test_the_sample_on_offer_differs_at_its_root(run_of):
-    offer = versus.WHERE_CRITERIA_DIFFER
+    offer = compare.WHERE_CRITERIA_DIFFER
     pair = beside(run_of(offer.dataset, max_depth=offer.max_depth), criterion="entropy")
     assert question(pair.a.tree.condition(0)) != question(pair.b.tree.condition(0))
     assert not pair.agrees.all()
@@ -75,13 +79,13 @@ def test_the_depth_on_offer_is_the_first_that_differs(run_of):
         p.a.settings.max_depth for p in pairs if beside(p.a, criterion="entropy").divergences
     )
     assert first > 1
-    assert versus.depth_that_differs(beside(run, criterion="entropy")) == first
-    assert versus.depth_that_differs(beside(run)) is None
+    assert compare.depth_that_differs(beside(run, criterion="entropy")) == first
+    assert compare.depth_that_differs(beside(run)) is None
 
 
 def test_regression_opens_on_two_different_trees(run_of):
     run = run_of("concrete")
-    assert len(compare(run, changed(run.settings, versus.usual_changes(run))[0]).divergences)
+    assert len(compared(run, changed(run.settings, compare.usual_changes(run))[0]).divergences)
 
 
 def test_noise_is_seldom_called_a_win():
@@ -102,7 +106,7 @@ def test_a_real_gap_is_called_a_win(run_of):
 
 def test_the_spread_allows_for_shared_training_rows():
     differences = np.array([0.0, 0.01, 0.02, 0.03, 0.04])
-    assert versus.corrected_reach(differences, 1 / 4) == pytest.approx(0.02944, abs=1e-5)
+    assert compare.corrected_reach(differences, 1 / 4) == pytest.approx(0.02944, abs=1e-5)
 
 
 def does_at(run, path):
@@ -115,17 +119,17 @@ def does_at(run, path):
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_the_cause_of_a_parting_is_enough_and_has_nothing_to_spare(seed):
+def test_the_cause_of_a_divergence_is_enough_and_has_nothing_to_spare(seed):
     run, rng = random_run(seed), np.random.default_rng(seed)
-    names = rng.choice(versus.COMPARABLE, 4, replace=False).tolist()
-    pair = compare(run, changed(run.settings, [versus.suggestion(run, n) for n in names])[0])
+    names = rng.choice(compare.COMPARABLE, 4, replace=False).tolist()
+    pair = compared(run, changed(run.settings, [compare.suggestion(run, n) for n in names])[0])
 
     def turns(names, path):
         mixed = beside(run, **{name: getattr(pair.b.settings, name) for name in names}).b
         return does_at(mixed, path) == does_at(pair.b, path)
 
     for which, node in enumerate(pair.divergences.a[:4]):
-        cause, path = versus.cause_of(pair, which), run.tree.path(node)
+        cause, path = compare.cause_of(pair, which), run.tree.path(node)
         alone = tuple(name for name in pair.differing if turns([name], path))
         assert alone == (() if cause.together else cause.settings)
         if cause.together:
@@ -137,5 +141,5 @@ def test_two_limits_that_both_stop_a_node_are_its_cause_together(run_of):
     run = run_of("iris", max_depth=1, max_leaf_nodes=2)
     pair = beside(run, max_depth=2, max_leaf_nodes=None, min_samples_split=3)
     both = ("max_depth", "max_leaf_nodes")
-    assert versus.cause_of(pair, 0) == versus.Cause(both, together=True)
-    assert versus.cause_of(versus.Comparison(pair.b, pair.a), 0) == versus.Cause(both)
+    assert compare.cause_of(pair, 0) == compare.Cause(both, together=True)
+    assert compare.cause_of(compare.Comparison(pair.b, pair.a), 0) == compare.Cause(both)

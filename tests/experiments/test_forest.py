@@ -49,11 +49,11 @@ def test_a_forest_stops_at_its_share_of_memory(run_of, monkeypatch):
 def test_the_vote_follows_the_cut_off(run_of):
     run = run_of("churn", positive_class="left", cutoff=0.1)
     forest, left = GrowingForest(run, "sqrt").forest(9), run.model.positive
-    ballots = [forest.ballot(row) for row in run.test[:60].tolist()]
-    assert any(0.1 < ballot.shares[left] < 0.5 for ballot in ballots)
-    for ballot in ballots:
-        assert (ballot.answer == left) == (ballot.shares[left] >= 0.1)
-    assert ballots[0].answers.tolist() == [
+    tallies = [forest.row_votes(row) for row in run.test[:60].tolist()]
+    assert any(0.1 < votes.shares[left] < 0.5 for votes in tallies)
+    for votes in tallies:
+        assert (votes.answer == left) == (votes.shares[left] >= 0.1)
+    assert tallies[0].answers.tolist() == [
         forest.member(n).predict(run.dataset.X)[run.test[0]] for n in range(9)
     ]
 

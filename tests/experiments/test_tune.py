@@ -5,7 +5,7 @@ import pytest
 
 from explorer.evaluation.choices import Validation
 from explorer.evaluation.crossval import Validated
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.experiments import tune
 from explorer.experiments.validate import validate
 from explorer.run import fit

@@ -18,9 +18,9 @@ AGE = [0.100149, 0.223144, 0.38593, 0.177741, 0.086305, 0.291103, 0.194976, 0.11
 INCOME = [0.100149, 0.223144, 0.38593, 0.177741, 0.42281, 0.291103, 0.194976, 0.118494, 0.054746]
 
 
-def brute_gain(group, left):
-    weights = np.ones(len(left)) if group.weights is None else group.row_weights
-    return oracle.gain(left, group.y, weights, group.criterion)
+def brute_gain(node_rows, left):
+    weights = np.ones(len(left)) if node_rows.weights is None else node_rows.row_weights
+    return oracle.gain(left, node_rows.y, weights, node_rows.criterion)
 
 
 def test_the_purchases_table_is_the_worked_example(run_of):
@@ -37,24 +37,24 @@ def test_the_ranking_starts_with_the_trees_own_split(seed):
     for node in run.tree.splits[:4]:
         ranking = rank(run.group(node))
         assert ranking.winner.condition == run.tree.condition(node)
-        gains = [entrant.gain for entrant in ranking.entrants]
+        gains = [split.gain for split in ranking.splits]
         assert gains == pytest.approx(sorted(gains, reverse=True))
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_every_candidate_asked_as_an_edit_gains_what_its_curve_says(seed):
     run = random_run(seed, rows=40, min_samples_leaf=1 + seed % 3 * 2)
-    group = run.group(seed % 2)
-    ranking = rank(group)
+    node_rows = run.group(seed % 2)
+    ranking = rank(node_rows)
     for feature in range(len(run.tree.columns)):
-        first = sweep(group, feature)
+        first = sweep(node_rows, feature)
         best = ranking.of(feature)
         if best.condition and "missing" not in question(best.condition):
             assert first.gain[first.peaks[0]] == pytest.approx(best.gain, abs=1e-12)
         for line in [first, first.other_side()][: 1 + bool(first.missing)]:
             for i in range(len(line)):
-                left = group.goes_left(force(group, edit_for("", line.condition(i))))
-                assert line.gain[i] == pytest.approx(brute_gain(group, left), abs=1e-12)
+                left = node_rows.goes_left(force(node_rows, edit_for("", line.condition(i))))
+                assert line.gain[i] == pytest.approx(brute_gain(node_rows, left), abs=1e-12)
                 assert line.rows_left[i] == left.sum()
                 assert line.locate(left) == i
 
@@ -62,22 +62,22 @@ def test_every_candidate_asked_as_an_edit_gains_what_its_curve_says(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_the_table_lists_every_split_that_brute_force_finds(seed):
     run = random_run(seed, rows=30)
-    group = run.group(0)
-    table = candidate_table(group)
+    node_rows = run.group(0)
+    table = candidate_table(node_rows)
     assert len(pd.read_csv(io.BytesIO(to_csv(table)))) == len(table)
     for feature, column in enumerate(run.tree.columns):
-        masks = oracle.partitions(group.values(feature), column)
+        masks = oracle.partitions(node_rows.values(feature), column)
         distinct = {(mask ^ mask[0]).tobytes(): mask for mask in masks}
-        expected = sorted(brute_gain(group, mask) for mask in distinct.values())
+        expected = sorted(brute_gain(node_rows, mask) for mask in distinct.values())
         listed = table[table["feature"] == column.name].iloc[:, -2]
         assert sorted(listed) == pytest.approx(expected, abs=1e-12)
 
 
 def test_any_choice_of_categories_lies_on_a_sweep():
     frame = pd.DataFrame({"kind": list("aabbccddee"), "y": list("xxyyzzxyxz")})
-    group = run_on(frame).group(0)
+    node_rows = run_on(frame).group(0)
     left = frame["kind"].isin(["b", "e"]).to_numpy()
-    line = sweep(group, 0, left)
+    line = sweep(node_rows, 0, left)
     assert question(line.condition(line.locate(left))) == "kind is b or e"
 
 
@@ -114,8 +114,8 @@ def test_ties_and_near_ties_are_called_out(run_of):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_cut_table_keeps_each_features_best_allowed_candidates(seed):
-    group = random_run(seed, min_samples_leaf=5).group(0)
-    whole, cut = candidate_table(group), candidate_table(group, most=3)
+    node_rows = random_run(seed, min_samples_leaf=5).group(0)
+    whole, cut = candidate_table(node_rows), candidate_table(node_rows, most=3)
     gain = whole.columns[-2]
     for feature, rows in whole.groupby("feature"):
         best = rows.sort_values(["allowed", gain], ascending=False)[gain][:3]
@@ -125,7 +125,7 @@ def test_a_cut_table_keeps_each_features_best_allowed_candidates(seed):
 @pytest.mark.parametrize("room", [40, 900, 20_000])
 def test_the_download_is_whole_unless_it_has_a_limit(monkeypatch, room):
     monkeypatch.setattr("explorer.explain.candidate_table.MOST_DOWNLOADED", room)
-    group = random_run(0).group(0)
-    most = download_limit(group)
+    node_rows = random_run(0).group(0)
+    most = download_limit(node_rows)
     assert (most is None) == (room == 20_000)
-    assert len(candidate_table(group, most=most)) <= room
+    assert len(candidate_table(node_rows, most=most)) <= room

@@ -101,10 +101,13 @@ def test_a_printed_rule_covers_exactly_the_rows_of_its_leaf(seed):
 
 def test_every_candidate_threshold_parts_the_whole_table_as_the_true_one_does():
     frame, run = crowded_run(0)
-    group = run.group(0)
+    node_rows = run.group(0)
     for feature in range(5):
-        line = sweep(group, feature)
-        for split in [*map(line.condition, range(len(line))), rank(group).of(feature).condition]:
+        line = sweep(node_rows, feature)
+        for split in [
+            *map(line.condition, range(len(line))),
+            rank(node_rows).of(feature).condition,
+        ]:
             true = run.dataset.X[:, feature] <= split.threshold
             assert np.array_equal(holds(question(split), frame), true)
 
@@ -134,8 +137,8 @@ def test_a_scored_row_gets_a_rule_that_is_true_of_it(seed):
 )
 @pytest.mark.parametrize("classes", ["aabbab", "abbbaa", "aaabbb", "abaabb"])
 def test_splits_that_part_the_rows_differently_have_different_words(cells, classes):
-    group = run_on(pd.DataFrame({"x": cells, "y": list(classes)})).group(0)
-    line = sweep(group, 0)
+    node_rows = run_on(pd.DataFrame({"x": cells, "y": list(classes)})).group(0)
+    line = sweep(node_rows, 0)
     lines = [line, line.other_side()] if line.missing else [line]
     words = [question(side.condition(at)) for side in lines for at in range(len(side))]
     assert len(set(words)) == len(words) >= 4

@@ -9,7 +9,7 @@ import pytest
 
 from explorer.cart import DecisionTreeClassifier
 from explorer.evaluation.curves import cutoff_for_rate
-from explorer.experiments.forest import GrowingForest, recipe_for
+from explorer.experiments.forest import GrowingForest, forest_parameters
 from explorer.explain.trial import plain_edit, sides_of, trial_of
 from explorer.explain.weighting import answer_rule, cutoff_text, weighting_key
 from explorer.exports.formats import FORMATS
@@ -63,8 +63,8 @@ def test_scored_rows_get_the_share_of_rows(loans):
 
 
 def test_the_sides_of_a_tried_split_count_rows(loans):
-    group = loans.group(0)
-    sides = sides_of(trial_of(group, plain_edit(group, "", 0)))
+    node_rows = loans.group(0)
+    sides = sides_of(trial_of(node_rows, plain_edit(node_rows, "", 0)))
     assert [side.counts.tolist() for side in sides] == [[[1, 149]], [[9, 41]]]
 
 
@@ -93,7 +93,7 @@ def test_rates_survive_cutting_and_merging(seed):
 
 def test_a_forest_member_gives_the_share_of_the_rows_that_it_counts(loans):
     member = GrowingForest(loans, "all").forest(1).member(0)
-    drawn = LOANS[recipe_for(loans, "all").times_drawn(len(LOANS), 0) > 0]
+    drawn = LOANS[forest_parameters(loans, "all").times_drawn(len(LOANS), 0) > 0]
     assert member.tree.n_node_samples[0] == len(drawn)
     assert member.rates[0, 0] == pytest.approx(np.mean(drawn["y"] == "bad"))
 

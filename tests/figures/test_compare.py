@@ -13,11 +13,16 @@ from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
 from explorer.figures.compare.regions import compared_regions, disagreement, telling_features
 from explorer.figures.regions.plane import plane_of
+from explorer.run import fit
 from tests.random_runs import random_run, run_on
 
 
+def compared(run, settings):
+    return compare.Comparison(run, fit(run.study, settings))
+
+
 def beside(run, **choices):
-    return compare.compare(run, replace(run.settings, **choices))
+    return compared(run, replace(run.settings, **choices))
 
 
 def story_of(pair, which):
@@ -69,9 +74,7 @@ def test_the_impurity_curves_peak_at_an_even_mix():
 def test_any_setting_can_be_compared_on_any_kind_of_column(seed):
     run = random_run(seed, max_depth=3)
     for name in ("criterion", "max_depth", "min_samples_leaf", "class_weight", "ccp_alpha"):
-        pair = compare.compare(
-            run, compare.changed(run.settings, [compare.suggestion(run, name)])[0]
-        )
+        pair = compared(run, compare.changed(run.settings, [compare.suggestion(run, name)])[0])
         assert ("identical" in summary.summary(pair)) == (len(pair.divergences) == 0)
         plane, names = plane_of(run.dataset, telling_features(pair)), summary.names_of(pair)
         assert to_json(compared_regions(pair, plane))

@@ -45,6 +45,7 @@ def test_a_slice_through_a_row_has_that_rows_answer_under_it(run_of, names):
         figure = regions_pair(forest, plane, row)[1]
         ring = figure["data"][-1]
         assert (
-            class_under(figure["data"][0], ring["x"][0], ring["y"][0]) == forest.ballot(row).answer
+            class_under(figure["data"][0], ring["x"][0], ring["y"][0])
+            == forest.row_votes(row).answer
         )
         assert figure["layout"]["meta"]["caption"].startswith("A slice of this forest")

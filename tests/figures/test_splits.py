@@ -27,12 +27,12 @@ from tests.random_runs import random_run, run_on
 
 
 def trials(run, node):
-    group = run.group(node)
-    ranking = rank(group)
-    for entrant in ranking.entrants:
-        best = entrant.condition
-        if edit := edit_for("", best) if best else plain_edit(group, "", entrant.feature):
-            yield trial_of(group, edit), ranking
+    node_rows = run.group(node)
+    ranking = rank(node_rows)
+    for split in ranking.splits:
+        best = split.condition
+        if edit := edit_for("", best) if best else plain_edit(node_rows, "", split.feature):
+            yield trial_of(node_rows, edit), ranking
 
 
 def film_of(run):
@@ -44,12 +44,12 @@ def test_the_sides_beside_the_handle_add_up_to_the_engines_gain(seed):
     run = random_run(seed, min_samples_leaf=1 + seed % 2 * 4)
     for node in (0, 1, run.tree.node_count - 1):
         for trial, ranking in trials(run, node):
-            line, group = trial.line, trial.line.group
+            line, node_rows = trial.line, trial.line.node_rows
             yes, no = sides_along(line, line.stops())
             assert yes.rows.tolist() == line.rows_left.tolist()
             weights = [s.amounts.sum(axis=1) if run.model.classes else s.rows for s in (yes, no)]
-            after = (weights[0] * yes.impurity + weights[1] * no.impurity) / group.weight
-            assert group.impurity - after == pytest.approx(line.gain, abs=1e-9)
+            after = (weights[0] * yes.impurity + weights[1] * no.impurity) / node_rows.weight
+            assert node_rows.impurity - after == pytest.approx(line.gain, abs=1e-9)
 
             made = handle_of(run.model, trial, ranking.best_gain, "bits")
             stops = json.loads(to_json(made.data))["stops"]
@@ -101,8 +101,10 @@ def test_what_is_sent_does_not_grow_with_the_rows(run_of):
 
 def test_a_hidden_answer_is_not_in_the_bench_or_the_story(run_of):
     run = run_of("purchases", test_size=0, edits=(EMPTY_ROOT,))
-    group = run.group(0)
-    made = handle_of(run.model, trial_of(group, plain_edit(group, "", 1), True), 0, "bits", True)
+    node_rows = run.group(0)
+    made = handle_of(
+        run.model, trial_of(node_rows, plain_edit(node_rows, "", 1), True), 0, "bits", True
+    )
     assert "best" not in to_json([made.data, made.figure])
     assert "yaxis" not in made.figure["layout"]
     assert "CART" not in reasons.node_story(run, 0, None)
@@ -139,27 +141,27 @@ def test_a_leaf_says_what_in_its_rows_stopped_it(x, y, says):
 def test_users_text_stays_text():
     name = "<img src=x> & 1/2"
     run = run_on(pd.DataFrame({name: ["<b>", "<i>"] * 3, "y": ["<u>", "<s>"] * 3}))
-    group = run.group(0)
-    ranking = rank(group)
+    node_rows = run.group(0)
+    ranking = rank(node_rows)
     html = [
         reasons.node_story(run, 0, ranking),
-        reasons.ranking_table(ranking, reasons.small_curves(group, ranking), 0),
+        reasons.ranking_table(ranking, reasons.small_curves(node_rows, ranking), 0),
         film_of(run)["frames"][1]["story"],
     ]
     assert all(escape(name) in part and "<img" not in part for part in html)
     assert (
         "<u>"
-        not in reasons.arithmetic_table(arithmetic(group)) + film_of(run)["frames"][0]["story"]
+        not in reasons.arithmetic_table(arithmetic(node_rows)) + film_of(run)["frames"][0]["story"]
     )
 
 
 def test_a_wide_table_lists_its_leaders_and_the_chosen_feature():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.normal(size=(50, 200))).add_prefix("x")
-    group = run_on(frame.assign(y=np.where(frame["x77"] > 0, "a", "b"))).group(0)
-    ranking = rank(group)
-    last = ranking.entrants[-1].feature
-    table = reasons.ranking_table(ranking, reasons.small_curves(group, ranking), last)
+    node_rows = run_on(frame.assign(y=np.where(frame["x77"] > 0, "a", "b"))).group(0)
+    ranking = rank(node_rows)
+    last = ranking.splits[-1].feature
+    table = reasons.ranking_table(ranking, reasons.small_curves(node_rows, ranking), last)
     listed = re.findall(r'<tr data-pick="(\d+)"', table)
     assert (listed[0], listed[-1], len(listed)) == ("77", str(last), reasons.MOST_RANKED + 1)
 

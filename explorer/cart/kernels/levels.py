@@ -3,13 +3,13 @@
 import math
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.constants import ALL_SUBSETS_UP_TO
 from explorer.cart.kernels.criteria import NO_SPLIT, allowed
 from explorer.cart.kernels.jit import at, inner, shell_sort
 from explorer.cart.kernels.numba_compat import prefetch
 from explorer.cart.kernels.presort import SORTED
 from explorer.cart.kernels.thresholds import accumulate, boundary_gain
 from explorer.cart.kernels.workspace import (
-    ALL_SUBSETS_UP_TO,
     FIRST,
     ROWS,
     WEIGHT,

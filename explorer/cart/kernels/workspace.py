@@ -23,8 +23,6 @@ GINI, ENTROPY, SQUARED_ERROR = range(3)
 MISSING_RIGHT, MISSING_LEFT = range(2)
 
 MIN_BLOCK, MAX_BLOCK = 16, 255
-ALL_SUBSETS_UP_TO = 12
-"""With at most this many levels in a node (missing is one), every subset can be tried."""
 LIGHT = 1e-4
 """A share of a weight below which finding it by subtraction could err by as much as a tie."""
 LIGHTEST = 1e-150

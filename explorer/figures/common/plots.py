@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from explorer.evaluation.scoring import Scorer
+from explorer.evaluation.scorer import Scorer
 from explorer.experiments.wording import is_percent
 from explorer.figures.common.palette import INK, MUTED, PAPER, translucent
 from explorer.text import shortened

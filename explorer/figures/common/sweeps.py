@@ -21,7 +21,7 @@ MOST_NAMED_LANES = 24
 
 def axis_for(line: Sweep) -> Axis:
     """The axis on which a sweep's places and positions lie."""
-    among = tuple(column.name for column in line.group.data.columns)
+    among = tuple(column.name for column in line.node_rows.data.columns)
     if line.column.kind != "category":
         axis = replace(axis_of(line.column, line.places), scatter=0.0, among=among)
         return _without_tails(axis, line)

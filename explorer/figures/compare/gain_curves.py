@@ -29,7 +29,7 @@ class _Rival(NamedTuple):
 
     name: str
     look: dict[str, Any]
-    group: NodeRows
+    node_rows: NodeRows
     best: float
     choice: Trial | None
 
@@ -61,7 +61,7 @@ def rival_gains(pair: Comparison, which: int, names: tuple[str, str]) -> plots.F
         layout[f"xaxis{suffix}"] = line_layout(axis, 56 // len(lines)) | {"domain": domain}
         layout["annotations"] += missing_label(axis, f"x{suffix}")
         for rival in rivals:
-            own = line.scored_for(rival.group)
+            own = line.scored_for(rival.node_rows)
             trace = curve(own, axis, own.stops(), 1 / (rival.best or 1), **rival.look)
             named = {"name": plots.label(rival.name, 40), "showlegend": panel == 1}
             traces.append(trace | named | {"xaxis": f"x{suffix}", "hovertemplate": "%{y:.1%}"})
@@ -145,11 +145,11 @@ def node_impurity_curves(run: Run, node: int) -> plots.Figure:
 
 
 def _rival(run: Run, node: int, name: str, look: dict[str, Any]) -> _Rival:
-    group, tree = run.group(node), run.tree
-    choice = None if tree.is_leaf[node] else trial_of(group, edit_for("", tree.condition(node)))
+    node_rows, tree = run.group(node), run.tree
+    choice = None if tree.is_leaf[node] else trial_of(node_rows, edit_for("", tree.condition(node)))
     is_best = choice and tree.path(node) not in run.forced
-    best = float(tree.gain[node]) if is_best else rank(group).best_gain
-    return _Rival(name, look, group, max(best, choice.gain if choice else 0), choice)
+    best = float(tree.gain[node]) if is_best else rank(node_rows).best_gain
+    return _Rival(name, look, node_rows, max(best, choice.gain if choice else 0), choice)
 
 
 def _same_line(ours: Sweep, theirs: Sweep) -> bool:
@@ -159,10 +159,10 @@ def _same_line(ours: Sweep, theirs: Sweep) -> bool:
 
 def _rating(own: _Rival, asker: str, choice: Trial) -> str:
     """What one tree makes of the question that the other asks."""
-    name, group = own.name[0], own.group
+    name, node_rows = own.name[0], own.node_rows
     smaller = int(min(choice.left.sum(), (~choice.left).sum()))
-    if not group.allows_split(choice.left):
-        least = group.limits.min_samples_leaf
+    if not node_rows.allows_split(choice.left):
+        least = node_rows.limits.min_samples_leaf
         why = (
             f"{name}'s min samples per leaf is {least:,}"
             if smaller < least
@@ -172,11 +172,11 @@ def _rating(own: _Rival, asker: str, choice: Trial) -> str:
             f"{name} may not ask {asker}'s question: it leaves {counted(smaller, 'row')} on one "
             f"side, and {why}."
         )
-    gain = trial_of(group, choice.edit).gain
-    if not ties(own.best, gain, group.impurity):
+    gain = trial_of(node_rows, choice.edit).gain
+    if not ties(own.best, gain, node_rows.impurity):
         # With many categories, CART does not try every subset.
         worth = f"more than any that {name} tried"
-    elif ties(gain, own.best, group.impurity):
+    elif ties(gain, own.best, node_rows.impurity):
         worth = "as much as the best"
     else:
         worth = f"{percent(gain / own.best, 1)} of the best"
@@ -190,6 +190,6 @@ def _caption(rivals: list[_Rival]) -> str:
         for own, other in (rivals, rivals[::-1])
         if other.choice and own.choice
     ]
-    if any(rival.group.limits != Limits() for rival in rivals):
+    if any(rival.node_rows.limits != Limits() for rival in rivals):
         said.append("A curve ends where a side would have too few rows.")
     return " ".join(["A star marks each tree's choice.", *said])

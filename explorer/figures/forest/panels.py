@@ -164,7 +164,7 @@ def roots_table(forest: Forest, resampled: Floats) -> str:
     head = f"Root in {RESAMPLES} resamples", "Root in this forest"
     note = "A forest that offers each split only some features varies its roots on purpose."
     table = _paired(forest, "Roots", ranked.tolist(), head, columns)
-    return table + markup.note(note) if forest.recipe.max_features < len(resampled) else table
+    return table + markup.note(note) if forest.parameters.max_features < len(resampled) else table
 
 
 def importance_table(forest: Forest, losses: Floats | None) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from explorer.cart.kernels.presort import presort
 from explorer.cart.node_rows import NodeRows
+from explorer.cart.presorted import presort
 from explorer.figures.common import markup
 from explorer.figures.common.palette import class_colour, class_glyph
 from explorer.number_format import rounded

@@ -44,7 +44,7 @@ def gain_figure(
 
     `best` is the most that any feature gains at the node. `hidden` draws only the rows.
     """
-    axis, factor = axis_for(line), in_unit(line.group.criterion, unit)
+    axis, factor = axis_for(line), in_unit(line.node_rows.criterion, unit)
     stops = line.stops() if stops is None else stops
     rows, upright = _row_traces(model, line, axis)
     layout: dict[str, Any] = {
@@ -60,13 +60,13 @@ def gain_figure(
         return plots.figure(rows, alt, **layout)
 
     top = max(best, line.gain.max(initial=0), np.nan_to_num(line.candidates.gain_is_missing))
-    top = (top or line.group.impurity or 1) * factor * HEADROOM
+    top = (top or line.node_rows.impurity or 1) * factor * HEADROOM
     layout["yaxis"] = _upright("Gain", domain=GAIN_DOMAIN, range=[-top / 30, top])
     traces, keys = _gain_traces(line, axis, stops, factor, best)
     if len(line.peaks):
         peak = int(line.peaks[0])
         alt += (
-            f" Gain in {measure_name(line.group.criterion, unit)} peaks at "
+            f" Gain in {measure_name(line.node_rows.criterion, unit)} peaks at "
             f"{rounded(line.gain[peak] * factor)}, for {question(line.condition(peak), 3)}."
         )
     if len(stops) < len(line):
@@ -86,7 +86,7 @@ def _gain_traces(
     faint = {"color": palette.MUTED, "width": 1.5}
     traces, keys = [], []
     if not line.allowed.all():
-        unlimited = replace(line, group=line.group.unlimited())
+        unlimited = replace(line, node_rows=line.node_rows.unlimited())
         traces.append(curve(unlimited, axis, stops, factor, **faint, dash="dot"))
         keys.append("┈ leaves too few rows")
     if line.missing and len(line):
@@ -101,9 +101,9 @@ def _gain_traces(
     if 0 < line.missing < len(line.places):
         tops.append((np.nan, line.candidates.gain_is_missing))
     wins = np.zeros(0, dtype=bool)
-    if tops and line.group.impurity > 0:
+    if tops and line.node_rows.impurity > 0:
         x, y = np.array(tops).T
-        wins = ties(y, best, line.group.impurity) & ties(best, y, line.group.impurity)
+        wins = ties(y, best, line.node_rows.impurity) & ties(best, y, line.node_rows.impurity)
         marker = {
             "symbol": np.where(wins, "star", "circle").tolist(),
             "size": np.where(wins, 15, 8).tolist(),
@@ -129,7 +129,7 @@ def _row_traces(
     model: Model, line: Sweep, axis: Axis
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Bars or stacks of the classes, or the target as dots; and the axis up their side."""
-    y, quiet = line.group.y, {"yaxis": "y2", "hoverinfo": "skip"}
+    y, quiet = line.node_rows.y, {"yaxis": "y2", "hoverinfo": "skip"}
     if model.task == "regression":
         scale, shown = palette.scale_of(model), thinned(np.arange(len(y)), MOST_DOTS)
         assert scale

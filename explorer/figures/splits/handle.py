@@ -38,9 +38,9 @@ def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool 
 
     `best` is the most that any split gains here. If `hidden`, nothing tells of it.
     """
-    line, group = trial.line, trial.line.group
+    line, node_rows = trial.line, trial.line.node_rows
     candidates, axis = line.stops(keep=trial.candidate), axis_for(line)
-    factor = in_unit(group.criterion, unit)
+    factor = in_unit(node_rows.criterion, unit)
     if hidden and len(candidates) < len(line):
         spread = np.linspace(0, len(line) - 1, len(candidates)).astype(np.int64)
         candidates = np.union1d(spread, [trial.candidate or 0])
@@ -53,14 +53,14 @@ def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool 
         low, high = axis.range
         across = (on_axis(axis, positions) - low) / (high - low)
         yes, no = (_cards(model, side, codes, factor) for side in sides)
-        weight_yes = sides[0].amounts.sum(axis=1) if group.data.n_classes else sides[0].rows
-        small = ~group.allows(sides[0].rows, weight_yes)
+        weight_yes = sides[0].amounts.sum(axis=1) if node_rows.data.n_classes else sides[0].rows
+        small = ~node_rows.allows(sides[0].rows, weight_yes)
         return [
             {
                 "question": text,
                 "across": round(float(across[i]), 4),
                 "gain": rounded(gains[i] * factor),
-                "verdict": "" if hidden else _verdict(gains[i], best, group.impurity, small[i]),
+                "verdict": "" if hidden else _verdict(gains[i], best, node_rows.impurity, small[i]),
                 "sides": [yes[i], no[i]],
             }
             for i, text in enumerate(questions)
@@ -89,7 +89,7 @@ def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool 
 def _listed_classes(model: Model, trial: Trial) -> list[int]:
     if model.task == "regression":
         return []
-    counts = np.bincount(trial.line.group.y)
+    counts = np.bincount(trial.line.node_rows.y)
     present = np.count_nonzero(counts)
     most = present if present <= LISTED_CLASSES else LISTED_CLASSES - 2
     return sorted(np.argsort(-counts, kind="stable")[:most].tolist())

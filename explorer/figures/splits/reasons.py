@@ -7,12 +7,13 @@ import numpy as np
 
 from explorer.cart.edits import place
 from explorer.cart.node_rows import NodeRows
+from explorer.cart.survey import FeatureSplit
 from explorer.cart.ties import ties
 from explorer.cart.tree import Stop
 from explorer.experiments.stopping import why_a_leaf
 from explorer.explain.arithmetic import DIGITS, Arithmetic, Unit, in_unit
 from explorer.explain.candidates import Sweep, sweep
-from explorer.explain.ranking import RankedFeature, Ranking, contest
+from explorer.explain.ranking import Ranking, contest
 from explorer.explain.rules import rule_of, rule_text
 from explorer.explain.wording import predicate, question
 from explorer.figures.common import markup
@@ -60,12 +61,12 @@ def node_story(run: Run, node: int, ranking: Ranking | None, unit: Unit = "bits"
     return f'<div class="te-panel te-story"><p>{title}</p><p>{" ".join(said)}</p></div>'
 
 
-def small_curves(group: NodeRows, ranking: Ranking) -> dict[int, str]:
+def small_curves(node_rows: NodeRows, ranking: Ranking) -> dict[int, str]:
     """For the leading features, their gain curves as small pictures on one scale."""
-    count = min(max(CURVE_CELLS // len(group.rows), FEWEST_RANKED), MOST_RANKED)
+    count = min(max(CURVE_CELLS // len(node_rows.rows), FEWEST_RANKED), MOST_RANKED)
     return {
-        ranked.feature: _spark(sweep(group, ranked.feature), ranking.best_gain)
-        for ranked in ranking.entrants[:count]
+        ranked.feature: _spark(sweep(node_rows, ranked.feature), ranking.best_gain)
+        for ranked in ranking.splits[:count]
     }
 
 
@@ -73,7 +74,7 @@ def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor:
     """The features with `curves`, and the `chosen` one. A row's `data-pick` is its feature."""
     rows = [
         _ranked(ranked, ranking.standing(at), curves.get(ranked.feature, ""), factor, chosen)
-        for at, ranked in enumerate(ranking.entrants)
+        for at, ranked in enumerate(ranking.splits)
         if ranked.feature in curves or ranked.feature == chosen
     ]
     head = "".join(
@@ -81,7 +82,7 @@ def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor:
         for name in ("Each feature's best question", "Gain curve", "Gain", "")
     )
     table = f'<table class="te-table te-ranking"><tr>{head}</tr>{"".join(rows)}</table>'
-    if rest := len(ranking.entrants) - len(rows):
+    if rest := len(ranking.splits) - len(rows):
         table += markup.note(f"And {counted(rest, 'weaker feature')}: choose any below the curve.")
     return markup.scrolling("Features by their best gain", table)
 
@@ -103,7 +104,7 @@ def _offer(condition: Condition, gain: float) -> str:
     return f"<b>{escape(question(condition, LISTED_LEVELS))}</b>, which gains {rounded(gain)}"
 
 
-def _ranked(ranked: RankedFeature, standing: str, curve: str, factor: float, chosen: int) -> str:
+def _ranked(ranked: FeatureSplit, standing: str, curve: str, factor: float, chosen: int) -> str:
     condition = ranked.condition
     asks = predicate(condition, 2, 20) if condition else "has no allowed split"
     short = shortened(ranked.name, 26, [column.name for column in ranked.stump.columns])

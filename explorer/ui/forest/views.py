@@ -72,7 +72,7 @@ def regions_view(forest: Forest) -> None:
             plot_view(figure, f"forest_regions_{side}", height=PLOT_HEIGHT, on_click=_select_point)
     line = "Click a point to see how the trees vote on it."
     if row is not None:
-        line = panels.votes_sentence(shown, shown.ballot(row))
+        line = panels.votes_sentence(shown, shown.row_votes(row))
     html_view(f'<div class="te-panel"><p>{line}</p></div>', "vote_line")
 
 
@@ -109,7 +109,7 @@ def vote_view(forest: Forest) -> None:
                 on_click=state.select,
                 disabled=chosen is None,
             )
-        panel = panels.votes_panel(forest, forest.ballot(row), number - 1)
+        panel = panels.votes_panel(forest, forest.row_votes(row), number - 1)
         html_view(panel, "ballot", lambda picked: state.change(ForestView, member=int(picked)))
     with right.container(gap="xsmall"):
         leaf = int(member.tree.apply(run.dataset.X[[row]])[0])
@@ -161,7 +161,7 @@ def importance_view(forest: Forest) -> None:
 
 
 def _key(forest: Forest, *rest: Hashable) -> Hashable:
-    return len(forest.trees), forest.recipe.max_features, *rest
+    return len(forest.trees), forest.parameters.max_features, *rest
 
 
 def _select_point(point: dict[str, Any]) -> None:

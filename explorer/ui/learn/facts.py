@@ -235,16 +235,16 @@ class SplitFacts(Screen):
     """About the root's candidates; "threshold" means one of the step's own feature."""
 
     def best_question(self) -> str:
-        return self._entrant(0)
+        return self._ranked_question(0)
 
     def runner_up(self) -> str:
-        return self._entrant(1)
+        return self._ranked_question(1)
 
     def best_gain(self) -> str:
         return rounded(self._ranking().best_gain)
 
     def runner_up_gain(self) -> str:
-        return rounded(self._ranking().entrants[1].gain)
+        return rounded(self._ranking().splits[1].gain)
 
     def leading_thresholds(self) -> Several:
         return tuple(text for text, _ in self._thresholds()[:OFFERED_THRESHOLDS])
@@ -258,8 +258,8 @@ class SplitFacts(Screen):
     def _ranking(self) -> Ranking:
         return remember(self.run, "root ranking", lambda: rank(self.run.group(0)))
 
-    def _entrant(self, place: int) -> str:
-        return question(self._ranking().entrants[place].stump.condition(0))
+    def _ranked_question(self, place: int) -> str:
+        return question(self._ranking().splits[place].stump.condition(0))
 
     def _thresholds(self) -> list[tuple[str, float]]:
         names = [column.name for column in self.run.model.features]

@@ -29,7 +29,7 @@ class NodeSurvey:
     run: Run
     node: int
     path: str
-    group: NodeRows
+    node_rows: NodeRows
     ranking: Ranking | None
     """None while CART's answer is hidden."""
     curves: dict[int, str]
@@ -51,28 +51,28 @@ class NodeSurvey:
 def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
     """Rank the selected node's features, unless `hidden`, and score the split on trial."""
     tree, node = run.tree, current.selected_node(run)
-    path, group = tree.path(node), run.group(node)
-    ranking, curves = (None, {}) if hidden else _ranked(run, node, group)
+    path, node_rows = tree.path(node), run.group(node)
+    ranking, curves = (None, {}) if hidden else _ranked(run, node, node_rows)
     names = [column.name for column in tree.columns]
     wanted: Edit | None = st.session_state.get(TRIAL)
     if wanted and wanted[0] == path and wanted[2] in names:
         feature = names.index(wanted[2])
     else:
-        leader = ranking.entrants[0].feature if ranking else 0
+        leader = ranking.splits[0].feature if ranking else 0
         wanted, feature = None, leader if tree.is_leaf[node] else int(tree.feature[node])
 
     trial, problem = None, ""
     if wanted and wanted[1]:
         try:
-            trial = trial_of(group, wanted, hidden)
+            trial = trial_of(node_rows, wanted, hidden)
         except ExplorerError as error:
             problem = str(error)
     if trial is None:
         own = not wanted and not tree.is_leaf[node]
         best = tree.condition(node) if own else ranking and ranking.of(feature).condition
-        edit = edit_for(path, best) if best else plain_edit(group, path, feature)
-        trial = trial_of(group, edit, hidden) if edit else None
-    return NodeSurvey(run, node, path, group, ranking, curves, feature, trial, problem)
+        edit = edit_for(path, best) if best else plain_edit(node_rows, path, feature)
+        trial = trial_of(node_rows, edit, hidden) if edit else None
+    return NodeSurvey(run, node, path, node_rows, ranking, curves, feature, trial, problem)
 
 
 def try_edit(edit: Edit | None) -> None:
@@ -80,12 +80,12 @@ def try_edit(edit: Edit | None) -> None:
     st.session_state[TRIAL] = edit
 
 
-def _ranked(run: Run, node: int, group: NodeRows) -> tuple[Ranking, dict[int, str]]:
+def _ranked(run: Run, node: int, node_rows: NodeRows) -> tuple[Ranking, dict[int, str]]:
     """Kept by the way to the node, which most moves of a slider leave as it is."""
 
     def make() -> tuple[Ranking, dict[int, str]]:
-        ranking = rank(group)
-        return ranking, reasons.small_curves(group, ranking)
+        ranking = rank(node_rows)
+        return ranking, reasons.small_curves(node_rows, ranking)
 
     way = tuple(map(run.tree.condition, run.tree.lineage(node)[:-1])), run.tree.path(node)
     key = way, replace(run.settings.up_to("grow"), edits=())

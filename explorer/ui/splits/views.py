@@ -23,9 +23,9 @@ SHOWN_CANDIDATES = 500
 
 def ranking_view(at: NodeSurvey) -> None:
     """List each feature's best split. Picking one puts it on trial."""
-    if at.ranking is None or at.group.impurity == 0:
+    if at.ranking is None or at.node_rows.impurity == 0:
         return
-    factor, columns = in_unit(at.group.criterion, at.unit), at.run.tree.columns
+    factor, columns = in_unit(at.node_rows.criterion, at.unit), at.run.tree.columns
     table = reasons.ranking_table(at.ranking, at.curves, at.feature, factor)
     html_view(table, "ranking", lambda pick: try_edit((at.path, "", columns[int(pick)].name, ())))
 
@@ -46,7 +46,7 @@ def trial_view(at: NodeSurvey) -> None:
 
 def arithmetic_view(at: NodeSurvey) -> None:
     """Work out the impurities and the gain of the split on trial."""
-    sums = arithmetic(at.group, at.trial.left if at.trial else None, at.unit)
+    sums = arithmetic(at.node_rows, at.trial.left if at.trial else None, at.unit)
     html_view(reasons.arithmetic_table(sums), "arithmetic")
 
 
@@ -69,21 +69,21 @@ def candidates_view(at: NodeSurvey) -> None:
     """Offer the node's candidate splits as a list and as a download."""
     if at.ranking is None:
         return
-    group, unit = at.group, at.unit
-    most = download_limit(group)
+    node_rows, unit = at.node_rows, at.unit
+    most = download_limit(node_rows)
     holds = f"Each feature's best {most:,} candidates" if most else "Every candidate at this node"
     with st.container(horizontal=True, vertical_alignment="center"):
         listed = st.toggle(literal(f"List the candidates for {at.name}"), key="list_candidates")
         st.download_button(
             f"{holds} (CSV)",
-            lambda: to_csv(candidate_table(group, unit=unit, most=most), for_excel=True),
+            lambda: to_csv(candidate_table(node_rows, unit=unit, most=most), for_excel=True),
             f"{'best-' if most else ''}candidates-{at.path[:40] or 'root'}.csv",
             "text/csv",
             icon=":material/download:",
             on_click="ignore",
         )
     if listed:
-        table = candidate_table(group, [at.feature], unit)
+        table = candidate_table(node_rows, [at.feature], unit)
         gain = table.columns[-2]
         if len(table) > SHOWN_CANDIDATES:
             rest = f"the best {most:,}" if most and most < len(table) else "them all"
