@@ -27,6 +27,7 @@ from explorer.schema import CRITERIA, Column, Criterion, ExplorerError, Percent,
 from explorer.tables.cells.date_layouts import is_layout
 from explorer.tables.cells.notation import DECIMAL_COMMA
 from explorer.tables.limits import check_size
+from explorer.text import shortened
 
 DATE_RANGE = (-62_135_596_800 - SECONDS_A_DAY, 253_402_300_800 + SECONDS_A_DAY)
 """The years 1 to 9999 in any time zone, in seconds since 1970."""
@@ -52,7 +53,7 @@ class _DamageError(Exception):
 
 
 class _File(Struct):
-    """The parts stay undecoded until the version is known."""
+    """A model file's top level, whose parts stay undecoded until the version is known."""
 
     format: msgspec.Raw = _ABSENT
     version: msgspec.Raw = _ABSENT
@@ -131,6 +132,7 @@ class _Node(Struct, gc=False):
 
 
 def from_json(data: bytes | str, name: str = "the model") -> Model:
+    """The model in a model file, or an `ExplorerError` that says what is wrong with it."""
     check_size(name, len(data))
     try:
         content = _utf8(data)
@@ -175,7 +177,7 @@ def _parts_of(content: bytes) -> _File:
 
 
 def _check_count(name: str, content: bytes, most: int, remedy: str) -> None:
-    """Memory goes by the number of values, which the commas bound before any is built."""
+    """Refuse a file with too many values, by counting commas before any value is built."""
     if content.count(b",") > most:
         raise ExplorerError(f'"{name}" lists over {most:,} values, which is the limit. {remedy}')
 
@@ -185,7 +187,7 @@ def _part(file: _File, key: str, kind: Any) -> Any:
         return msgspec.json.decode(getattr(file, key), type=kind)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`$", f"`{key}").replace("`", '"')
-        raise _DamageError(f'"{key}" is not as it should be ({problem[:200]})') from None
+        raise _DamageError(f'"{key}" is not as it should be ({shortened(problem, 200)})') from None
     except (ValueError, RecursionError):
         raise _DamageError(f'"{key}" is missing or cannot be read') from None
 
@@ -196,7 +198,7 @@ def _need(good: object, key: str, wanted: str) -> None:
 
 
 def _need_each(good: Bools, wanted: str, nodes: Ints | None = None) -> None:
-    """`good` has an item for each of `nodes`, by default all."""
+    """Refuse the file unless all is `good`, which has an item for each of `nodes`, or for all."""
     if not good.all():
         first = good.argmin()
         raise _DamageError(f"node {first if nodes is None else nodes[first]} {wanted}")
@@ -258,7 +260,10 @@ def _each(structs: Sequence[Any] | np.ndarray, member: str, kind: type) -> np.nd
 
 
 def _shape(nodes: list[_Node], splits: Bools) -> dict[str, Any]:
-    """Walking depth first must meet the nodes in their order, which rules out every cycle."""
+    """Check that the nodes make one tree.
+
+    Walking depth first must meet the nodes in their order, which rules out every cycle.
+    """
     left, right = _each(nodes, "left", np.int64), _each(nodes, "right", np.int64)
     waiting = np.r_[0, np.cumsum(np.where(splits, 1, -1))]
     _need_each(waiting[:-1] >= 0, "cannot be reached from the root")
@@ -299,7 +304,7 @@ def _statistics(nodes: list[_Node], criterion: Criterion, classes: int) -> dict[
 
 
 def _check_totals(tree: Tree) -> None:
-    """The root is not empty, and a split shares its rows and weight between its children."""
+    """Check that the root is not empty, and that children's rows and weights add up."""
     for key, amounts in (("rows", tree.n_node_samples), ("weight", tree.weighted_n_node_samples)):
         _need_each(amounts[:1] > 0, f'needs "{key}" to be above 0')
         below = amounts[tree.children_left] + amounts[tree.children_right]
@@ -308,7 +313,7 @@ def _check_totals(tree: Tree) -> None:
 
 
 def _class_counts(nodes: list[_Node], tree: Tree) -> Ints | None:
-    """As stored, or for a weighted tree without them, as its weights imply."""
+    """The class counts as stored or, for a weighted tree without them, as its weights imply."""
     if not any(node.counts for node in nodes):
         weighted = not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples)
         return counts_behind_weights(tree) if weighted else None

@@ -16,6 +16,7 @@ DEEPEST_INDENT = 40
 
 
 def to_text(run: Run) -> str:
+    """The tree, one indented line a node, with its description and scores."""
     heading = description(run)
     if run.model.task == "classification":
         heading.append(f"Class counts are in the order [{', '.join(run.model.classes)}].")
@@ -27,6 +28,7 @@ def to_text(run: Run) -> str:
 
 
 def paragraphs(blocks: list[list[str]]) -> str:
+    """Blocks of lines as text for a terminal, with a blank line between them."""
     return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block) + "\n"
 
 

@@ -23,7 +23,7 @@ PALE_SHARE = 0.15
 
 
 def heat_map(found: Search, current: int | None) -> str:
-    """`found` is a `settings_map`. Each button's `data-pick` is its cell."""
+    """A `settings_map` as tables shaded by score. Each button's `data-pick` is its cell."""
     scores, (criteria, sizes, depths) = found.scores, found.axes.values()
     merit = scores.mean * scores.scorer.sign
     floor = min(np.quantile(merit, PALE_SHARE), merit.max() - 2 * scores.error[scores.best])
@@ -69,17 +69,15 @@ def _buttons(found: Search, opacities: list[float], current: int | None) -> list
     good, buttons = set(scores.within(errors[best]).tolist()), []
     unit = _unit(found)
     for cell, mean in enumerate(scores.mean.tolist()):
-        text, marks = (
-            score_text(scores.scorer, mean),
-            BEST * (cell == best) + SIMPLEST * (cell == simplest),
-        )
+        text = score_text(scores.scorer, mean)
+        marks = "".join(mark for mark, at in ((BEST, best), (SIMPLEST, simplest)) if at == cell)
         choices, error = choices_text(found.choices(cell)), score_text(scores.scorer, errors[cell])
         leaves = counted(round(sizes[cell]), "leaf", "leaves")
         about = escape(f"{choices}: {text} ± {error}, about {leaves}")
-        shown = text.removesuffix("%") if unit == 1 else f"{mean / unit:#.4g}"
+        shown = escape(text.removesuffix("%")) if unit == 1 else f"{mean / unit:#.4g}"
         buttons.append(
             f'<td><button data-pick="{cell}" title="{about}"'
-            + ' aria-pressed="true"' * (cell == current)
+            + (' aria-pressed="true"' if cell == current else "")
             + f' style="background:{palette.translucent(HELD_OUT, opacities[cell])}">'
             + (f"<i>{marks}</i>" if marks else "")
             + (f"<b>{shown}</b>" if cell in good else shown)

@@ -17,7 +17,7 @@ from explorer.tables.formats.footer import TAIL_ROWS
 from explorer.tables.formats.rows import COMMENT, Row, fit_to_width
 from explorer.tables.formats.skipping import Skip
 from explorer.tables.table import no_lines
-from explorer.text import counted, quoted
+from explorer.text import counted, quoted, shortened
 
 _BLOCK_BYTES = 2**22
 _COUNTED_BYTES = 2**18
@@ -124,7 +124,7 @@ class ArrowCsvParser:
         except pa.ArrowInvalid as error:
             raise ExplorerError(
                 f"{self.name} cannot be split into rows. Look for a quote mark that is never "
-                f"closed, or save it again as CSV. ({str(error)[:100]})"
+                f"closed, or save it again as CSV. ({shortened(str(error), 100)})"
             ) from None
         return self._put_back(table, misfits).columns if misfits else table.columns
 
