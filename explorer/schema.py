@@ -82,11 +82,13 @@ class Writing:
     replacements: tuple[tuple[str, str], ...] = ()
     """Made in turn, they leave a plain number: "$" and "," become nothing."""
     layouts: tuple[str, ...] = ()
-    """Of dates that are not ISO text, as `tables.date_layouts` describes."""
+    """Of dates that are not ISO text, as `tables.cells.date_layouts` describes."""
     zoned: bool = False
     """Whether times name their zone."""
     counts: Counts | None = None
     """What a date that is written as a number counts."""
+    sheet_fractions: bool = False
+    """Whether a workbook held only fractions, which it may have shown as percents."""
 
 
 @dataclass(frozen=True)

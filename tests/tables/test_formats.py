@@ -9,13 +9,15 @@ import zipfile
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 import xlwt
 
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables import limits
-from explorer.tables.read import read_table, table_from_frame
+from explorer.tables.formats.frames import raw_from_typed
+from explorer.tables.read import FORMATS, Format, read_table, table_from_frame
 
 
 def workbook(**sheets):
@@ -194,3 +196,15 @@ def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
     monkeypatch.setattr("explorer.tables.formats.sheet_sizes.MAX_WORKBOOK_BYTES", 2**20)
     with pytest.raises(ExplorerError, match="unpacks to 4 MB"):
         read_table(zipped("xl/sharedStrings.xml", bytes(2**22)), "t.xlsx")
+
+
+def test_a_new_format_is_one_entry(monkeypatch):
+    def read_words(source):
+        _, name, *cells = source.data.decode().split()
+        return raw_from_typed(source.name, [(name, pa.chunked_array([cells]))], "words", False)
+
+    entry = Format(read_words, (".words",), lambda data: data.startswith(b"WORDS"))
+    monkeypatch.setitem(FORMATS, "words", entry)
+    table = read_table(b"WORDS cost $1 $2.50", "t")
+    assert table.frame.to_dict("list") == {"cost": [1, 2.5]}
+    assert str(table.reading) == "Words."

@@ -4,6 +4,7 @@ import pytest
 
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
+from explorer.tables.formats.peek import first_lines
 from explorer.tables.read import read_table
 
 HEADER = "name,age,score,kind\n"
@@ -193,3 +194,16 @@ def test_a_guessed_encoding_is_shown_and_can_be_corrected(city, encoding):
 def test_an_unreadable_file_gets_a_message(text, choices, message):
     with pytest.raises(ExplorerError, match=message):
         read(text, **choices)
+
+
+@pytest.mark.parametrize(
+    ("saved_as", "chosen", "shown"),
+    [
+        ("utf-8-sig", None, "größe"),
+        ("utf-16", None, "größe"),
+        ("cp1252", None, "größe"),
+        ("cp1252", "utf-8", "gr\ufffd\ufffde"),
+    ],
+)
+def test_the_first_lines_can_be_seen_even_in_the_wrong_encoding(saved_as, chosen, shown):
+    assert first_lines("größe,n\r\n1,2\r\n".encode(saved_as), chosen) == [f"{shown},n", "1,2"]

@@ -65,6 +65,25 @@ def test_a_tree_from_either_file_predicts_on_either(train, new):
     assert predicted(saved(train(PER_MILLE)), new([50, 200, 800])) == ["low", "low", "high"]
 
 
+@pytest.mark.parametrize(
+    ("train", "new", "settings", "warns"),
+    [
+        (as_workbook(PER_MILLE), as_csv([50, 800]), Settings(), False),
+        (as_csv(PER_MILLE), as_workbook([50, 800]), Settings(), False),
+        (as_workbook(PER_MILLE), as_csv([50, 800]), POINTS, True),
+        (as_workbook([n * 100 for n in range(1, 99)] + [1] * 30), as_csv([50]), Settings(), True),
+        (as_csv(PER_MILLE), as_workbook([5000, 80_000]), Settings(), True),
+        (as_csv(PER_MILLE).replace(b"%", b""), as_csv([50, 800]), Settings(), True),
+    ],
+    ids=["sheet first", "CSV first", "as points", "points first", "points later", "no signs"],
+)
+def test_signs_in_one_file_are_a_warning_unless_the_other_is_a_sheet_of_fractions(
+    train, new, settings, warns
+):
+    notices = read_new_rows(from_json(saved(train)), new, "new", settings).notices
+    assert any("percent signs" in notice.text for notice in notices) == warns
+
+
 def test_every_format_of_a_percent_is_a_fraction():
     table = read_table("a;b\n12,3 %;1\n(5%);2\n1,5E+2%;3\n７％;4\n;5\n0,4;6\n".encode(), "t")
     np.testing.assert_equal(table.frame["a"].tolist(), [0.123, -0.05, 1.5, 0.07, np.nan, 0.4])

@@ -157,3 +157,12 @@ def test_rows_of_a_sheet_know_their_lines():
     assert read_table(file.getvalue(), "t.xlsx").lines.tolist() == [4, 6, 7]
     kept = read_table(file.getvalue(), "t.xlsx", Settings(keep_lines="8"))
     assert kept.frame["n"].tolist() == [10, 25, 40, 75]
+
+
+def test_averages_and_labelled_results_below_columns_of_unequal_length_are_no_rows():
+    before, after = [n * n for n in range(11, 21)], [n**3 for n in range(1, 16)]
+    pairs = zip([*before, *[""] * 5], after, strict=True)
+    rows = [f"{n},{a},{b},{n % 4}" for n, (a, b) in enumerate(pairs, 1)]
+    summary = [",,,", f",{sum(before) / 10},{sum(after) / 15},", ",,,", ",Gap,711.5,"]
+    table = read_table("\n".join(["unit,before,after,site", *rows, *summary]).encode(), "t")
+    assert table.frame["after"].tolist() == after

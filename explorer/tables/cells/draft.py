@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
-from explorer.schema import Column, Notice, Writing
+from explorer.schema import Column, Notice, Percent, Writing
 from explorer.tables.cells import notation
 from explorer.tables.cells.dates import Dates, century_is_doubtful, may_start_with_year
 from explorer.tables.cells.distinct import DistinctCells
@@ -49,23 +49,31 @@ class Draft:
     numbers: Numbers | None = None
     dates: Dates | None = None
     notices: list[Notice] = field(default_factory=list)
-    by_schema: bool = False
-    """Whether `column` is an earlier file's, which has recorded its own writing."""
+    earlier: Column | None = None
+    """The earlier file's column that this one is read as, which has recorded its own writing."""
+    percent: Percent = "fraction"
+    """How percents are read beside `earlier`."""
 
     def finish(self, decimal: LocaleHints, date_order: LocaleHints, format: str) -> None:
         """Resolve the ambiguous cells, set `values`, and record how the column was written."""
         if self.cells and self.numbers:
             self._finish_numbers(self.cells, self.numbers, decimal)
+            if self.earlier and self.numbers.readable.any():
+                self._check_percent_signs(self.earlier, format)
         elif self.cells and self.dates:
             self._finish_dates(self.cells, self.dates, date_order)
         elif self.column.kind == "number":
             mark = self.column.decimal or decimal.chosen or decimal.shown
             self.column = replace(self.column, decimal=mark)
-        if self.column.kind in ("number", "date") and not self.by_schema:
+        if self.column.kind in ("number", "date") and not self.earlier:
             if self.cells:
-                self.record(notation.of_values(self.column, self.cells, self.values))
+                writing = notation.of_values(self.column, self.cells, self.values)
             else:
-                self.record(notation.of_typed(self.column, self.values, format))
+                writing = notation.of_typed(self.column, self.values, format)
+            if self.column.kind == "number" and not self.column.unit:
+                fractions = notation.are_sheet_fractions(self.values, format)
+                writing = replace(writing, sheet_fractions=fractions)
+            self.record(writing)
         self.cells = self.numbers = self.dates = None
 
     def record(self, found: Writing) -> None:
@@ -117,6 +125,19 @@ class Draft:
         self.column = replace(self.column, decimal=mark if known else "", unit=numbers.unit)
         self.values = values.take(cells.positions)
         self._count_strays(cells, numbers.readable)
+
+    def _check_percent_signs(self, earlier: Column, format: str) -> None:
+        """Warn if only one file has percent signs, unless the other is a workbook of fractions."""
+        if (self.column.unit == "%") == (earlier.unit == "%"):
+            return
+        if earlier.unit == "%":
+            fractions = notation.are_sheet_fractions(self.values, format)
+        else:
+            fractions = earlier.writing.sheet_fractions
+        if self.percent == "points" or not fractions:
+            same = "25, not 0.25" if self.percent == "points" else "0.25, not 25"
+            text = f"has percent signs in only one of the two files. 25% is read as {same}."
+            self.notify(text, "stray")
 
     def _finish_dates(self, cells: DistinctCells, dates: Dates, hints: LocaleHints) -> None:
         order, guessed = hints.resolve(dates.order, self.column.date_order)

@@ -54,12 +54,7 @@ def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "
         percent = "points" if column.percent == "points" else percent
         result = _from_typed(column, cells, guess=False)
         result = result or _as_values(column, DistinctCells.of(cells), percent)
-        result.by_schema = True
-        numbers = result.numbers
-        if numbers and numbers.readable.any() and (numbers.unit == "%") != (column.unit == "%"):
-            same = "25, not 0.25" if percent == "points" else "0.25, not 25"
-            text = f"has percent signs in only one of the two files. 25% is read as {same}."
-            result.notify(text, "stray")
+        result.earlier, result.percent = column, percent
         return result
     if column.kind == "text" and not column.levels:
         return Draft(column, categories.read_text(cells))

@@ -60,6 +60,14 @@ def of_typed(column: Column, values: np.ndarray, format: str) -> Writing:
     return Writing(tuple(odd), DECIMAL_COMMA if column.decimal == "comma" else ())
 
 
+def are_sheet_fractions(values: Floats, format: str) -> bool:
+    """Whether numbers with no sign may be percents all the same: a workbook stores 25% as 0.25."""
+    if format != "workbook":
+        return False
+    sizes = np.abs(values[np.isfinite(values)])
+    return bool((sizes <= 1).all() and (sizes % 1).any())
+
+
 def of_counted_dates(numbers: Floats, moments: np.ndarray, before: Writing) -> Writing:
     """The writing of numbers, such as 20240131 or a spreadsheet's 45322, read as dates."""
     row = int((~np.isnat(moments)).argmax())
