@@ -26,7 +26,7 @@ _PLACES = len(_DIGITS) ** np.array([2, 1, 0])
 _SHAPE = (len(CLASSES), STEPS, STEPS)
 
 
-def spell(points: Ints) -> str:
+def encode_points(points: Ints) -> str:
     """Encode rows of class, x and y, with x and y in steps, as text."""
     numbers = np.ravel_multi_index(tuple(points.T), _SHAPE)
     return "".join(_DIGITS[digit] for digit in (numbers[:, None] // _PLACES % len(_DIGITS)).flat)

@@ -3,7 +3,7 @@ import pytest
 
 from explorer.exports.spreadsheet import to_csv
 from explorer.schema import ExplorerError
-from explorer.tables.drawing import MAX_POINTS, STEPS, drawn_table, points_of, spell
+from explorer.tables.drawing import MAX_POINTS, STEPS, drawn_table, encode_points, points_of
 from explorer.tables.read import read_table
 
 
@@ -13,7 +13,7 @@ def random_points(count):
 
 def test_the_largest_drawing_survives_a_link_of_letters_and_digits():
     points = np.r_[[[0, 0, 0], [3, STEPS - 1, STEPS - 1]], random_points(MAX_POINTS - 2)]
-    encoded = spell(points)
+    encoded = encode_points(points)
     assert encoded.isalnum()
     assert len(encoded) == 6000
     assert (points_of(encoded) == points).all()
@@ -26,12 +26,12 @@ def test_a_released_link_keeps_its_meaning():
 
 
 def test_a_class_keeps_its_code_when_earlier_ones_have_no_points():
-    table = drawn_table(spell(np.array([[2, 5, 5]])))
+    table = drawn_table(encode_points(np.array([[2, 5, 5]])))
     assert table.values(table.column("class")).tolist() == [2]
 
 
 def test_the_download_reads_back_as_the_same_rows():
-    frame = drawn_table(spell(random_points(200))).frame
+    frame = drawn_table(encode_points(random_points(200))).frame
     assert (
         read_table(to_csv(frame), "drawing.csv").frame.to_numpy().tolist()
         == frame.to_numpy().tolist()

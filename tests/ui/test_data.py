@@ -10,7 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from explorer.settings import Settings
-from explorer.tables.drawing import spell
+from explorer.tables.drawing import encode_points
 from explorer.tables.folder import VARIABLE
 from explorer.tables.samples import load_sample
 from explorer.ui.shell.main import PAGES
@@ -256,7 +256,7 @@ def drawing(classes, count=60):
     """Each class has a stripe of its own."""
     place = np.random.default_rng(0).integers(0, 40, (count, 2))
     code = np.resize(classes, count)
-    return spell(np.column_stack([code, place[:, 0] + 50 * code, place[:, 1]]))
+    return encode_points(np.column_stack([code, place[:, 0] + 50 * code, place[:, 1]]))
 
 
 def test_the_regions_on_the_canvas_hold_the_points_of_their_class():

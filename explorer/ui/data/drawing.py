@@ -13,7 +13,7 @@ from explorer.figures.data import canvas
 from explorer.figures.explore import scores
 from explorer.run import Run
 from explorer.schema import ExplorerError
-from explorer.tables.drawing import CLASSES, MAX_POINTS, STEPS, points_of, spell
+from explorer.tables.drawing import CLASSES, MAX_POINTS, STEPS, encode_points, points_of
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.tree import FULL_HEIGHT
@@ -85,5 +85,5 @@ def _canvas(run: Run | None) -> None:
 
 def _take(edit: dict[str, Any]) -> None:
     points = np.array(edit["points"][:MAX_POINTS], dtype=np.int64).reshape(-1, 3)
-    state.change(drawing=spell(points))
+    state.change(drawing=encode_points(points))
     state.change(Selection, row=None, cell=())
