@@ -265,3 +265,18 @@ def test_both_databases_read_every_number_exactly():
     with closing(sqlite3.connect(":memory:")) as sqlite, duckdb.connect() as duck:
         assert list(sqlite.execute(query).fetchone()) == values
         assert list(duck.execute(query).fetchone()) == values
+
+
+def test_sql_asks_nothing_that_cannot_change_the_answer():
+    model = fitted(x=[1, 1, 1, 2, 2, 3, 3, 3], y=list("aaabbbba"))
+    assert model.tree.n_leaves == 3
+    assert to_sql(model).count("<=") == 1
+    assert in_sqlite(model, {"x": [1, 2, 3]}) == ["a", "b", "b"]
+
+
+def test_sql_says_which_columns_need_a_number_type():
+    plain = fitted(x=[1, 2, 3, 4], y=list("aabb"))
+    assert '-- It needs a number type for "x".' in to_sql(plain)
+    money = fitted(x=["$1", "$2", "$3", "$4"], y=list("aabb"))
+    assert "number type" not in to_sql(money)
+    assert in_duckdb(money, {"x": ["$1", "$4"]}) == ["a", "b"]

@@ -28,9 +28,17 @@ class Dialect:
         """Whether any text passes for a number, so that the query itself must check."""
         return self.name in (None, "sqlite", "mysql")
 
-    def transpile(self, expression: str) -> str:
-        """A standard SQL expression in this dialect."""
+    @property
+    def joins_any_type(self) -> bool:
+        """Whether `||` takes a number or a date after text, with no cast."""
+        return self.name in (None, "sqlite", "duckdb", "postgres")
+
+    def transpile(self, expression: str, qualified: bool = True) -> str:
+        """A standard SQL expression in this dialect; unless `qualified`, with no table names."""
         tree = parse_one(expression).transform(self._mended, copy=False)
+        if not qualified:
+            for column in tree.find_all(exp.Column):
+                column.set("table", None)
         return self._text(tree.transform(self._not_in, copy=False))
 
     def _text(self, tree: exp.Expr) -> str:

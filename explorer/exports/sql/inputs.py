@@ -49,6 +49,8 @@ class Input:
     """Tests for a cell that must stop the query."""
     excused: str = ""
     """A test for a cell to which those do not apply."""
+    needs_number: bool = False
+    """Whether the column is compared as it is, so that it cannot be of a text type."""
     in_seconds: bool = False
     """Whether a date's value is seconds since 1970, rather than ISO text."""
     forms: dict[str, list[str]] = field(default_factory=dict)
@@ -98,6 +100,7 @@ def read_number(source: Input, as_text: bool = False) -> None:
     """How the query reads a column of numbers."""
     dialect, writing, cell = source.dialect, source.column.writing, source.cell
     if not (as_text or writing.cells or writing.replacements):
+        source.needs_number = True
         # SQLite compares a column of text as text, unless it is used in a sum.
         source.value = f"{cell} + 0" if dialect.name in (None, "sqlite") else cell
         if dialect.lenient:
@@ -248,7 +251,9 @@ def read_category(source: Input, asked: Collection[str], missing_matters: bool) 
         alike += sorted(mark.lower() for mark in MISSING)
     keys = {key.rstrip(". ") for key in alike}
     known = [text for text in (*column.levels, *forms) if level_key(text).rstrip(". ") in keys]
-    known = [text for text in known if forms.get(text, text) is not None] + [*sorted(asked), ""]
+    known = [text for text in known if forms.get(text, text) is not None] + sorted(asked)
+    if "" in keys:
+        known.append("")
     if alike:
         folded = f"LOWER({source.dialect.stripped('R', f'TRIM({source.value})', '.')})"
         folded = f"REPLACE({folded}, '  ', ' ')" if any(" " in key for key in keys) else folded

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
+from textwrap import wrap
 
 import numpy as np
 
@@ -13,15 +15,18 @@ from explorer.exports.formats import DIALECTS, PORTABLE
 from explorer.exports.predictions import free_name
 from explorer.exports.sql.dialects import Dialect, among, literal
 from explorer.exports.sql.inputs import Case, Input, number, read_category, read_date, read_number
+from explorer.text import listed
 
 DEEPEST_CASE = 7
 """SQLite's parser has room for little more, once the tests and an outer query are counted."""
+_LINE_LETTERS = 110
 _STEM_BYTES = 40
 """PostgreSQL cuts a name short at 63."""
 
 
 def to_sql(model: Model, dialect: str | None = None) -> str:
     """A query that gives the model's answer for each row of a table."""
+    model = model.merged()  # The query gives only the answer, which these splits do not change.
     check_sql_names(model)
     return "\n".join(_Query(model, Dialect(dialect)).lines()) + "\n"
 
@@ -58,6 +63,11 @@ class _Query:
         name = self.dialect.name
         yield f"-- A decision tree from Tree Explorer, for {DIALECTS[name] if name else PORTABLE}."
         yield "-- It reads a table or view named data."
+        if numbers := [name for name, source in self.inputs.items() if source.needs_number]:
+            names = listed(numbers, len(numbers))
+            yield from (f"-- {line}" for line in wrap(f"It needs a number type for {names}.", 96))
+            if len(numbers) < len(self.inputs):
+                yield "-- The other columns may be text."
         stages = max((len(source.steps) for source in self.inputs.values()), default=0)
         table = "data"
         for stage in range(stages):
@@ -104,17 +114,21 @@ class _Query:
         if not checked:
             return
         before, after = self.dialect.raising()
-        yield "-- This drops no row. It stops the query at a cell that would be misread."
+        yield "-- The rest drops no row. It stops the query at a cell that would be misread."
         if self.dialect.name is None:
             yield '-- SQLite reports that as "integer overflow".'
         yield f"WHERE {before}CASE"
+        # The lines above name each column with its table, which is what proves that it exists.
+        transpile = partial(self.transpile, qualified=False)
         for source in checked:
-            message = literal(f"Cannot read {source.column.name}: ") + f" || {source.text}"
-            tests = "\n    OR ".join(map(self.transpile, source.unreadable))
+            cell = source.cell if self.dialect.joins_any_type else source.text
+            message = transpile(literal(f"Cannot read {source.column.name}: ") + f" || {cell}")
+            parts = list(map(transpile, source.unreadable))
+            tests = (" OR " if sum(map(len, parts)) <= _LINE_LETTERS else "\n    OR ").join(parts)
             if source.excused:
-                tests = f"{self.transpile(f'NOT {source.excused}')} AND (\n    {tests})"
+                tests = f"{transpile(f'NOT {source.excused}')} AND (\n    {tests})"
             yield f"  WHEN {tests}"
-            yield f"    THEN {self.transpile(message)}"
+            yield f"    THEN {message}"
         yield f"END{after} IS NULL"
 
     def _tree(self) -> Iterator[str]:
@@ -172,16 +186,16 @@ class _Query:
 
 def _level_test(source: Input, levels: Levels) -> str:
     names = levels.column.levels
-    listed = [names[code] for code in sorted(levels.listed)]
-    listed = [text for level in listed for text in (level, *source.forms.get(level, ()))]
+    asked = [names[code] for code in sorted(levels.listed)]
+    texts = [text for level in asked for text in (level, *source.forms.get(level, ()))]
     blank = "(missing)" if "" in names else ""
     if levels.missing != levels.unseen:
-        listed.append(blank)
-    if not listed:
+        texts.append(blank)
+    if not texts:
         return "1 = 1" if levels.unseen else "1 = 0"
     if levels.missing or levels.unseen:
-        return among(f"COALESCE({source.value}, '{blank}')", listed, negated=levels.unseen)
-    return among(source.value, listed)
+        return among(f"COALESCE({source.value}, '{blank}')", texts, negated=levels.unseen)
+    return among(source.value, texts)
 
 
 def _interval_test(source: Input, interval: Interval) -> str:
