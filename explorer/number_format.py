@@ -20,6 +20,15 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
+def percent_range(low: float, high: float) -> str:
+    """An interval of shares, with the decimals that it takes to tell its ends apart."""
+    for decimals in range(4):
+        ends = percent(low, decimals), percent(high, decimals)
+        if ends[0].lstrip("<>") != ends[1].lstrip("<>") and ends[0][0] != ">" and ends[1][0] != "<":
+            break
+    return " to ".join(ends)
+
+
 def fixed(score: float, decimals: int) -> str:
     """A number to fixed decimals: "n/a" if undefined, and with an exponent if huge."""
     if math.isnan(score):
@@ -32,6 +41,12 @@ def format_score(score: float, is_share: bool, precise: bool = False, minus: str
     if is_share:
         return percent(score, 1 if precise else 0)
     return fixed(score, 3 if precise else 2).replace("-", minus)
+
+
+def format_gap(gap: float, is_share: bool, sign: str = "") -> str:
+    """A difference of scores, in points for shares. One that rounds to nothing has no sign."""
+    size, decimals = (gap * 100, 1) if is_share else (gap, 3)
+    return f"{size:{sign if round(size, decimals) else ''}z.{decimals}f}".replace("-", MINUS)
 
 
 def number(value: float) -> str:

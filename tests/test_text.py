@@ -14,6 +14,7 @@ from explorer.figures.common import markup
 from explorer.figures.common.axes import axis_of
 from explorer.figures.common.sweeps import line_layout
 from explorer.figures.tree import cards
+from explorer.number_format import format_gap
 from explorer.problem.guards import leak_notice
 from explorer.text import shortened
 from tests.random_runs import run_on
@@ -97,3 +98,7 @@ def test_leaf_means_that_differ_print_differently():
     assert len(set(texts)) == 5
     assert (texts[0], texts[-1]) == ("0", "900")
     assert sorted(re.findall(r"mean ([\d.]+),", to_rules(run))) == sorted(texts)
+
+
+def test_a_gap_that_rounds_to_nothing_has_no_sign():
+    assert [format_gap(gap, True, "+") for gap in (-1e-4, 1e-4, -0.02)] == ["0.0", "0.0", "−2.0"]

@@ -74,3 +74,11 @@ def _threshold_rule(model: Model) -> str:
 
 def _percent(share: float) -> str:
     return f"{rounded(share * 100, 3)}%"
+
+
+def leading_classes(model: Model, node: int, amounts: np.ndarray, most: int) -> list[int]:
+    """The classes with the largest `amounts`. A leaf's answer is among them, however rare."""
+    codes: list[int] = np.argsort(-amounts, kind="stable")[:most].tolist()
+    if model.tree.is_leaf[node] and (answer := int(model.answers[node])) not in codes:
+        codes[-1] = answer
+    return codes

@@ -80,5 +80,6 @@ def _cell(run: Run, rule: Record, key: str) -> str:
     reach = markup.bar([(low, "none"), (max(high - low, 0.02), MUTED)])
     return (
         f"{escape(percent(rule[key]))} <small>({rule[f'{part}_hits']:,} of {rows:,})</small>"
-        f'<span class="te-interval">{reach}<small>{interval_text(rule, part)}</small></span>'
+        f'<span class="te-interval">{reach}'
+        f"<small>{escape(interval_text(rule, part))}</small></span>"
     )

@@ -13,7 +13,7 @@ from explorer.explain.rules import leaf_rules, rule_text
 from explorer.explain.wording import answer, like_answer
 from explorer.exports.summary import description
 from explorer.exports.text import paragraphs
-from explorer.number_format import percent, rounded
+from explorer.number_format import percent, percent_range, rounded
 from explorer.run import Run
 from explorer.text import counted, quoted
 
@@ -99,7 +99,7 @@ def _evidence_text(run: Run, rule: Record, part: str) -> str:
 
 def interval_text(rule: Record, part: str) -> str:
     """The 95% interval of a rule's precision on the "train" or the "test" rows."""
-    return f"{rule[f'{part}_low']:.0%} to {rule[f'{part}_high']:.0%}"
+    return percent_range(rule[f"{part}_low"], rule[f"{part}_high"])
 
 
 def _class_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:

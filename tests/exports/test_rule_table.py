@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from explorer.exports.rule_table import rule_table, to_rules
+from explorer.exports.rule_table import interval_text, rule_table, to_rules
 from tests.random_runs import random_run, run_on
 
 
@@ -52,3 +52,11 @@ def test_a_rule_tested_on_four_rows_looks_weak():
     assert "1. IF x <= 5 THEN y = a" in text
     assert "right on 4 of 4 (100%; 95% interval 51% to 100%)" in text
     assert "test:     no rows" in text
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "text"),
+    [(0.9961, 0.99988, "99.6% to >99.9%"), (0.0, 0.003, "0.0% to 0.3%"), (0.3, 1.0, "30% to 100%")],
+)
+def test_an_interval_never_rounds_to_certainty(low, high, text):
+    assert interval_text({"test_low": low, "test_high": high}, "test") == text

@@ -12,7 +12,7 @@ from explorer.explain.rules import asked_at
 from explorer.explain.wording import answer, question
 from explorer.figures.common import markup
 from explorer.figures.tree.cards import LISTED_LEVELS
-from explorer.number_format import MINUS, format_score, number, percent, rounded
+from explorer.number_format import format_gap, format_score, number, percent, rounded
 from explorer.run import Run
 from explorer.schema import CRITERIA
 from explorer.settings import SETTINGS
@@ -81,8 +81,7 @@ def difference_panel(pair: Comparison, difference: Difference) -> str:
     mean, reach = difference.mean, difference.reach
 
     def gap(value: float, sign: str = "") -> str:
-        text = f"{value * 100:{sign}.1f}" if shares else f"{value:{sign}.3f}"
-        return text.replace("-", MINUS)
+        return format_gap(value, shares, sign)
 
     if not math.isfinite(mean + reach):
         return markup.note("There are too few rows to tell the two apart by cross-validation.")

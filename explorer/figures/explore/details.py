@@ -7,7 +7,7 @@ import numpy as np
 from explorer.arrays import Ints
 from explorer.cart.tree import Stop
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
-from explorer.explain.weighting import answer_rule, outweighs
+from explorer.explain.weighting import answer_rule, leading_classes, outweighs
 from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, question
 from explorer.figures.common import markup
 from explorer.figures.common.markup import PANEL_CLASSES, PANEL_LEVELS
@@ -17,6 +17,8 @@ from explorer.run import Run
 from explorer.text import counted
 
 LISTED_LEAVES = 8
+LETTERS_ACROSS = 36
+"""The room for class names side by side, in which each name's shape and gap count as four."""
 
 
 def node_panel(run: Run, node: int, row: int | None = None) -> str:
@@ -74,15 +76,14 @@ def _class_mix(run: Run, node: int) -> str:
     if len(run.test):
         sets["Test"] = run.test_counts[node]
     totals = np.sum(list(sets.values()), axis=0)
-    listed = sorted(np.argsort(-totals, kind="stable")[:PANEL_CLASSES].tolist())
+    listed = sorted(leading_classes(run.model, node, totals, PANEL_CLASSES))
     listed = [code for code in listed if totals[code]]
     rest = int(np.count_nonzero(totals)) > len(listed)
-    head = [
-        "Rows",
-        "Mix",
-        *(markup.class_name(run.model, code, markup.CELL_LETTERS) for code in listed),
-    ]
-    lines = []
+    names = [run.model.classes[code] for code in listed] + (["others"] if rest else [])
+    across = sum(min(len(name), markup.CELL_LETTERS) + 4 for name in names) <= LETTERS_ACROSS
+    letters = markup.CELL_LETTERS if across else 2 * markup.CELL_LETTERS
+    titles = [markup.class_name(run.model, code, letters) for code in listed]
+    lines = [["Rows", "Mix", *titles, *names[len(listed) :]]]
     for name, counts in sets.items():
         total = int(counts.sum())
         parts = [(count / total, class_colour(k)) for k, count in enumerate(counts) if count]
@@ -90,7 +91,8 @@ def _class_mix(run: Run, node: int) -> str:
         if rest:
             cells.append(f"{total - counts[listed].sum():,}")
         lines.append([f"{total:,} {name.lower()}", markup.bar(parts), *cells])
-    return markup.table("Class mix", [*head, "others"] if rest else head, lines)
+    head, *body = lines if across else map(list, zip(*lines, strict=True))
+    return markup.table("Class mix", head, body)
 
 
 def _spread(run: Run, node: int) -> str:

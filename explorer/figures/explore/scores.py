@@ -11,7 +11,7 @@ from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import axis_of
-from explorer.number_format import fixed, format_score, percent, rounded
+from explorer.number_format import fixed, format_score, percent, percent_range, rounded
 from explorer.run import Run
 from explorer.text import counted
 
@@ -29,7 +29,7 @@ def headline(run: Run) -> str:
     if isinstance(scores, ClassScores):
         guess = escape(run.model.classes[scores.baseline_class])
         main = text(scores.accuracy), f"correct on {rows}"
-        likely = f"{text(low)} to {text(high)}"
+        likely = percent_range(low, high)
         training = (
             text(scores.train_accuracy),
             f"on its {counted(len(run.train), 'training row')}",

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.cart.model import Model
 from explorer.explain.rules import reason, rule_of
-from explorer.explain.weighting import answer_rule
+from explorer.explain.weighting import answer_rule, leading_classes
 from explorer.explain.whatif import Alternative
 from explorer.explain.wording import answer
 from explorer.figures.common import markup
@@ -73,7 +73,7 @@ def _named(model: Model, node: int) -> str:
 
 def _probabilities(model: Model, leaf: int) -> str:
     shares, rows = model.rates[leaf], int(model.tree.n_node_samples[leaf])
-    likeliest = np.argsort(-shares, kind="stable")[:PANEL_CLASSES].tolist()
+    likeliest = leading_classes(model, leaf, shares, PANEL_CLASSES)
     shown = [code for code in likeliest if shares[code] or len(shares) <= PANEL_CLASSES]
     parts = [(markup.class_name(model, c, 24), float(shares[c]), class_colour(c)) for c in shown]
     if np.count_nonzero(shares) > len(shown):

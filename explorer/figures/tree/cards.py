@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_at, drawn_condition
-from explorer.explain.weighting import answer_rule, outweighs, weighting_key
+from explorer.explain.weighting import answer_rule, leading_classes, outweighs, weighting_key
 from explorer.explain.wording import answer, predicate, question
 from explorer.figures.common.palette import MUTED, Scale, class_colour, node_colour
 from explorer.figures.tree.lettering import REGULAR, fitted, text_width, wrap
@@ -85,7 +85,9 @@ def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()
     lines.append(", ".join(_facts(model, node, hidden, impurity_name(model))))
     if model.task == "classification" and "mix" not in hidden:
         shares = model.rates[node]
-        largest = np.argsort(-shares, kind="stable")[:5].tolist()
+        largest = leading_classes(model, node, shares, 5)
+        if "answer" in hidden:
+            largest = np.argsort(-shares, kind="stable")[:5].tolist()
         lines.append(
             ", ".join(f"{percent(shares[k])} {model.classes[k]}" for k in largest if shares[k])
         )

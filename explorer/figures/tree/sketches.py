@@ -12,6 +12,8 @@ from explorer.schema import Condition, IsMissing, Subset
 
 MOST_TIERS = 10
 THINNEST = 1 / 80
+GAP = 0.08
+"""The part of a node's width that sets it off from its neighbours."""
 BINS = 24
 MOST_ROWS = 20_000
 MOST_DOTS = 120
@@ -40,10 +42,21 @@ def subtree_sketch(model: Model, node: int, scale: Scale | None) -> list[Block]:
     tier = tree.depth[below] - tree.depth[node] - 1
     tiers = int(np.clip(tier.max() + 1, 2, MOST_TIERS))
     drawn = np.flatnonzero((tier >= 0) & (tier < tiers) & (share >= THINNEST))
-    return [
-        _block(start[i], tier[i] / tiers, share[i], 0.85 / tiers, node_colour(model, k, scale))
-        for i, k in zip(drawn.tolist(), below[drawn].tolist(), strict=True)
-    ]
+    blocks = []
+    for i, inner in zip(drawn.tolist(), below[drawn].tolist(), strict=True):
+        x = start[i] + share[i] * GAP / 2
+        for part, colour in _fill(model, inner, scale):
+            width = share[i] * (1 - GAP) * part
+            blocks.append(_block(x, tier[i] / tiers, width, 0.85 / tiers, colour))
+            x += width
+    return [block for block in blocks if block.width]
+
+
+def _fill(model: Model, node: int, scale: Scale | None) -> list[tuple[float, str]]:
+    """The mix of a node's rows. The colour of its answer alone would pass for a rate."""
+    if model.task == "regression":
+        return [(1.0, node_colour(model, node, scale))]
+    return [(rate, class_colour(code)) for code, rate in enumerate(model.rates[node]) if rate]
 
 
 def split_sketch(run: Run, node: int) -> list[Block]:
