@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scorer import Scorer
-from explorer.number_format import fixed, number, rounded
+from explorer.number_format import MINUS, format_score, number, rounded
 from explorer.schema import CRITERIA, criteria_for
 from explorer.settings import SETTINGS
 from explorer.text import counted
@@ -16,13 +16,10 @@ def is_percent(scorer: Scorer) -> bool:
     return scorer.metric in ("accuracy", "balanced_accuracy")
 
 
-def score_text(scorer: Scorer, value: float) -> str:
-    if math.isnan(value):
-        return "n/a"
-    if is_percent(scorer):
-        return f"{value:.1%}"
-    if scorer.metric != "rmse":
-        return fixed(value, 3)
+def score_text(scorer: Scorer, value: float, minus: str = MINUS) -> str:
+    """A cross-validated score. RMSE, which is in the target's units, gets four digits."""
+    if scorer.metric != "rmse" or math.isnan(value):
+        return format_score(value, is_percent(scorer), precise=True, minus=minus)
     return f"{value:#.4g}" if 0.001 <= value < 999 else rounded(value)
 
 

@@ -9,7 +9,7 @@ from explorer.cart.tree import Stop
 from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF
-from explorer.number_format import fixed, percent, rounded
+from explorer.number_format import format_score, percent, rounded
 from explorer.run import Run
 from explorer.settings import settings_at, to_query
 from explorer.text import counted
@@ -94,14 +94,18 @@ def _class_scores(scores: ClassScores, classes: tuple[str, ...]) -> list[str]:
 def _regression_scores(scores: RegressionScores) -> list[str]:
     errors = f"RMSE {rounded(scores.rmse)}, MAE {rounded(scores.mae)}"
     baseline = f"Always guessing the training mean: RMSE {rounded(scores.baseline_rmse)}."
-    training = f"Training R²: {fixed(scores.train_r2, 3)}"
+    training = f"Training R²: {_r2_text(scores.train_r2)}"
     if not scores.held_out:
         return [f"{training}; {errors}.", baseline]
     low, high = scores.interval
-    interval = "" if math.isnan(low) else f"; 95% interval {fixed(low, 3)} to {fixed(high, 3)}"
+    interval = "" if math.isnan(low) else f"; 95% interval {_r2_text(low)} to {_r2_text(high)}"
     rows = counted(scores.rows, "unseen row")
     return [
-        f"Test R²: {fixed(scores.r2, 3)} ({rows}{interval}); {errors}.",
+        f"Test R²: {_r2_text(scores.r2)} ({rows}{interval}); {errors}.",
         f"{training}.",
         baseline,
     ]
+
+
+def _r2_text(r2: float) -> str:
+    return format_score(r2, is_share=False, precise=True, minus="-")

@@ -68,7 +68,7 @@ def _tables(found: Search) -> list[str]:
     cells = np.moveaxis(np.arange(len(scores.test)).reshape(found.shape), across, -1)
     tables = cells.reshape(-1, *cells.shape[-2:])
     marks = {scores.simplest: "+", scores.best: "*+" if scores.best == scores.simplest else "*"}
-    texts = [score_text(scores.scorer, mean) for mean in scores.mean]
+    texts = [score_text(scores.scorer, mean, minus="-") for mean in scores.mean]
     lines = []
     if len(tables) > MOST_TABLES:
         lines += ["", f"Of {len(tables):,} tables, these hold the choices. --json prints them all."]
@@ -86,7 +86,9 @@ def _tables(found: Search) -> list[str]:
 
 def _verdict(title: str, found: Search, cell: int) -> list[str]:
     scores = found.scores
-    mean, error = (score_text(scores.scorer, each[cell]) for each in (scores.mean, scores.error))
+    mean, error = (
+        score_text(scores.scorer, each[cell], minus="-") for each in (scores.mean, scores.error)
+    )
     flags = (
         f"--{name.replace('_', '-')} {value_text(value)}"
         for name, value in found.choices(cell).items()

@@ -3,9 +3,19 @@
 import html
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from explorer.experiments.forest import GrowingForest
+from explorer.exports.summary import score_sentences
+from explorer.figures.compare.summary import side_by_side
 from explorer.figures.explore import details, scores
+from explorer.figures.forest.panels import forest_headline
+from explorer.figures.regions.plane import plane_of
+from explorer.figures.splits.growth import growth_film
+from explorer.figures.tree.scene import Frame
+from explorer.number_format import format_score
 from tests.random_runs import random_run
 
 
@@ -44,3 +54,31 @@ def test_no_name_becomes_markup(seed):
     if run.model.classes:
         parts += [scores.confusion_table(run), scores.class_table(run)]
     assert not re.search("<x>|<=|R&D", "".join(parts))
+
+
+@pytest.mark.parametrize(
+    ("score", "is_share", "brief", "precise"),
+    [
+        (0.9137, True, "91%", "91.4%"),
+        (0.9999, True, ">99%", ">99.9%"),
+        (-0.256, False, "−0.26", "−0.256"),
+        (-0.0001, False, "0.00", "0.000"),
+        (-5.2e31, False, "−5.20e+31", "−5.200e+31"),
+        (float("nan"), False, "n/a", "n/a"),
+    ],
+)
+def test_how_a_score_is_written(score, is_share, brief, precise):
+    assert format_score(score, is_share) == brief
+    assert format_score(score, is_share, precise=True) == precise
+
+
+def test_a_negative_score_has_a_true_minus_on_every_page_and_a_hyphen_in_text(run_of):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)), columns=["x", "y"])
+    run = run_of(noise, target="y", max_depth=None)
+    r2 = f"{-run.scores.r2:.2f}"
+    film = growth_film(run, plane_of(run.dataset, [0]), Frame())
+    assert f"R² −{r2}" in scores.headline(run)
+    assert f"<b>−{r2}</b>" in film["frames"][-1]["scores"]
+    assert f"<b>−{r2}</b>" in forest_headline(GrowingForest(run, "sqrt").forest(2))
+    assert f"<b>−{-run.scores.r2:.3f}</b>" in side_by_side({"A": run})
+    assert score_sentences(run)[0].startswith(f"Test R²: {run.scores.r2:.3f}")

@@ -40,7 +40,7 @@ def test_users_text_stays_text():
         app = forest(table, forest=tab, row="1")
         shown |= {key: sent(app, key).get("html", "") for key in components(app)}
     soups = {key: BeautifulSoup(html, "html.parser") for key, html in shown.items()}
-    assert all("<u>" in soups[key].text for key in ("ballot", "roots", "importances", "vote_line"))
+    assert all("<u>" in soups[key].text for key in ("votes", "roots", "importances", "vote_line"))
     assert [key for key, soup in soups.items() if soup.u] == []
 
 
@@ -65,8 +65,8 @@ def test_a_point_leads_to_the_vote_and_a_vote_to_its_tree(page):
     expect(page.locator(".st-key-vote_line")).to_contain_text("of its 20 trees")
     sentence = page.locator(".st-key-vote_line").inner_text()
     page.get_by_role("tab", name="The vote").click()
-    expect(page.locator(".st-key-ballot")).to_contain_text(sentence)
-    square = page.locator('.te-ballot [data-pick="7"]')
+    expect(page.locator(".st-key-votes")).to_contain_text(sentence)
+    square = page.locator('.te-votes [data-pick="7"]')
     square.click()
     expect(page.get_by_text("Tree 7 of 20")).to_be_visible()
     vote = square.get_attribute("title").removeprefix("Tree 7: ")

@@ -31,7 +31,7 @@ def titles(app, key="splits_tree"):
 
 
 def on_trial(app):
-    return json.loads(sent(app, "bench")["bench"])["chosen"]
+    return json.loads(sent(app, "handle")["handle"])["chosen"]
 
 
 def test_a_split_of_ones_own_is_tried_used_finished_and_undone():

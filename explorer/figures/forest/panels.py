@@ -123,7 +123,7 @@ def votes_panel(forest: Forest, votes: RowVotes, member: int) -> str:
     tally = f'<div class="te-key">{markup.legend(model)}</div>' if scale else _tally(forest, votes)
     return (
         f'<div class="te-panel"><p>{votes_sentence(forest, votes)}</p>'
-        f'<div class="te-ballot">{"".join(squares)}</div>'
+        f'<div class="te-votes">{"".join(squares)}</div>'
         f"{markup.note('Each square is one tree. Click it to see why it votes so.')}{tally}</div>"
     )
 

@@ -38,7 +38,7 @@ def handle_view(
     margin = layout["margin"] | {side: round(layout["margin"][side] * scale) for side in "lb"}
     figure = handle.figure | {"layout": layout | {"margin": margin}}
     data = {
-        "bench": to_json(handle.data | {"line": line}),
+        "handle": to_json(handle.data | {"line": line}),
         "plot": plot_options(round(height * scale)) | {"figure": to_json(figure)},
         "margins": [margin[side] for side in "trbl"],
     }

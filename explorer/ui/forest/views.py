@@ -110,7 +110,7 @@ def vote_view(forest: Forest) -> None:
                 disabled=chosen is None,
             )
         panel = panels.votes_panel(forest, forest.row_votes(row), number - 1)
-        html_view(panel, "ballot", lambda picked: state.change(ForestView, member=int(picked)))
+        html_view(panel, "votes", lambda picked: state.change(ForestView, member=int(picked)))
     with right.container(gap="xsmall"):
         leaf = int(member.tree.apply(run.dataset.X[[row]])[0])
         tree_view(member, "member", selected=leaf, height=TREE_HEIGHT)

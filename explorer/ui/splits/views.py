@@ -38,7 +38,7 @@ def trial_view(at: NodeSurvey) -> None:
     line, best = at.trial.line, at.ranking.best_gain if at.ranking else 0.0
     handle_view(
         handle_of(at.run.model, at.trial, best, at.unit, hidden=at.ranking is None),
-        "bench",
+        "handle",
         str(hash((at.path, at.name, len(line), line.missing_left, line.lanes.tobytes()))),
         lambda candidate: try_edit(edit_for(at.path, line.condition(candidate))),
     )

@@ -67,7 +67,7 @@ class Handle {
     const [top, right, bottom, left] = data.margins;
     this.track.style.cssText = `left:${left}px;right:${right}px;height:${data.plot.height - bottom}px;--top:${top}px`;
     const line = this.data?.line;
-    this.data = JSON.parse(data.bench);
+    this.data = JSON.parse(data.handle);
     this.track.setAttribute("aria-valuemin", 0);
     this.track.setAttribute("aria-valuemax", Math.max(this.data.stops.length - 1, 0));
     // An answer to an earlier move must not pull the handle out of the visitor's hand.
