@@ -177,10 +177,15 @@ class Tree:
 
     def find(self, path: str) -> int | None:
         """The node with this path, if the tree has it."""
+        node = self.nearest(path)
+        return node if self.depth[node] == len(path) else None
+
+    def nearest(self, path: str) -> int:
+        """The node with this path, or else the last one on the way to it."""
         node = 0
         for step in path:
             if self.is_leaf[node] or step not in "LR":
-                return None
+                break
             node = int((self.children_left if step == "L" else self.children_right)[node])
         return node
 

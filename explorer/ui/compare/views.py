@@ -26,8 +26,7 @@ CHECKED_AT_ONCE = 3_000_000
 
 def chosen_divergence(pair: Comparison) -> int:
     """The divergence that the selected node is at or below, or else the one with most rows."""
-    selected = state.options(Selection).node
-    for step in pair.a.tree.lineage(_nearest(pair.a, selected)):
+    for step in pair.a.tree.lineage(node_in(pair.a)):
         if len(found := np.flatnonzero(pair.divergences.a == step)):
             return int(found[0])
     return 0
@@ -35,7 +34,7 @@ def chosen_divergence(pair: Comparison) -> int:
 
 def node_in(run: Run) -> int:
     """The selected node, or the last one on the way to it that this tree has."""
-    return _nearest(run, state.options(Selection).node)
+    return run.tree.nearest(state.options(Selection).node)
 
 
 def divergence_view(pair: Comparison, names: tuple[str, str]) -> None:
@@ -95,13 +94,3 @@ def difference_view(pair: Comparison) -> None:
         st.caption(literal(str(error)))
     else:
         html_view(summary.difference_panel(pair, difference), "difference")
-
-
-def _nearest(run: Run, path: str) -> int:
-    """The node with this path, or the last one on the way to it."""
-    node = 0
-    for step in path:
-        if run.tree.is_leaf[node]:
-            break
-        node = node + 1 if step == "L" else int(run.tree.children_right[node])
-    return node
