@@ -36,12 +36,12 @@ OFFERED_THRESHOLDS = 3
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    """What a step shows."""
+    """What a step shows, from which its facts are worked out."""
 
     step: Step
     run: Run
     counts: tuple[int, ...] = ()
-    """Of a made-up node."""
+    """The rows of each class in a made-up node."""
     forest: Forest | None = None
 
     def refit(self, **changes: object) -> Run:
@@ -159,7 +159,7 @@ class ScoreFacts(Screen):
 
 
 class CaseFacts(Screen):
-    """About the step's new row."""
+    """Facts about the step's new row."""
 
     def case(self) -> str:
         return joined([f"{name} = {value}" for name, value in self.step.case.items()])
@@ -232,7 +232,7 @@ class MixFacts(Screen):
 
 
 class SplitFacts(Screen):
-    """About the root's candidates; "threshold" means one of the step's own feature."""
+    """Facts about the root's candidates. "Threshold" means one of the step's own feature."""
 
     def best_question(self) -> str:
         return self._ranked_question(0)
@@ -269,7 +269,7 @@ class SplitFacts(Screen):
 
 
 class RivalFacts(Screen):
-    """About the entropy tree beside the Gini one, and about resamples and forests."""
+    """Facts about the entropy tree beside the Gini one, and about resamples and forests."""
 
     def pair(self) -> compare.Comparison:
         return compare.Comparison(self.run, self.refit(criterion="entropy"))
@@ -315,6 +315,7 @@ class RivalFacts(Screen):
 
 class Facts(TreeFacts, ScoreFacts, CaseFacts, MixFacts, SplitFacts, RivalFacts):
     def all_of(self, name: str) -> Several:
+        """The values of the fact called `name`."""
         found: str | Several = getattr(self, name)()
         return (found,) if isinstance(found, str) else found
 
