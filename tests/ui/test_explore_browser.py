@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from tests import support
 
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll(".te-node")].map(
@@ -196,7 +196,7 @@ def test_literal_text_survives_streamlits_markdown(browser, tmp_path):
         'Plain words, such as 1.5% of "rows" (x-y): fine.',
     ]
     script = tmp_path / "labels.py"
-    lines = [f"st.caption({literal(text)!r})" for text in texts]
+    lines = [f"st.caption({escape_markdown(text)!r})" for text in texts]
     script.write_text("\n".join(["import streamlit as st", *lines]), encoding="utf-8")
     port = support.unused_port()
     quiet = "--browser.gatherUsageStats=false", "--server.address=localhost"

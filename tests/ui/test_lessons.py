@@ -13,7 +13,7 @@ from explorer.explain.rules import rule_of
 from explorer.explain.trial import trial_of
 from explorer.explain.wording import branch_label
 from explorer.settings import Settings, from_query
-from explorer.ui.learn.catalogue import LESSONS, filled
+from explorer.ui.learn.catalogue import LESSONS, fill_template
 from explorer.ui.learn.facts import Facts
 from explorer.ui.learn.quiz import quiz_of
 from explorer.ui.learn.scenes import SCENES
@@ -64,7 +64,9 @@ def test_a_step_has_its_facts_and_a_real_question_wherever_its_sliders_stand(on,
     for moved in positions(lesson, number):
         facts = on(lesson, number, (4, 2, 1), 3 * (step.scene == "forest"), **moved)
         for text in (step.text, step.attempt, step.ask, step.hint, step.why):
-            assert not set("{}[]") & set(filled(text, lambda name, f=facts: f.all_of(name)[0]))
+            assert not set("{}[]") & set(
+                fill_template(text, lambda name, f=facts: f.all_of(name)[0])
+            )
         quiz = quiz_of(facts)
         assert quiz.right
         assert set(quiz.right) < set(quiz.choices)

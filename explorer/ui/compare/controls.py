@@ -14,7 +14,7 @@ from explorer.ui.session import current, exercise, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import CompareView, Exercise
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.messages import escape_markdown, show_notices
 from explorer.ui.widgets.settings import number_widget
 
 EITHER_OR = [name for name in compare.COMPARABLE if SETTINGS[name].type not in (int, float)]
@@ -81,7 +81,7 @@ def offer_a_difference(pair: Comparison) -> None:
         return
     sample = f"{SAMPLES[offer.dataset].title} at depth {offer.max_depth}"
     st.button(
-        literal(f"See Gini and entropy differ: {sample}"),
+        escape_markdown(f"See Gini and entropy differ: {sample}"),
         type="primary" if depth is None else "secondary",
         on_click=_open,
         args=(offer,),

@@ -16,7 +16,7 @@ from explorer.ui.session import state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import Selection
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.progress import remember_with_progress
 
 LISTED_DIVERGENCES = 30
@@ -91,6 +91,6 @@ def difference_view(pair: Comparison) -> None:
             lambda report: compare.cross_validated(pair, report),
         )
     except ExplorerError as error:
-        st.caption(literal(str(error)))
+        st.caption(escape_markdown(str(error)))
     else:
         html_view(summary.difference_panel(pair, difference), "difference")

@@ -15,7 +15,7 @@ from explorer.ui.components.echo import mount_echoing
 from explorer.ui.data import choices
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 PAGE = 25
 SEARCH_FROM = 12
@@ -114,7 +114,7 @@ def _close() -> None:
 @st.dialog("Put the levels in order", width="medium", on_dismiss=_close)
 def _order_dialog(column: Column) -> None:
     st.markdown(
-        f"Pick the levels of {literal(quoted(column.name))} from lowest to highest. The tree will "
+        f"Pick the levels of {escape_markdown(quoted(column.name))} from lowest to highest. The tree will "
         "then keep neighbours together, as it does with numbers."
     )
     # The buttons stand beside the list, whose menu would cover them if they stood below it.

@@ -12,7 +12,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.current import TEST_FILE
 from explorer.ui.session.options import SecondSource
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import outline_of
 from explorer.ui.widgets.uploads import upload_box
 
@@ -78,7 +78,9 @@ def _file_controls() -> None:
     upload_box("File of test rows", "second_file", _take_file)
     if (file := current.upload(TEST_FILE)) is None:
         return
-    st.caption(literal(f"Testing on {file.name}. Every row of the first table trains the tree."))
+    st.caption(
+        escape_markdown(f"Testing on {file.name}. Every row of the first table trains the tree.")
+    )
     st.button(
         "Remove the test file", type="tertiary", icon=":material/delete:", on_click=_drop_file
     )

@@ -13,7 +13,7 @@ from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.exercise import hides
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import PUT_BACK
 
 Remedy = tuple[str, Callable[[], None]]
@@ -159,10 +159,12 @@ def _notice(notice: Notice, key: str, dismissible: bool = False, links: bool = T
         horizontal=True, vertical_alignment="center", gap="xsmall", key=f"{tone}_{key}"
     ):
         icon = ":material/warning:" if notice.warning else ":material/info:"
-        st.markdown(f"{icon} {literal(notice.text)}", width="stretch")
+        st.markdown(f"{icon} {escape_markdown(notice.text)}", width="stretch")
         offered = remedies(notice)
         for place, (label, apply) in enumerate(offered):
-            st.button(literal(label), key=f"remedy_{key}_{place}", on_click=apply, size="small")
+            st.button(
+                escape_markdown(label), key=f"remedy_{key}_{place}", on_click=apply, size="small"
+            )
         if links and not offered and notice.topic in ON_THE_DATA_PAGE:
             st.page_link(DATA_PAGE, label=ON_THE_DATA_PAGE[notice.topic])
         if dismissible:

@@ -9,7 +9,7 @@ from explorer.tables.table import Table
 from explorer.ui.data import choices
 from explorer.ui.session import current, state
 from explorer.ui.session.current import PASTED
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import ReadingForm
 
 READING_FORM = ReadingForm(Settings, choices.reread)
@@ -41,7 +41,7 @@ def corrections() -> None:
         st.caption(f"Your changes to columns:{'' if undoing else ' none'}", width="content")
         for place, (what, remove) in enumerate(undoing):
             st.button(
-                literal(what),
+                escape_markdown(what),
                 key=f"correction_{place}",
                 icon=":material/close:",
                 help="Remove this choice",

@@ -21,7 +21,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.current import PASTED, UPLOAD
 from explorer.ui.session.options import Source
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.uploads import upload_box
 
 SIZES = (20, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000)
@@ -46,7 +46,7 @@ def source_controls() -> None:
         options=list(titles),
         format_func=titles.get,
         on_change=_choose,
-        help=sample and literal(sample.teaches),
+        help=sample and escape_markdown(sample.teaches),
     )
     upload_box("Or your own table (CSV, Excel…)", "file", _take_upload)
     with st.container(horizontal=True, wrap=False, key="other_sources", gap="xsmall"):
@@ -162,7 +162,7 @@ def _paste_button() -> None:
                 )
                 st.form_submit_button("Use this table", type="primary", on_click=_take_paste)
                 if problem := st.session_state.pop("paste problem", None):
-                    st.error(literal(problem))
+                    st.error(escape_markdown(problem))
 
 
 def _take_paste() -> None:

@@ -16,7 +16,7 @@ from explorer.ui.data.columns import columns_view, preview_rows
 from explorer.ui.data.notices import notice_list
 from explorer.ui.data.reading import corrections, reading_controls
 from explorer.ui.session import current, state
-from explorer.ui.widgets.messages import literal, plain_errors
+from explorer.ui.widgets.messages import escape_markdown, plain_errors
 
 
 def data_view(with_error: bool = True) -> None:
@@ -84,4 +84,4 @@ def _summary(table: Table) -> None:
     if sample := SAMPLES.get(state.settings().dataset):
         name = sample.title
         about = f"{sample.teaches} Source: {sample.source}. Licence: {sample.licence}."
-    st.markdown(f"{literal(name)} has **{size}**. {literal(about)}")
+    st.markdown(f"{escape_markdown(name)} has **{size}**. {escape_markdown(about)}")

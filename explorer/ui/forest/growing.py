@@ -19,7 +19,7 @@ from explorer.text import counted
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.options import MOST_TREES, ForestView
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.progress import progress
 
 TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, MOST_TREES)
@@ -53,7 +53,9 @@ def forest_controls(run: Run) -> None:
         if (limits := limits_in_force(run.settings)) and not exercise.hides_a_limit():
             st.button(
                 "Grow the trees fully",
-                help=literal(f"Each tree has {choices_text(limits)}. Forests like deep trees."),
+                help=escape_markdown(
+                    f"Each tree has {choices_text(limits)}. Forests like deep trees."
+                ),
                 on_click=state.change,
                 kwargs=NO_LIMITS,
             )

@@ -51,7 +51,7 @@ class Lesson:
     steps: tuple[Step, ...]
 
 
-def filled(text: str, fact: Callable[[str], str]) -> str:
+def fill_template(text: str, fact: Callable[[str], str]) -> str:
     """A step's text with its terms in bold and its facts in place."""
     marked = _TERM.sub(lambda found: f"**{found[1] or found[2]}**", text)
     return _FACT.sub(lambda found: fact(found[1]), marked)

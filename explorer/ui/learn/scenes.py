@@ -39,7 +39,7 @@ from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import arithmetic_view, trial_view
 from explorer.ui.tune.views import depth_view, pruning_view
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import TREE
 from explorer.ui.widgets.settings import number_widget
 
@@ -148,7 +148,7 @@ def _build(facts: Facts) -> None:
             building.force_button(at)
             undo_button("undo", keep=1)
         if at.problem:
-            st.warning(literal(at.problem))
+            st.warning(escape_markdown(at.problem))
 
 
 def _growth(facts: Facts) -> None:
@@ -162,7 +162,7 @@ def _two_trees(facts: Facts, height: int = 400) -> Comparison:
     sides = zip(st.columns(2), runs, summary.names_of(pair), divergences, strict=True)
     for side, (column, run, name, marked) in enumerate(sides):
         with column.container(gap="xxsmall"):
-            st.markdown(f"**{literal(name)}**")
+            st.markdown(f"**{escape_markdown(name)}**")
             tree_view(run, f"tree_{side}", marked=marked, height=height)
     return pair
 

@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 
 from explorer.text import counted
-from explorer.ui.learn.catalogue import LESSONS, filled
+from explorer.ui.learn.catalogue import LESSONS, fill_template
 from explorer.ui.learn.facts import Facts
 from explorer.ui.learn.place import go_to, neighbour
 from explorer.ui.learn.quiz import quiz_of
 from explorer.ui.session.options import LessonPosition
 from explorer.ui.widgets.glossary import GLOSSARY, defined
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 SOLVED = "lessons solved"
 ROOM_IN_A_LINE = 28
@@ -92,7 +92,7 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
         quiz.choices,
         index=None,
         key="lesson_answer",
-        format_func=literal,
+        format_func=escape_markdown,
         horizontal=sum(map(len, quiz.choices)) <= ROOM_IN_A_LINE,
     )
     if chosen in quiz.right:
@@ -103,4 +103,4 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
 
 
 def _markdown(text: str, facts: Facts) -> str:
-    return filled(text, lambda name: literal(facts.all_of(name)[0]))
+    return fill_template(text, lambda name: escape_markdown(facts.all_of(name)[0]))

@@ -11,7 +11,7 @@ from explorer.ui.compare.views import difference_view, divergence_view, node_in
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import axis_controls
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -28,7 +28,7 @@ for side, column, run, name, marked in zip(
     "ab", st.columns(2), runs, names, divergences, strict=True
 ):
     with column.container(gap="xxsmall"):
-        st.markdown(f"**{literal(name)}**")
+        st.markdown(f"**{escape_markdown(name)}**")
         tree_view(
             run,
             f"tree_{side}",
@@ -56,7 +56,7 @@ figures = remember(
 )
 for side, column, figure, name in zip("ab", st.columns(2), figures, names, strict=True):
     with column.container(gap="xxsmall"):
-        st.markdown(f"**{literal(name)}**")
+        st.markdown(f"**{escape_markdown(name)}**")
         plot_view(figure, f"regions_{side}", height=320)
 
 with st.container(gap="xsmall"):

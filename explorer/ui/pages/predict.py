@@ -13,7 +13,7 @@ from explorer.ui.predict.rules import rules
 from explorer.ui.predict.tabs import predict_tab
 from explorer.ui.session import current
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -30,7 +30,7 @@ if run:
         html_view(scores.headline(run), "headline")
 else:
     about = f'Predicting "{model.target.name}" with your model file.'
-    summary.info(literal(f"{about} The sidebar does not change it."))
+    summary.info(escape_markdown(f"{about} The sidebar does not change it."))
 classifying = run is not None and model.task == "classification"
 if classifying:
     with switch:

@@ -20,7 +20,7 @@ from explorer.ui.splits.views import (
     unit_control,
 )
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import axis_controls
 
 hidden = building.begin_exercise()
@@ -76,7 +76,7 @@ else:
             question_controls(at)
             building.force_button(at)
         if at.problem:
-            st.warning(literal(at.problem))
+            st.warning(escape_markdown(at.problem))
         if mode == "build":
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)

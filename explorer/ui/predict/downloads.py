@@ -11,7 +11,7 @@ from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE, Format
 from explorer.exports.snippet import to_snippet
 from explorer.run import Run
 from explorer.tables.samples import needs_no_file
-from explorer.ui.widgets.messages import literal, plain_errors
+from explorer.ui.widgets.messages import escape_markdown, plain_errors
 
 GROUPS = {
     "To show": ("html", "png", "svg"),
@@ -35,7 +35,9 @@ def downloads(model: Model, run: Run | None) -> None:
         st.code(to_snippet(run, from_sample), wrap_lines=True)
         if not from_sample:
             st.caption(
-                literal(f'This reads your table from a file named "{run.dataset.table.name}".')
+                escape_markdown(
+                    f'This reads your table from a file named "{run.dataset.table.name}".'
+                )
             )
 
 

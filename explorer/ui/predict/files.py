@@ -8,7 +8,7 @@ import streamlit as st
 from explorer.cart.model import Model
 from explorer.exports.model_reader import from_json
 from explorer.ui.session.current import drop_upload, hold_upload, upload
-from explorer.ui.widgets.messages import literal, plain_errors
+from explorer.ui.widgets.messages import escape_markdown, plain_errors
 from explorer.ui.widgets.uploads import upload_box
 
 MODEL, NEW_ROWS = "model_file", "new_rows"
@@ -26,7 +26,7 @@ def file_picker(
 
     if file := upload(slot):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":material/description: {literal(file.name)}", width="content")
+            st.markdown(f":material/description: {escape_markdown(file.name)}", width="content")
             st.button(away_label, on_click=partial(drop_upload, slot))
     else:
         upload_box(label, f"{slot}_box", take)

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.schema import UNSEEN, Column
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 EPOCH = datetime(1970, 1, 1)
 BLANK = "Missing"
@@ -18,7 +18,7 @@ def feature_control(
     column: Column, value: float, spread: float, on_change: Callable[[float], None]
 ) -> None:
     """Draw the input that suits a column's kind. `spread` sets a number's step."""
-    key, label = f"feature.{column.kind}.{column.name}", literal(column.name)
+    key, label = f"feature.{column.kind}.{column.name}", escape_markdown(column.name)
     st.session_state[key] = _shown(column, value)
     common: dict[str, Any] = {
         "key": key,

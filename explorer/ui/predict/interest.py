@@ -12,7 +12,7 @@ from explorer.ui.components import plot_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 LEAST_COST = 1e-6
 
@@ -42,7 +42,7 @@ def class_of_interest(run: Run) -> None:
             )
         else:
             _cutoff_controls(run, *rest)
-            st.markdown(literal(outcome_sentence(run)))
+            st.markdown(escape_markdown(outcome_sentence(run)))
             _curves(run)
     tree_view(
         run, "predict_tree", selected=current.selected_node(run), on_select=state.select, height=400

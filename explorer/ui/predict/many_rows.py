@@ -23,7 +23,7 @@ from explorer.ui.predict.files import NEW_ROWS, file_picker
 from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload
 from explorer.ui.session.options import NewFile
-from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.messages import escape_markdown, show_notices
 from explorer.ui.widgets.reading_form import PUT_BACK, ReadingForm
 from explorer.ui.widgets.row_download import row_download
 
@@ -35,7 +35,9 @@ def many_rows(model: Model) -> None:
     if file is None:
         names = [model.features[feature].name for feature in asked_features(model.tree)]
         needs = f"The file needs {listed(names, 20)}, in any order. " if names else ""
-        st.caption(literal(f"{needs}Its rows come back with prediction, probabilities and rule."))
+        st.caption(
+            escape_markdown(f"{needs}Its rows come back with prediction, probabilities and rule.")
+        )
         return
     with st.expander("How the file is read", key="new_reading", on_change="rerun") as section:
         if section.open:

@@ -19,7 +19,7 @@ from explorer.ui.components import html_view, tree_view
 from explorer.ui.predict.form import feature_control
 from explorer.ui.session import current
 from explorer.ui.session.cache import remember
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.row_picker import row_picker
 
 FIRST_CONTROLS = 7
@@ -96,7 +96,7 @@ def _starting_row(run: Run, changed: bool) -> None:
     )
     if chosen is not None:
         actual = cell(data.target, float(data.y[chosen]))
-        st.caption(literal(f"{'Before your changes' if changed else 'Actual'}: {actual}"))
+        st.caption(escape_markdown(f"{'Before your changes' if changed else 'Actual'}: {actual}"))
 
 
 def _controls(model: Model, form: _Form, row: Floats, spreads: Floats) -> None:

@@ -11,7 +11,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, building_blind, hidden_details, in_exercise
 from explorer.ui.session.options import Exercise, SplitsView
 from explorer.ui.widgets.focus import focus_of
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import TREE
 
 BELOW_BANNER = f"calc({FULL_HEIGHT} - 50px)"
@@ -55,7 +55,7 @@ def exercise_banner() -> None:
     elif exercise.hide_details:
         usual = "Some details of the tree are hidden."
     with st.container(horizontal=True, vertical_alignment="center", key="exercise_banner"):
-        prompt = literal(exercise.prompt[:LONGEST_PROMPT] or usual)
+        prompt = escape_markdown(exercise.prompt[:LONGEST_PROMPT] or usual)
         st.markdown(f"**Exercise.** {prompt}", width="stretch")
         st.button("End the exercise", key="end_exercise", type="tertiary", on_click=_end)
 

@@ -7,7 +7,7 @@ from explorer.number_format import rounded
 from explorer.problem.dataset import Dataset
 from explorer.settings import SETTINGS, Option, settings_at
 from explorer.ui.session import current, state
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.settings import FOLDED
 
 
@@ -21,7 +21,7 @@ def in_force_buttons(data: Dataset | None, limits_shown: bool) -> None:
         for name, label in labels.items():
             undone = (name, "cutoff") if name == "positive_class" else (name,)
             st.button(
-                literal(label),
+                escape_markdown(label),
                 key=f"in_force_{name}",
                 icon=":material/close:",
                 icon_position="right",

@@ -8,7 +8,7 @@ from explorer.explain.edits import edit_text
 from explorer.schema import ExplorerError
 from explorer.settings import Edit
 from explorer.ui.session import current, state
-from explorer.ui.widgets.messages import literal, show_notices
+from explorer.ui.widgets.messages import escape_markdown, show_notices
 
 
 def add_edit(edit: Edit) -> None:
@@ -25,7 +25,7 @@ def undo_button(key: str, keep: int = 0, **look: str) -> None:
         "Undo",
         key=key,
         icon=":material/undo:",
-        help=literal(f"Undo: {edit_text(edits[-1])}") if len(edits) > keep else None,
+        help=escape_markdown(f"Undo: {edit_text(edits[-1])}") if len(edits) > keep else None,
         disabled=len(edits) <= keep,
         on_click=lambda: state.change(edits=state.settings().edits[:-1]),
         **look,  # type: ignore[arg-type]
@@ -44,7 +44,7 @@ def edited_banner() -> None:
             row = {"horizontal": True, "vertical_alignment": "center", "key": "edited"}
             with st.container(**row):  # type: ignore[arg-type]
                 said = notices[0].text if not notices[0].warning else "This link has edits."
-                st.markdown(f":material/edit: **{literal(said)}**", width="stretch")
+                st.markdown(f":material/edit: **{escape_markdown(said)}**", width="stretch")
                 undo_button("undo_anywhere", type="tertiary")
                 reset = {"on_click": state.change, "kwargs": {"edits": ()}}
                 st.button("Back to CART's tree", type="tertiary", **reset)  # type: ignore[arg-type]

@@ -15,7 +15,7 @@ from explorer.ui.components.splits import handle_view
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits.node import NodeSurvey, try_edit
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 MODES = {"why": "Why this split", "grow": "Watch it grow", "build": "Build it yourself"}
 SHOWN_CANDIDATES = 500
@@ -33,7 +33,9 @@ def ranking_view(at: NodeSurvey) -> None:
 def trial_view(at: NodeSurvey) -> None:
     """Plot the feature on trial, with the handle that moves its threshold."""
     if at.trial is None:
-        st.info(literal(f"Every row here has the same {at.name}, so it cannot divide them."))
+        st.info(
+            escape_markdown(f"Every row here has the same {at.name}, so it cannot divide them.")
+        )
         return
     line, best = at.trial.line, at.ranking.best_gain if at.ranking else 0.0
     handle_view(
@@ -73,7 +75,9 @@ def candidates_view(at: NodeSurvey) -> None:
     most = download_limit(node_rows)
     holds = f"Each feature's best {most:,} candidates" if most else "Every candidate at this node"
     with st.container(horizontal=True, vertical_alignment="center"):
-        listed = st.toggle(literal(f"List the candidates for {at.name}"), key="list_candidates")
+        listed = st.toggle(
+            escape_markdown(f"List the candidates for {at.name}"), key="list_candidates"
+        )
         st.download_button(
             f"{holds} (CSV)",
             lambda: to_csv(candidate_table(node_rows, unit=unit, most=most), for_excel=True),

@@ -12,7 +12,7 @@ from explorer.figures.tune.curves import BEST, SIMPLEST
 from explorer.schema import CRITERIA, criteria_for
 from explorer.settings import NO_LIMITS, Settings
 from explorer.ui.session import state
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 
 def applicable(choices: dict[str, Any]) -> dict[str, Any]:
@@ -45,6 +45,6 @@ def other_limits(
     """Name the limits that the search did not vary, with a button that lifts them."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if limits := tune.limits_in_force(settings, besides=list(found.axes)):
-            st.markdown(literal(f"{start} {choices_text(limits)}."), width="content")
+            st.markdown(escape_markdown(f"{start} {choices_text(limits)}."), width="content")
             lifted = {name: NO_LIMITS[name] for name in limits}
             st.button(action, on_click=state.change, kwargs=lifted)

@@ -17,7 +17,7 @@ from explorer.ui.session import state
 from explorer.ui.session.options import TuneView
 from explorer.ui.tune.choosing import applicable
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.progress import remember_with_progress
 
 FOUND = "tune.found"
@@ -78,7 +78,7 @@ def finding(validation: Validation) -> None:
     """Say what the last search chose, while that is in use; or else what one would do."""
     settings, checked, text = st.session_state.get(FOUND, (None, None, ""))
     if (settings, checked) == (state.settings(), validation):
-        st.markdown(f":green[:material/check_circle:] {literal(text)}")
+        st.markdown(f":green[:material/check_circle:] {escape_markdown(text)}")
     else:
         st.caption(
             "Tries every cell of the heat map, and uses the simplest tree whose score "

@@ -14,7 +14,7 @@ _INERT = re.compile(
 )
 
 
-def literal(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Markdown that shows `text` as typed: for labels, options, captions, help and messages.
 
     Backslashes do not stop emoji, links or arrows, but a code span does. widgets.css makes one
@@ -29,7 +29,7 @@ def literal(text: str) -> str:
 
 def show_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        (st.warning if notice.warning else st.info)(literal(notice.text))
+        (st.warning if notice.warning else st.info)(escape_markdown(notice.text))
 
 
 @contextmanager
@@ -38,4 +38,4 @@ def plain_errors() -> Iterator[None]:
     try:
         yield
     except ExplorerError as error:
-        st.error(literal(str(error)), icon=":material/error:")
+        st.error(escape_markdown(str(error)), icon=":material/error:")

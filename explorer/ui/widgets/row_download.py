@@ -8,7 +8,7 @@ import streamlit as st
 from explorer.exports import excel
 from explorer.exports.spreadsheet import csv_bytes, guard_notices, to_csv
 from explorer.ui.session.cache import remember
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 MAX_CSV_BYTES = 400 * 2**20
 """A download is held whole in the server's memory."""
@@ -39,7 +39,7 @@ def row_download(
                 icon=":material/download:",
             )
     if remarks := " ".join(filter(None, [no_excel, no_csv or guarded])):
-        st.caption(literal(remarks))
+        st.caption(escape_markdown(remarks))
 
 
 def _caveats(frame: pd.DataFrame) -> tuple[str, str, str]:

@@ -7,7 +7,7 @@ from streamlit.typing import UploadedFile
 
 from explorer.schema import ExplorerError
 from explorer.ui import compat
-from explorer.ui.widgets.messages import literal
+from explorer.ui.widgets.messages import escape_markdown
 
 
 def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None:
@@ -35,4 +35,4 @@ def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None
     with st.container(key=key, gap="xsmall"):
         st.file_uploader(label, key=box_key, on_change=receive)
         if problem := session.pop(problem_key, None):
-            st.error(literal(problem))
+            st.error(escape_markdown(problem))
