@@ -113,8 +113,9 @@ def _close() -> None:
 
 @st.dialog("Put the levels in order", width="medium", on_dismiss=_close)
 def _order_dialog(column: Column) -> None:
+    name = escape_markdown(quoted(column.name))
     st.markdown(
-        f"Pick the levels of {escape_markdown(quoted(column.name))} from lowest to highest. The tree will "
+        f"Pick the levels of {name} from lowest to highest. The tree will "
         "then keep neighbours together, as it does with numbers."
     )
     # The buttons stand beside the list, whose menu would cover them if they stood below it.
@@ -129,7 +130,7 @@ def _order_dialog(column: Column) -> None:
         wrap=True,
     )
     left = len(column.levels) - len(levels)
-    chosen = any(name == column.name for name, _ in state.settings().orders)
+    chosen = column.name in dict(state.settings().orders)
     with buttons:
         apply = st.button("Use this order", key="use_order", type="primary", disabled=left > 0)
         remove = chosen and st.button("No order", key="no_order")

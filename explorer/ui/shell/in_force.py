@@ -12,7 +12,7 @@ from explorer.ui.widgets.settings import FOLDED
 
 
 def in_force_buttons(data: Dataset | None, limits_shown: bool) -> None:
-    """A button for each, which names it and takes it off."""
+    """Draw a button for each such setting, which names it and takes it off."""
     shown = settings_at("answer") if limits_shown else [*FOLDED, *settings_at("answer")]
     labels = {setting.name: _label(setting) for setting in shown if _in_force(setting, data)}
     if not labels:

@@ -81,7 +81,10 @@ def try_edit(edit: Edit | None) -> None:
 
 
 def _ranked(run: Run, node: int, node_rows: NodeRows) -> tuple[Ranking, dict[int, str]]:
-    """Kept by the way to the node, which most moves of a slider leave as it is."""
+    """A node's ranking and small curves, cached by the splits that lead to it.
+
+    Most moves of a slider leave those splits as they are.
+    """
 
     def make() -> tuple[Ranking, dict[int, str]]:
         ranking = rank(node_rows)

@@ -38,6 +38,6 @@ def progress(doing: str) -> Iterator[Progress]:
 def remember_with_progress(
     owner: object, key: Hashable, doing: str, work: Callable[[Progress], Value]
 ) -> Value:
-    """`remember`, with a progress bar while the value is being made."""
+    """Return a cached value as `remember` does, with a progress bar while it is being made."""
     with progress(doing) as report:
         return remember(owner, key, lambda: work(report))
