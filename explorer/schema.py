@@ -24,7 +24,7 @@ class CriterionInfo:
 
     task: Task
     code: int
-    """How the kernels know it. Compiled code is cached with these, so never renumber one."""
+    """How the kernels know it."""
     label: str
     """As it is written within a sentence."""
     short: str

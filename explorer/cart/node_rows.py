@@ -68,7 +68,7 @@ class NodeRows:
     def unlimited(self) -> "NodeRows":
         return replace(self, limits=Limits())
 
-    def allows(self, rows_yes: Ints, weight_yes: Floats) -> Bools:
+    def allows(self, rows_yes: Ints, weight_yes: Floats | Ints) -> Bools:
         """Which splits leave enough on both sides for a leaf, given what answers yes to each."""
         total = self.weights_or_ones.sum()
         least_weight = self.limits.min_weight_fraction_leaf * total * SAME_WEIGHT

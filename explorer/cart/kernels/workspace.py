@@ -17,9 +17,11 @@ from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.kernels.jit import Records
+from explorer.schema import CRITERIA
 
 ROWS, WEIGHT, FIRST, ABSOLUTE = range(4)
-GINI, ENTROPY, SQUARED_ERROR = range(3)
+GINI, ENTROPY = CRITERIA["gini"].code, CRITERIA["entropy"].code
+SQUARED_ERROR = CRITERIA["squared_error"].code
 MISSING_RIGHT, MISSING_LEFT = range(2)
 
 MIN_BLOCK, MAX_BLOCK = 16, 255
