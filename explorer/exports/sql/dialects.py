@@ -104,14 +104,14 @@ def identifier(name: str) -> str:
     return exp.to_identifier(_storable(name), quoted=True).sql()
 
 
-def literal(text: str) -> str:
+def string_literal(text: str) -> str:
     """A text as a string literal of standard SQL."""
     return exp.Literal.string(_storable(text)).sql()
 
 
-def among(text: str, choices: Iterable[str], negated: bool = False) -> str:
+def in_list(text: str, choices: Iterable[str], negated: bool = False) -> str:
     """A test of whether the expression `text` is one of `choices`."""
-    first, *others = map(literal, dict.fromkeys(choices))
+    first, *others = map(string_literal, dict.fromkeys(choices))
     if not others:
         return f"{text} {'<>' if negated else '='} {first}"
     return f"{text} {'NOT IN' if negated else 'IN'} ({', '.join([first, *others])})"

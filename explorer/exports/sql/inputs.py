@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from explorer.exports.loaded_forms import loaded_forms
-from explorer.exports.sql.dialects import Dialect, among, identifier, literal
+from explorer.exports.sql.dialects import Dialect, identifier, in_list, string_literal
 from explorer.schema import Column
 from explorer.tables.cells.date_layouts import FIELDS
 from explorer.tables.cells.dates import MONTHS
@@ -76,14 +76,14 @@ class Input:
         for text, meaning in self.column.writing.cells:
             if text.strip(" ") != meaning or self.column.kind == "number":
                 texts[meaning] += _stored_forms(text)
-        return [(among(self.text, forms), self._constant(key)) for key, forms in texts.items()]
+        return [(in_list(self.text, forms), self._constant(key)) for key, forms in texts.items()]
 
     def _constant(self, meaning: str | None) -> str:
         if meaning is None:
             return "NULL"
         if self.column.kind in ("number", "date"):
             return number(self.dialect, float(meaning))
-        return literal(meaning)
+        return string_literal(meaning)
 
 
 def number(dialect: Dialect, value: float) -> str:
@@ -106,11 +106,11 @@ def read_number(source: Input, as_text: bool = False) -> None:
         if dialect.lenient:
             source.unreadable.append(f"{cell} <> CAST({cell} AS DOUBLE)")
         if dialect.name not in ("sqlite", "mysql", "tsql"):
-            source.unreadable.append(among(f"CAST({cell} AS TEXT)", _AS_STORED["nan"]))
+            source.unreadable.append(in_list(f"CAST({cell} AS TEXT)", _AS_STORED["nan"]))
         return
     text = source.text
     for old, new in writing.replacements:
-        text = f"REPLACE({text}, {literal(old)}, {literal(new)})"
+        text = f"REPLACE({text}, {string_literal(old)}, {string_literal(new)})"
     if writing.replacements:
         cell = text = source.add("text", text)
     # The cell itself where possible: through text, SQLite keeps only 15 digits of a number.
@@ -124,7 +124,7 @@ def read_number(source: Input, as_text: bool = False) -> None:
         ]
     source.unreadable += filter(None, [*tests, _doubtful_mark(source)])
     if odd := [form for text, _ in writing.cells for form in _stored_forms(text)]:
-        source.excused = among(source.text, odd)
+        source.excused = in_list(source.text, odd)
 
 
 def _doubtful_mark(source: Input) -> str:
@@ -136,7 +136,7 @@ def _doubtful_mark(source: Input) -> str:
         return f"{text} LIKE '%.___'" if comma else ""
     for old, _ in replacements:
         if old not in (group, mark):
-            text = f"REPLACE({text}, {literal(old)}, '')"
+            text = f"REPLACE({text}, {string_literal(old)}, '')"
     bare = source.add("digits", f"{text} || '{mark}'")
     misplaced = f"{bare} LIKE '%{mark}%{group}%' OR {bare} LIKE '0{group}%'"
     return f"({bare} LIKE '%{group}%' AND {bare} NOT LIKE '%{group}___{mark}%' OR {misplaced})"
@@ -157,7 +157,7 @@ def read_date(source: Input) -> None:
     if writing.layouts:
         cell, branches = source.add("text", cell, branches), []
     for layout in writing.layouts:
-        pattern = literal(re.sub(f"[{FIELDS}]", "_", layout))
+        pattern = string_literal(re.sub(f"[{FIELDS}]", "_", layout))
         branches.append((f"{cell} LIKE {pattern}", _iso_text(cell, layout)))
     iso = f"REPLACE(REPLACE({cell}, 'UTC', 'Z'), 'GMT', 'Z')" if writing.zoned else cell
     iso = source.value = source.add("date", f"REPLACE({iso}, 'T', ' ')", branches)
@@ -258,5 +258,5 @@ def read_category(source: Input, asked: Collection[str], missing_matters: bool) 
         folded = f"LOWER({source.dialect.stripped('R', f'TRIM({source.value})', '.')})"
         folded = f"REPLACE({folded}, '  ', ' ')" if any(" " in key for key in keys) else folded
         source.unreadable.append(
-            f"{among(folded, sorted(keys))} AND {among(source.value, known, negated=True)}"
+            f"{in_list(folded, sorted(keys))} AND {in_list(source.value, known, negated=True)}"
         )

@@ -13,7 +13,7 @@ from explorer.explain.rules import Constraint, Interval, Levels, asked_features,
 from explorer.exports.branches import branches, check_sql_names, last_moment, nesting
 from explorer.exports.formats import DIALECTS, PORTABLE
 from explorer.exports.predictions import free_name
-from explorer.exports.sql.dialects import Dialect, among, literal
+from explorer.exports.sql.dialects import Dialect, in_list, string_literal
 from explorer.exports.sql.inputs import Case, Input, number, read_category, read_date, read_number
 from explorer.text import listed
 
@@ -122,7 +122,9 @@ class _Query:
         transpile = partial(self.transpile, qualified=False)
         for source in checked:
             cell = source.cell if self.dialect.joins_any_type else source.text
-            message = transpile(literal(f"Cannot read {source.column.name}: ") + f" || {cell}")
+            message = transpile(
+                string_literal(f"Cannot read {source.column.name}: ") + f" || {cell}"
+            )
             parts = list(map(transpile, source.unreadable))
             tests = (" OR " if sum(map(len, parts)) <= _LINE_LETTERS else "\n    OR ").join(parts)
             if source.excused:
@@ -172,7 +174,7 @@ class _Query:
     def _answer(self, leaf: int) -> str:
         value = self.model.answers[leaf]
         if self.model.task == "classification":
-            return self.transpile(literal(self.model.classes[value]))
+            return self.transpile(string_literal(self.model.classes[value]))
         digits = self.dialect.number(value)
         # Decimals would share one scale, and lose digits to it.
         return self.transpile(digits if "e" in digits or "(" in digits else f"{digits}e0")
@@ -194,8 +196,8 @@ def _level_test(source: Input, levels: Levels) -> str:
     if not texts:
         return "1 = 1" if levels.unseen else "1 = 0"
     if levels.missing or levels.unseen:
-        return among(f"COALESCE({source.value}, '{blank}')", texts, negated=levels.unseen)
-    return among(source.value, texts)
+        return in_list(f"COALESCE({source.value}, '{blank}')", texts, negated=levels.unseen)
+    return in_list(source.value, texts)
 
 
 def _interval_test(source: Input, interval: Interval) -> str:

@@ -36,7 +36,7 @@ class Style:
 
 @dataclass(frozen=True)
 class Card:
-    """All text is plain."""
+    """What one node shows. All text is plain."""
 
     title: list[str]
     """The question or the answer, wrapped."""
@@ -49,6 +49,7 @@ class Card:
 
 
 def card(model: Model, node: int, style: Style, scale: Scale | None, folded: bool = False) -> Card:
+    """A node's card. If `folded`, it stands for the node's whole subtree."""
     tree, hidden = model.tree, style.hidden
     leaf = bool(tree.is_leaf[node])
     width = style.leaf_wrap_at if leaf or folded else style.wrap_at
@@ -107,11 +108,13 @@ def key_notes(model: Model, hidden: frozenset[Detail] = frozenset()) -> str:
 
 
 def impurity_name(model: Model) -> str:
+    """What the model's impurity is called beside a number."""
     name = CRITERIA[model.tree.criterion].short
     return f"weighted {name}" if model.is_weighted else name
 
 
 def branch_width(model: Model, child: int) -> float:
+    """The width in pixels of the line to `child`, by its share of the rows."""
     rows = model.tree.n_node_samples
     return round(1 + 13 * float(rows[child] / rows[0]), 1)
 
@@ -136,7 +139,7 @@ def _question_lines(model: Model, node: int, width: int) -> list[str]:
 
 
 def _starred_name(model: Model) -> str:
-    """`impurity_name` is too wide for a card, so `key_notes` explains a star."""
+    """The impurity's name for a card, with a star for weights that `key_notes` explains."""
     name = CRITERIA[model.tree.criterion].short
     return f"{name}*" if model.is_weighted else name
 
