@@ -48,8 +48,7 @@ def predictions(
         answers = pd.Categorical.from_codes(answers, pd.Index(model.classes))
     columns = {"prediction": answers} | (_details(model, rows, leaves) if details else {})
     if line_numbers:
-        lines = rows.table.lines
-        columns["line in file"] = lines if len(lines) else np.arange(len(leaves)) + 1
+        columns["line in file"] = rows.table.lines_of(np.arange(len(leaves)))
 
     taken = {name.casefold() for name in rows.text.columns}
     names = {name: free_name(name, taken) for name in columns}

@@ -8,6 +8,7 @@ from explorer.problem.roles import FREE_TEXT, IDENTIFIER, unusable
 from explorer.run import Run
 from explorer.tables.table import Table
 
+LINE = "Line in file"
 LISTED_IDS = 2
 MOST_ROWS = 500
 MOST_COLUMNS = 60
@@ -26,27 +27,23 @@ def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
     names = list(dict.fromkeys([*ids, *used, *table.frame.columns]))
     if not whole:
         rows, names = rows[:MOST_ROWS], names[:MOST_COLUMNS]
-    frame = as_read(table.frame, data.rows[rows], names)
+    frame = as_read(table, data.rows[rows], names)
     predicted = run.predicted[rows]
     if data.task == "classification":
         predicted = np.array(run.model.classes, dtype=object)[predicted]
     _insert(frame, len(ids), "Used for", np.where(in_sorted(rows, run.test), "test", "training"))
     _insert(frame, len(ids) + 2, "Predicted", predicted)
-    return with_file_lines(frame, table, data.rows[rows])
+    if whole:  # A download has no index.
+        _insert(frame, 0, LINE, frame.index.to_numpy())
+    return frame
 
 
-def as_read(frame: pd.DataFrame, rows: Ints, names: list[str]) -> pd.DataFrame:
-    """Part of a table, numbered from 1. It carries no category that it does not show."""
+def as_read(table: Table, rows: Ints, names: list[str]) -> pd.DataFrame:
+    """Part of a table, indexed by its lines. It carries no category that it does not show."""
+    frame = table.frame
     part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
     plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
-    return part.astype(plain).set_axis(pd.Index(rows + 1, name="Row"))
-
-
-def with_file_lines(frame: pd.DataFrame, table: Table, rows: Ints) -> pd.DataFrame:
-    """`frame`, which lists these rows of the table, led by where each is in the file."""
-    if len(table.lines):
-        _insert(frame, 0, "Line in file", table.lines[rows])
-    return frame
+    return part.astype(plain).set_axis(pd.Index(table.lines_of(rows), name=LINE))
 
 
 def _insert(frame: pd.DataFrame, at: int, name: str, values: np.ndarray) -> None:

@@ -38,6 +38,10 @@ class Dataset:
     left_out: tuple[tuple[str, str], ...] = ()
     """Each column that the default choice of features leaves out, and why ("looks like an ID")."""
 
+    def line_name(self, row: int) -> str:
+        """As `Table.line_names`, for a position in the dataset."""
+        return self.table.line_names(self.rows[[row]])[0]
+
 
 def choose_target(table: Table, settings: Settings) -> tuple[Column, Task]:
     """The column to predict, as the table has it, and the task."""

@@ -12,7 +12,7 @@ from explorer.problem.dataset import Dataset
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.read import read_again
-from explorer.tables.table import Table, match_names, no_lines
+from explorer.tables.table import Table, match_names
 from explorer.text import counted, quoted
 
 FEWEST_ROWS = 20
@@ -95,9 +95,8 @@ def with_test_file(table: Table, test: Table, needed: list[Column], target: Colu
         notices=table.notices
         + tuple(replace(n, text=f"In {test.name}: {n.text}") for n in second.notices),
         source=None,
-        lines=np.r_[table.lines, second.lines]
-        if len(table.lines) and len(second.lines)
-        else no_lines(),
+        lines=np.concatenate([t.lines_of(np.arange(len(t.frame))) for t in (table, second)]),
+        test_start=len(first),
     )
 
 

@@ -203,7 +203,7 @@ def _finish(drafts: list[Draft], raw: RawTable, settings: Settings) -> None:
         "day-first" if continental else "month-first",
     )
     for found in drafts:
-        found.finish(decimal, date_order, raw.reading.format)
+        found.finish(decimal, date_order, raw.reading.format, raw.lines)
 
 
 def _table(drafts: list[Draft], raw: RawTable, name: str) -> Table:

@@ -43,6 +43,8 @@ class Reading:
     sheets: tuple[str, ...] = ()
     dropped: tuple[tuple[str, int], ...] = ()
     """Each kind of line that is not data, such as "blank line", and how many there were."""
+    places: tuple[int, ...] = ()
+    """Where each column is among the file's, counting from 0: empty ones are left out."""
 
     def __str__(self) -> str:
         parts = ["Made in memory" if self.format == "memory" else self.format.capitalize()]
@@ -72,6 +74,20 @@ class Table:
     """The file and how it was read, so that it can be read again by another table's schema."""
     lines: Ints = field(default_factory=no_lines, repr=False)
     """Each row's line in its file or sheet, counting from 1. Empty if the format has no lines."""
+    test_start: int | None = None
+    """The first row that came from a test file, where the lines start again."""
+
+    def lines_of(self, rows: Ints) -> Ints:
+        """The numbers by which the user knows these rows. A format with no lines counts rows."""
+        return self.lines[rows] if len(self.lines) else rows + 1
+
+    def line_names(self, rows: Ints) -> list[str]:
+        """What follows the word "line" for each row, such as "7" or "7 of the test file"."""
+        start = self.test_start or len(self.frame)
+        return [
+            f"{line:,} of the test file" if row >= start else f"{line:,}"
+            for row, line in zip(rows.tolist(), self.lines_of(rows).tolist(), strict=True)
+        ]
 
     def column(self, name: str) -> Column:
         """The column of that name. Case and spacing may differ where that leaves no doubt."""

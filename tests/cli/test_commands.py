@@ -195,8 +195,8 @@ def test_a_rule_beside_each_row_counts_a_long_list_of_categories(cli):
 
 
 def test_the_report_plots_rows_only_with_the_flag(cli, shop):
-    assert "Row %{customdata" not in cli("fit", shop, "--format", "html").out
-    assert "Row %{customdata" in cli("fit", shop, "--format", "html", "--include-rows").out
+    assert "Line %{customdata" not in cli("fit", shop, "--format", "html").out
+    assert "Line %{customdata" in cli("fit", shop, "--format", "html", "--include-rows").out
     assert "is for the report" in cli("fit", shop, "--include-rows").err
 
 

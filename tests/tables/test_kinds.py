@@ -86,7 +86,7 @@ def test_a_doubtful_mark_with_no_hint_is_named(cell, separator, guess):
 def test_a_stray_among_numbers_is_missing_and_quoted(stray):
     table = read(["1", "2", stray, "4.5"])
     assert values(table) == [1, 2, None, 4.5]
-    assert f'"{stray}" in row 3' in table.notices[0].text
+    assert f'"{stray}" on line 4' in table.notices[0].text
 
 
 def test_another_unit_is_not_taken_for_the_usual_one():

@@ -38,7 +38,7 @@ def test_unseen_categories_and_unreadable_cells_are_counted():
     np.testing.assert_equal(new.X, [[UNSEEN, np.nan], [UNSEEN, np.nan], [np.nan, 4], [1, 5]])
     unseen, strays = (notice.text for notice in new.notices)
     assert "2 cells" in unseen and '"gold"' in unseen
-    assert "2 cells" in strays and '"heavy" in row 1' in strays
+    assert "2 cells" in strays and '"heavy" on line 2' in strays
 
 
 @pytest.mark.parametrize(

@@ -208,7 +208,8 @@ def test_a_wide_table_is_sent_a_page_at_a_time_and_can_be_searched():
     frame = pd.DataFrame(cells).add_prefix("gene ")
     app = go(upload(visit(), "wide.csv", csv(frame)), "data")
     assert len(listed(app)) == 25
-    assert list(app.dataframe[0].value) == ["Line in file", *listed(app)]
+    assert list(app.dataframe[0].value) == list(listed(app))
+    assert app.dataframe[0].value.index.name == "Line in file"
     app = again(app.text_input(key="find_column").set_value("GENE 123"))
     assert list(listed(app)) == ["gene 123", *(f"gene 123{n}" for n in range(10))]
     link = url(press(app, "Leave out these 11"))

@@ -86,10 +86,10 @@ def test_a_click_lights_the_path_without_the_server_and_the_panel_follows(page):
 def test_a_click_on_a_point_follows_its_row(page):
     open_app(page, "dataset=purchases&test_size=0")
     page.mouse.move(*place_of(page, 45, 50_000))
-    expect(page.locator(".hovertext")).to_contain_text("Row 2")
+    expect(page.locator(".hovertext")).to_contain_text("Line 3")
     page.mouse.down()
     page.mouse.up()
-    expect(page.locator(".st-key-panel")).to_contain_text("Row 2 ends here")
+    expect(page.locator(".st-key-panel")).to_contain_text("Line 3 ends here")
     assert lit(page) == ["", "L", "LR"]
 
 

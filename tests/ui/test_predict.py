@@ -69,7 +69,7 @@ def test_the_form_predicts_and_takes_a_blank():
 
 def test_the_form_starts_from_a_chosen_row():
     app = visit("predict", dataset="purchases", test_size="0")
-    app.number_input("start_row").set_value(2)
+    app.number_input("start_row").set_value(3)
     assert again(app).number_input("feature.number.age").value == 45
 
 

@@ -52,14 +52,15 @@ def row_facts(
     else:
         actual = list(map(number, data.y[rows].tolist()))
     kinds = np.where(in_sorted(rows, run.test), "test", "training").tolist()
-    names = [f"{n + 1} ({kind})" for n, kind in zip(data.rows[rows].tolist(), kinds, strict=True)]
+    lines = data.table.line_names(data.rows[rows])
+    names = [f"{line} ({kind})" for line, kind in zip(lines, kinds, strict=True)]
     paths = short_paths(linked.tree, linked.leaves[rows])
     columns = rows.tolist(), paths, names, actual, predicted
     return [list(facts) for facts in zip(*columns, strict=True)]
 
 
 ROW_TOOLTIP = (
-    "<b>Row %{customdata[2]}</b><br>Actual: %{customdata[3]}<br>Predicted: %{customdata[4]}"
+    "<b>Line %{customdata[2]}</b><br>Actual: %{customdata[3]}<br>Predicted: %{customdata[4]}"
 )
 
 

@@ -44,7 +44,7 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
         aside = "" if node else "Click a node or a point to follow its path."
     lead = ""
     if row is not None:
-        lead = f"<p>Row {run.dataset.rows[row] + 1:,} ends here.</p>"
+        lead = f"<p>Line {run.dataset.line_name(row)} ends here.</p>"
     mix = _class_mix(run, node) if model.task == "classification" else _spread(run, node)
     return (
         f'<div class="te-panel">{lead}<p>{who} the tree {does}</p>{mix}'

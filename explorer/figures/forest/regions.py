@@ -70,7 +70,7 @@ def regions_pair(
     if stand_in:
         caption = "A separate forest, trained on only the features shown here."
     elif held:
-        at = "fixed values" if row is None else f"the values of row {data.rows[row] + 1:,}"
+        at = "fixed values" if row is None else f"the values of line {data.line_name(row)}"
         caption = (
             f"A slice of this forest, with {counted(len(held), 'other feature')} held at {at}. "
             "Points have their own values, so the forest's answer for one may not be the colour "

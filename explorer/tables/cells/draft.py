@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats
+from explorer.arrays import Bools, Floats, Ints
 from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, Notice, Percent, Writing
 from explorer.tables.cells import notation
@@ -54,14 +54,16 @@ class Draft:
     percent: Percent = "fraction"
     """How percents are read beside `earlier`."""
 
-    def finish(self, decimal: LocaleHints, date_order: LocaleHints, format: str) -> None:
+    def finish(
+        self, decimal: LocaleHints, date_order: LocaleHints, format: str, lines: Ints
+    ) -> None:
         """Resolve the ambiguous cells, set `values`, and record how the column was written."""
         if self.cells and self.numbers:
-            self._finish_numbers(self.cells, self.numbers, decimal)
+            self._finish_numbers(self.cells, self.numbers, decimal, lines)
             if self.earlier and self.numbers.readable.any():
                 self._check_percent_signs(self.earlier, format)
         elif self.cells and self.dates:
-            self._finish_dates(self.cells, self.dates, date_order)
+            self._finish_dates(self.cells, self.dates, date_order, lines)
         elif self.column.kind == "number":
             mark = self.column.decimal or decimal.chosen or decimal.shown
             self.column = replace(self.column, decimal=mark)
@@ -95,7 +97,9 @@ class Draft:
         name = self.column.name
         self.notices.append(Notice(f"Column {quoted(name)} {text}", warning, topic, (name,)))
 
-    def _finish_numbers(self, cells: DistinctCells, numbers: Numbers, hints: LocaleHints) -> None:
+    def _finish_numbers(
+        self, cells: DistinctCells, numbers: Numbers, hints: LocaleHints, lines: Ints
+    ) -> None:
         mark, guessed = hints.resolve(numbers.mark, self.column.decimal)
         values = numbers.values(mark)
         if guessed and numbers.doubtful.any():
@@ -105,8 +109,8 @@ class Draft:
                 mark = "point" if "." in text else mark
                 values = numbers.values(mark)
                 self.notify(
-                    f"has numbers such as {quoted(text)} in row {row:,}, whose mark could be a "
-                    f"decimal mark or a thousands separator. It is read as "
+                    f"has numbers such as {quoted(text)} {_on_line(row, lines)}, whose mark "
+                    "could be a decimal mark or a thousands separator. It is read as "
                     f"{values[cells.positions[row - 1]]:g}. If that is wrong, set the decimal "
                     f"mark to {'comma' if mark == 'point' else 'point'}.",
                     "decimal",
@@ -117,14 +121,14 @@ class Draft:
                 100 if self.column.percent == "fraction" else 1
             )
             self.notify(
-                f"has percentages, but {quoted(text)} in row {row:,} has no percent sign. "
-                f"It is read as {points:,.10g}%.",
+                f"has percentages, but {quoted(text)} {_on_line(row, lines)} has no percent "
+                f"sign. It is read as {points:,.10g}%.",
                 "stray",
             )
         known = not guessed or numbers.doubtful.any()
         self.column = replace(self.column, decimal=mark if known else "", unit=numbers.unit)
         self.values = values.take(cells.positions)
-        self._count_strays(cells, numbers.readable)
+        self._count_strays(cells, numbers.readable, lines)
 
     def _check_percent_signs(self, earlier: Column, format: str) -> None:
         """Warn if only one file has percent signs, unless the other is a workbook of fractions."""
@@ -139,7 +143,9 @@ class Draft:
             text = f"has percent signs in only one of the two files. 25% is read as {same}."
             self.notify(text, "stray")
 
-    def _finish_dates(self, cells: DistinctCells, dates: Dates, hints: LocaleHints) -> None:
+    def _finish_dates(
+        self, cells: DistinctCells, dates: Dates, hints: LocaleHints, lines: Ints
+    ) -> None:
         order, guessed = hints.resolve(dates.order, self.column.date_order)
         doubtful = dates.doubtful.any()
         if doubtful and guessed:
@@ -179,15 +185,20 @@ class Draft:
         self.make_dates(dates.values(order))
         self.values = self.values.take(cells.positions)
         self.column = replace(self.column, date_order=order if doubtful or not guessed else "")
-        self._count_strays(cells, dates.readable)
+        self._count_strays(cells, dates.readable, lines)
 
-    def _count_strays(self, cells: DistinctCells, readable: Bools) -> None:
+    def _count_strays(self, cells: DistinctCells, readable: Bools, lines: Ints) -> None:
         strays = cells.filled & ~readable
         if strays.any():
             count = int(cells.counts[strays].sum())
             text, row = cells.example(strays)
             kind = self.column.kind
             what = counted(count, f"cell that is not a {kind}", f"cells that are not {kind}s")
-            where = f"{quoted(text)} in row {row:,}"
+            where = f"{quoted(text)} {_on_line(row, lines)}"
             ending = f": {where}. It is" if count == 1 else f", such as {where}. They are"
             self.notify(f"has {what}{ending} treated as missing.", "stray")
+
+
+def _on_line(row: int, lines: Ints) -> str:
+    """Where a row, counted from 1, is in its file. `lines` is as in `Table`."""
+    return f"on line {lines[row - 1] if len(lines) else row:,}"

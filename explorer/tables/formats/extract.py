@@ -60,6 +60,7 @@ def extract_table(
         for place, which in ((" above the table", ~units), (" of units below the names", units))
     ]
     skips += _find_skips(body, header, keep.blank) if len(body.lines) else []
+    totals = [replace(s, lines=s.lines[keep.includes(s.lines)]) for s in skips if s.totals]
     skips = [replace(skip, lines=skip.lines[~keep.includes(skip.lines)]) for skip in skips]
     skips = [skip for skip in skips if len(skip.lines)]
     kept = ~_marked(body.lines, skips)
@@ -75,6 +76,7 @@ def extract_table(
         ]
         lines = np.r_[restored, lines]
     notices = [skip.notice() for skip in skips]
+    notices += [skip.kept_notice(keep) for skip in totals if len(skip.lines)]
     used = [j for j, c in enumerate(cells) if tidy(header[j]) or not _all_blank(c)]
     if layout.header is None:
         # Numbered by place, so that an empty column in a later file shifts no other.
@@ -82,7 +84,8 @@ def extract_table(
         header = [f"column {j + 1}" for j in range(len(cells))]
         text = "No line of column names was found, so the columns are numbered."
         notices.append(Notice(text, topic="header"))
-    reading = replace(reading, dropped=tuple((s.noun + s.place, len(s.lines)) for s in skips))
+    dropped = tuple((s.noun + s.place, len(s.lines)) for s in skips)
+    reading = replace(reading, dropped=dropped, places=tuple(used))
     raw = with_unique_names(
         name, [header[j] for j in used], [cells[j] for j in used], reading, notices
     )
@@ -123,9 +126,11 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
         *body.misfits,
         Skip("blank line", "", lines[blank]),
         Skip("repeat", " of the column names", lines[repeated_header]),
-        Skip("line", " of subtotals", lines[subtotals], text_at),
-        Skip("line", " with the sum or average of the rows above", lines[sums], text_at),
-        Skip("line", " of notes or totals below the table", lines[footer], text_at),
+        Skip("line", " of subtotals", lines[subtotals], text_at, totals=True),
+        Skip(
+            "line", " with the sum or average of the rows above", lines[sums], text_at, totals=True
+        ),
+        Skip("line", " of notes or totals below the table", lines[footer], text_at, totals=True),
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ ALL = "all"
 BLANK = "blank"
 """In `keep_lines`, the rows whose cells are all empty."""
 
+_LAST_LINE = 999_999_999
 _RANGE = re.compile(r"([0-9]{1,9})(?: ?[-–] ?([0-9]{1,9}))?")
 _MAX_NOTICE_RANGES = 3
 _MAX_LINK_RANGES = 40
@@ -48,6 +50,16 @@ class KeptLines:
             asked[slice(*np.searchsorted(lines, [first, last + 1]))] = True
         return asked
 
+    def without(self, lines: Ints) -> str:
+        """The setting that keeps all of this but these rising lines."""
+        parts = [BLANK] if self.blank else []
+        for first, last in self.ranges:
+            gone = lines[(first <= lines) & (lines <= last)].tolist()
+            for before, after in pairwise([first - 1, *gone, min(last, _LAST_LINE) + 1]):
+                if after - before > 1:
+                    parts.append(f"{before + 1}-{after - 1}")
+        return ",".join(parts)
+
 
 @dataclass(frozen=True)
 class SkipNotice(Notice):
@@ -55,6 +67,14 @@ class SkipNotice(Notice):
 
     lines: str = ""
     """The lines that were skipped, as the setting `keep_lines` takes them."""
+
+
+@dataclass(frozen=True)
+class KeptNotice(Notice):
+    """A warning that totals were put back, and so count as rows."""
+
+    keep_lines: str = ""
+    """The setting that leaves them out again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,14 +88,26 @@ class Skip:
     text_at: Callable[[int], str] | None = None
     """The text of a line, given its number."""
     warning: str = ""
+    totals: bool = False
+    """Whether the lines may sum up others, so that they would distort a tree."""
 
-    def notice(self) -> Notice:
+    def kept_notice(self, keep: KeptLines) -> Notice:
+        """The warning for these lines when `keep` has put them back."""
+        count = "counts as a row" if len(self.lines) == 1 else "count as rows"
+        text = f"{counted(len(self.lines), self.noun)}{self.place} now {count}: {self._where()}."
+        return KeptNotice(text, True, "kept", keep_lines=keep.without(self.lines))
+
+    def _where(self) -> str:
         ranges = _ranges(self.lines)
         rest = ["more"] if len(ranges) > _MAX_NOTICE_RANGES else []
         noun = "lines" if len(self.lines) > 1 else "line"
         where = f"{noun} {joined(ranges[:_MAX_NOTICE_RANGES] + rest)}"
         quote = f" ({quoted(self.text_at(int(self.lines[0])), 40)})" if self.text_at else ""
-        text = f"Skipped {counted(len(self.lines), self.noun)}{self.place}: {where}{quote}."
+        return where + quote
+
+    def notice(self) -> Notice:
+        ranges = _ranges(self.lines)
+        text = f"Skipped {counted(len(self.lines), self.noun)}{self.place}: {self._where()}."
         if len(ranges) > _MAX_LINK_RANGES:  # A link has no room for them all.
             ranges = [f"{self.lines[0]}-{self.lines[-1]}"]
         return SkipNotice(

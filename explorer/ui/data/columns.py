@@ -5,7 +5,7 @@ from typing import Any, get_args
 import numpy as np
 import streamlit as st
 
-from explorer.exports.row_table import MOST_ROWS, as_read, with_file_lines
+from explorer.exports.row_table import MOST_ROWS, as_read
 from explorer.figures.data.column_table import ColumnRow, column_table
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
@@ -52,7 +52,7 @@ def preview_rows(table: Table, columns: list[Column]) -> None:
     part = f", in {len(columns)} of the columns" if len(columns) < len(table.columns) else ""
     st.caption(f"{title} as they were read{part}.")
     first = np.arange(min(rows, MOST_ROWS))
-    frame = with_file_lines(as_read(table.frame, first, [c.name for c in columns]), table, first)
+    frame = as_read(table, first, [c.name for c in columns])
     st.dataframe(frame, alt="The table as it was read", placeholder="missing")
 
 

@@ -7,14 +7,14 @@ import streamlit as st
 
 from explorer.problem import guards, roles
 from explorer.schema import Notice
-from explorer.tables.formats.skipping import SkipNotice, with_lines
+from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.text import counted, quoted
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.exercise import hides
 from explorer.ui.widgets.messages import escape_markdown
-from explorer.ui.widgets.reading_form import PUT_BACK
+from explorer.ui.widgets.reading_form import LEAVE_OUT, PUT_BACK
 
 Remedy = tuple[str, Callable[[], None]]
 
@@ -80,6 +80,8 @@ def remedies(notice: Notice) -> list[Remedy]:
     if isinstance(notice, SkipNotice):
         keep_lines = with_lines(settings.keep_lines, notice.lines)
         return [(PUT_BACK, partial(choices.reread, keep_lines=keep_lines))]
+    if isinstance(notice, KeptNotice):
+        return [(LEAVE_OUT, partial(choices.reread, keep_lines=notice.keep_lines))]
     if topic == "imbalance":
         label = "Stop balancing" if settings.class_weight else "Balance the classes"
         weight = None if settings.class_weight else "balanced"

@@ -92,7 +92,7 @@ def vote_view(forest: Forest) -> None:
     left, right = st.columns([2, 3])
     with left.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-            row_picker("Row", run, row, width=125)
+            row_picker("Line", run, row, width=125)
             bind(
                 st.number_input,
                 "Tree",

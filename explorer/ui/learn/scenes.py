@@ -77,7 +77,7 @@ def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
 def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
     table = facts.run.dataset.table
     spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
-    frame = as_read(table.frame, spread, list(table.frame.columns))
+    frame = as_read(table, spread, list(table.frame.columns))
     st.dataframe(frame, height="content", row_height=26, alt=f"{rows} rows of the table")
 
 

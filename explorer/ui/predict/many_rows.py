@@ -13,10 +13,10 @@ import streamlit as st
 from explorer.cart.model import Model
 from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
-from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read, with_file_lines
+from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.formats.skipping import SkipNotice, with_lines
+from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
 from explorer.ui.predict.files import NEW_ROWS, file_picker
@@ -24,7 +24,7 @@ from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload
 from explorer.ui.session.options import NewFile
 from explorer.ui.widgets.messages import escape_markdown, show_notices
-from explorer.ui.widgets.reading_form import PUT_BACK, ReadingForm
+from explorer.ui.widgets.reading_form import LEAVE_OUT, PUT_BACK, ReadingForm
 from explorer.ui.widgets.row_download import row_download
 
 
@@ -57,7 +57,7 @@ def many_rows(model: Model) -> None:
     if len(rows.text) > MOST_ROWS or frame.shape[1] > MOST_COLUMNS:
         st.caption(f"Below are up to {MOST_ROWS} rows and {MOST_COLUMNS} columns.")
     names = list(dict.fromkeys([answered.added[0], *frame.columns]))[:MOST_COLUMNS]
-    shown = with_file_lines(as_read(frame, places, names), rows.table, places)
+    shown = as_read(replace(rows.table, frame=frame), places, names)
     st.dataframe(shown, alt="The new rows with their predictions")
 
 
@@ -69,6 +69,9 @@ def _notices(notices: Sequence[Notice]) -> None:
             if isinstance(notice, SkipNotice):
                 back = partial(state.change, NewFile, new_keep_lines=with_lines(kept, notice.lines))
                 st.button(PUT_BACK, key=f"put_back_{place}", on_click=back)
+            elif isinstance(notice, KeptNotice):
+                out = partial(state.change, NewFile, new_keep_lines=notice.keep_lines)
+                st.button(LEAVE_OUT, key=f"leave_out_{place}", on_click=out)
 
 
 def _read_afresh() -> None:

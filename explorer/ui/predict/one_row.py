@@ -85,7 +85,7 @@ def _starting_row(run: Run, changed: bool) -> None:
     data, chosen = run.dataset, current.selected_row(run)
 
     row_picker(
-        "Start from row",
+        "Start from line",
         run,
         chosen,
         value=None,

@@ -69,10 +69,9 @@ def _explore_without_details(run: Run) -> None:
     tree_view(run, TREE, selected=focus.node, on_select=state.select, height=BELOW_BANNER)
     if hidden == {"impurity"}:
         html_view(details.node_panel(run, focus.node), "panel")
-    frame = run.dataset.table.frame
     shown = run.train[:MOST_ROWS]
     names = [column.name for column in run.dataset.features[:MOST_COLUMNS]]
-    rows = as_read(frame, run.dataset.rows[shown], [*names, run.dataset.target.name])
+    rows = as_read(run.dataset.table, run.dataset.rows[shown], [*names, run.dataset.target.name])
     title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
     st.caption(title)
     st.dataframe(rows, alt=title, placeholder="missing")

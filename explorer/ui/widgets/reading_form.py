@@ -43,6 +43,7 @@ DATE_ORDERS = {"day-first": "Day first: 31/12", "month-first": "Month first: 12/
 HEADER_ROWS = 30
 WIDTH = 200
 PUT_BACK = "Put back"
+LEAVE_OUT = "Leave out again"
 """The label of the button beside a notice of skipped lines."""
 
 
