@@ -207,3 +207,10 @@ def test_an_unreadable_file_gets_a_message(text, choices, message):
 )
 def test_the_first_lines_can_be_seen_even_in_the_wrong_encoding(saved_as, chosen, shown):
     assert first_lines("größe,n\r\n1,2\r\n".encode(saved_as), chosen) == [f"{shown},n", "1,2"]
+
+
+@pytest.mark.parametrize("mark", "|;")
+def test_a_column_of_lists_does_not_change_the_separator(mark):
+    lists = [mark.join(map(str, range(n, n + 6))) for n in range(10, 40)]
+    table = read("id,draw\n" + "".join(f"{n},{text}\n" for n, text in enumerate(lists)))
+    assert cells(table)["draw"] == lists

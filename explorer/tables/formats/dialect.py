@@ -85,8 +85,13 @@ def _sample(lines: list[str]) -> list[str]:
 
 
 def _detect(sample: list[str]) -> str:
-    """clevercsv's choice among the separators that split the sample's lines alike."""
-    candidates = [s for s in SEPARATORS if _consistent_lines(sample, s) >= min(2, len(sample)) > 0]
+    """clevercsv's choice among the separators that split the most lines alike.
+
+    Offered them all, it splits a column of lists such as 84|44|41, though the names have no pipe.
+    """
+    lines = {separator: _consistent_lines(sample, separator) for separator in SEPARATORS}
+    most = max(lines.values())
+    candidates = [s for s in SEPARATORS if lines[s] == most >= min(2, len(sample)) > 0]
     if len(candidates) < 2:  # Most files end here, and are spared a slow import.
         return candidates[0] if candidates else ONE_COLUMN
 
