@@ -1,9 +1,13 @@
 """Pieces of sentences: counts, lists and quotes, and the one way to cut users' text short."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 ELLIPSIS = "…"
+MOST_COMPARED = 50
+"""Past this many names that start alike, comparing each pair would be slow."""
 LEAST_PIECE = 3
 """Fewer letters than this between two ellipses tell a reader nothing."""
 
@@ -36,6 +40,30 @@ def shortened(text: str, most: int, among: Sequence[str] = ()) -> str:
     there is no room to show how, the name's place in `among` is given, as in "Sco…ion #2".
     """
     return text if len(text) <= most else _told_apart(text, most, tuple(among))
+
+
+@lru_cache(maxsize=64)
+def short_labels(names: tuple[str, ...], most: int = 18) -> dict[str, str]:
+    """A label for each name in a box that clips its text after about `most` characters.
+
+    Names that start alike are shortened to what sets them apart. The rest stay whole.
+    """
+    alike = defaultdict(list)
+    for name in names:
+        alike[name[:most]].append(name)
+    labels = {}
+    for group in alike.values():
+        start = commonprefix(group)  # noqa: RUF071 (these are not paths)
+        for name in group:
+            if len(group) == 1:
+                labels[name] = name
+            elif len(group) <= MOST_COMPARED:
+                labels[name] = shortened(name, most, group)
+            else:
+                labels[name] = name[:LEAST_PIECE] + ELLIPSIS + name[len(start) - LEAST_PIECE :]
+    # Two groups may shorten alike, and a box needs every label to differ.
+    uses = Counter(labels.values())
+    return {name: labels[name] if uses[labels[name]] == 1 else name for name in names}
 
 
 @lru_cache(maxsize=256)

@@ -16,7 +16,7 @@ from explorer.figures.common.sweeps import line_layout
 from explorer.figures.tree import cards
 from explorer.number_format import format_gap
 from explorer.problem.guards import leak_notice
-from explorer.text import shortened
+from explorer.text import short_labels, shortened
 from tests.random_runs import run_on
 
 FILLER = "how satisfied were you with the time that it took our team to answer " * 2
@@ -102,3 +102,11 @@ def test_leaf_means_that_differ_print_differently():
 
 def test_a_gap_that_rounds_to_nothing_has_no_sign():
     assert [format_gap(gap, True, "+") for gap in (-1e-4, 1e-4, -0.02)] == ["0.0", "0.0", "−2.0"]
+
+
+@pytest.mark.parametrize("count", [2, 30, 2000])
+def test_names_that_differ_at_the_end_differ_in_a_narrow_box(count):
+    names = (*(f"Minutes spent waiting for an answer in week {n}" for n in range(count)), "age")
+    labels = short_labels(names)
+    assert len({label[:18] for label in labels.values()}) == len(names)
+    assert labels["age"] == "age"

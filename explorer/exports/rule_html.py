@@ -9,7 +9,7 @@ from explorer.figures.common import markup
 from explorer.figures.common.palette import MUTED
 from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run
-from explorer.text import counted
+from explorer.text import counted, shortened
 
 STYLE = Path(__file__).with_name("rules.css").read_text(encoding="utf-8")
 
@@ -19,7 +19,9 @@ def headings(run: Run) -> dict[str, str]:
     model = run.model
     titles = {"leaf": "If", "answer": "Predict", "coverage": "Coverage"}
     if model.positive is not None:
-        titles["train_rate"] = f"Share of {model.classes[model.positive]}"
+        titles["train_rate"] = "Share of " + shortened(
+            model.classes[model.positive], 24, model.classes
+        )
     if model.task == "classification":
         titles |= {"lift": "Lift", "train_precision": "Right on training rows"}
         return titles | ({"test_precision": "Right on test rows"} if len(run.test) else {})

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.schema import UNSEEN, Column
+from explorer.text import short_labels
 from explorer.ui.widgets.messages import escape_markdown
 
 EPOCH = datetime(1970, 1, 1)
@@ -35,7 +36,7 @@ def feature_control(
     elif column.kind == "date":
         st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **common)
     else:
-        names = dict(enumerate(column.levels)) | {UNSEEN: "(a new category)"}
+        names = dict(enumerate(short_labels(column.levels).values())) | {UNSEEN: "(a new category)"}
         st.selectbox(label, list(names), None, names.__getitem__, placeholder=BLANK, **common)
 
 

@@ -14,7 +14,7 @@ from explorer.explain.rules import asked_features
 from explorer.explain.wording import cell
 from explorer.figures.predict.prediction import alternatives_panel, prediction_panel
 from explorer.run import Run
-from explorer.text import counted
+from explorer.text import counted, short_labels
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.predict.form import feature_control
 from explorer.ui.session import current
@@ -117,7 +117,7 @@ def _controls(model: Model, form: _Form, row: Floats, spreads: Floats) -> None:
         if len(asked) <= FIRST_CONTROLS:
             st.caption("The tree does not ask about these.")
         if len(rest) > MOST_CONTROLS:
-            rest = [st.selectbox("Feature", rest, format_func=lambda f: model.features[f].name)]
+            rest = [st.selectbox("Feature", rest, format_func=_labels(model).__getitem__)]
         for feature in rest:
             draw(feature)
 
@@ -136,10 +136,14 @@ def _what_if(model: Model, form: _Form, row: Floats, spreads: Floats, leaf: int)
     st.multiselect(
         "Keep fixed",
         sorted({*asked_features(model.tree), *form.fixed}),
-        format_func=lambda feature: model.features[feature].name,
+        format_func=_labels(model).__getitem__,
         key="fixed",
         on_change=fix,
         placeholder="Features that cannot change",
         help="The smallest change alters the fewest features, and moves them least. It shows how "
         "the tree would answer, not what causes the outcome.",
     )
+
+
+def _labels(model: Model) -> list[str]:
+    return list(short_labels(tuple(model.feature_names)).values())

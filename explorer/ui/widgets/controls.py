@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.settings import Settings
+from explorer.text import short_labels
 from explorer.ui.session import exercise, state
 from explorer.ui.widgets.help import HELP
 
@@ -36,6 +37,7 @@ def bind(
     if of is Settings and exercise.hides(name):
         return value
     value = list(value) if widget is st.multiselect else value
+    arguments = _name_labels(widget, arguments) | arguments
     # Every run must carry the value, as a widget whose code loads late sees only the last run.
     # A default does that without disturbing a drag or typing, so prefer it.
     default = _as_default(widget, value, arguments)
@@ -63,6 +65,16 @@ def bind(
             state.change(of, **{name: new})
 
     return widget(label, key=key, on_change=store, **{"help": HELP.get(name)} | arguments)
+
+
+def _name_labels(widget: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """The argument that tells long names apart in a dropdown, which clips their ends."""
+    if isinstance(widget, partial):
+        return _name_labels(widget.func, widget.keywords | arguments)
+    if widget not in (st.selectbox, st.multiselect) or "format_func" in arguments:
+        return {}
+    labels = short_labels(tuple(map(str, arguments["options"])))
+    return {"format_func": lambda option: labels.get(str(option), str(option))}
 
 
 def _relabelled(key: str, value: Any, arguments: dict[str, Any]) -> bool:
