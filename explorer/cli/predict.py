@@ -42,7 +42,7 @@ def _predict(arguments: Namespace) -> None:
     answered = predictions(model, rows, arguments.details, arguments.line_numbers)
     print_notices(answered.notices)
     if suffix == ".xlsx":
-        write_result(to_excel(answered.frame), arguments.output)
+        write_result(to_excel(answered.frame, stored=rows.stored()), arguments.output)
     else:
         print_notices(guard_notices(answered.frame))
         write_result(csv_pieces(answered.frame), arguments.output)

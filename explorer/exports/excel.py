@@ -2,9 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable
-from datetime import datetime, time
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from explorer.exports.spreadsheet import is_text
 from explorer.schema import ExplorerError
+from explorer.tables.formats.raw import StoredCell
 from explorer.text import quoted
 
 MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -47,8 +48,15 @@ def why_not_excel(frame: pd.DataFrame, in_memory: bool = False) -> str:
     return ""
 
 
-def to_excel(frame: pd.DataFrame, in_memory: bool = False) -> bytes:
-    """A workbook of one sheet. Rows wait in a temporary file, unless they must stay `in_memory`."""
+def to_excel(
+    frame: pd.DataFrame,
+    in_memory: bool = False,
+    stored: Mapping[str, Sequence[StoredCell]] | None = None,
+) -> bytes:
+    """A workbook of one sheet. Rows wait in a temporary file, unless they must stay `in_memory`.
+
+    `stored` has the original cells of some columns of text, whose types and formats are kept.
+    """
     import xlsxwriter
 
     if reason := why_not_excel(frame, in_memory):
@@ -61,7 +69,10 @@ def to_excel(frame: pd.DataFrame, in_memory: bool = False) -> bytes:
         for place, (name, column) in enumerate(frame.items()):
             sheet.text(0, place, str(name), bold)
             sheet.cells.set_column(place, place, _width(str(name), column))
-            writers.append(sheet.digits if _is_numeric_text(column) else sheet.value)
+            if stored and name in stored:
+                writers.append(partial(sheet.as_stored, stored[str(name)]))
+            else:
+                writers.append(sheet.digits if _is_numeric_text(column) else sheet.value)
         step = max(1, _BATCH_CELLS // frame.shape[1])
         for start in range(0, len(frame), step):
             columns = [_values(c) for _, c in frame.iloc[start : start + step].items()]
@@ -92,14 +103,36 @@ class _Sheet:
         look = self._format("0." + "0" * len(fraction)) if fraction.endswith("0") else None
         self.cells.write_number(row, place, float(text), look)
 
+    def as_stored(self, column: Sequence[StoredCell], row: int, place: int, text: str) -> None:
+        """Write a cell as its file held it, or as `text` if Excel has no such type."""
+        value, code = column[row - 1]
+        code = None if code == "General" else code
+        if isinstance(value, bool):
+            self.cells.write_boolean(row, place, value)
+        elif isinstance(value, int | float) and math.isfinite(value):
+            self.cells.write_number(row, place, value, code and self._format(code))
+        elif usual := _date_format(value):
+            self.cells.write_datetime(row, place, value, self._format(code or usual))
+        else:
+            self.text(row, place, text)
+
     def value(self, row: int, place: int, value: Any) -> None:
         if isinstance(value, int | float) and math.isfinite(value):
             self.cells.write_number(row, place, value)
-        elif isinstance(value, datetime) and value.year > 1900:
-            code = "yyyy-mm-dd" if value.time() == time() else "yyyy-mm-dd hh:mm:ss"
+        elif code := _date_format(value):
             self.cells.write_datetime(row, place, value, self._format(code))
         else:
             self.text(row, place, str(value))
+
+
+def _date_format(value: object) -> str:
+    """The format for a date, a time or a duration that Excel can hold; otherwise empty."""
+    if isinstance(value, date) and value.year > 1900:
+        has_time = isinstance(value, datetime) and value.time() != time()
+        return "yyyy-mm-dd hh:mm:ss" if has_time else "yyyy-mm-dd"
+    if isinstance(value, time):
+        return "hh:mm:ss"
+    return "[h]:mm:ss" if isinstance(value, timedelta) else ""
 
 
 def _values(column: pd.Series) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -20,9 +20,9 @@ from explorer.tables.cells.kinds import convert_numeric_dates, draft, draft_by_s
 from explorer.tables.formats.delimited import read_delimited
 from explorer.tables.formats.frames import read_frame
 from explorer.tables.formats.parquet import is_parquet, read_parquet
-from explorer.tables.formats.raw import RawTable, Source
+from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.skipping import BLANK, with_lines
-from explorer.tables.formats.workbook import is_workbook, read_workbook
+from explorer.tables.formats.workbook import is_workbook, read_workbook, stored_columns
 from explorer.tables.limits import check_size
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
@@ -76,6 +76,8 @@ class NewRows:
     table: Table
     """The schema's columns, typed."""
     notices: tuple[Notice, ...] = ()
+    stored: Callable[[], Mapping[str, Sequence[StoredCell]]] = dict
+    """Fetches the columns of `text` whose cells have types of their own in the file."""
 
 
 def read_table(data: bytes, name: str, settings: Settings = DEFAULTS) -> Table:
@@ -101,7 +103,25 @@ def read_by_schema(
         for key, cells in zip(raw.names, raw.cells, strict=True)
     }
     table = _match_columns(raw, name, columns, settings)
-    return NewRows(table.matrix(columns), pd.DataFrame(text), table, table.notices)
+    stored = _stored_cells(data, name, raw)
+    return NewRows(table.matrix(columns), pd.DataFrame(text), table, table.notices, stored)
+
+
+def _stored_cells(
+    data: bytes, name: str, raw: RawTable
+) -> Callable[[], dict[str, list[StoredCell]]]:
+    """A workbook's cells, or another file's dates. They are fetched only if they are wanted."""
+    names, reading, lines = raw.names, raw.reading, raw.lines
+    if reading.format == "workbook":
+        return lambda: dict(zip(names, stored_columns(data, name, reading, lines), strict=True))
+    dates = {
+        key: cells
+        for key, cells in zip(names, raw.cells, strict=True)
+        if pa.types.is_timestamp(cells.type) and not cells.type.tz
+    }
+    return lambda: {
+        key: [(cell, None) for cell in cells.to_pandas()] for key, cells in dates.items()
+    }
 
 
 def read_again(table: Table, columns: Sequence[Column]) -> Table:

@@ -14,6 +14,9 @@ from explorer.tables.limits import check_shape
 from explorer.tables.table import Reading, no_lines
 from explorer.text import listed
 
+StoredCell = tuple[object, str | None]
+"""A cell as the type that its file gave it, and its number format if that is known."""
+
 
 @dataclass(frozen=True, eq=False)
 class Source:

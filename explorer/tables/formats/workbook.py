@@ -2,10 +2,11 @@
 
 import io
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -17,10 +18,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.formats.extract import Body, extract_table
 from explorer.tables.formats.header import HEAD_ROWS, find_layout
-from explorer.tables.formats.raw import RawTable, Source
+from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
 from explorer.tables.limits import check_growth
 from explorer.tables.table import Reading
@@ -92,6 +94,36 @@ def read_workbook(source: Source) -> RawTable:
     return raw
 
 
+def stored_columns(data: bytes, name: str, reading: Reading, lines: Ints) -> list[list[StoredCell]]:
+    """The cells of a table that was read from this workbook, with their types and formats."""
+    with _opened(data, name) as book:
+        sheet = _load(book, reading.sheet or "")
+    wanted = set(lines.tolist())
+    rows = islice(_unmerged(sheet.iter_rows(), sheet), max(wanted))
+    formats = chain(_number_formats(data, sheet, max(wanted)), repeat(()))
+    columns: list[list[StoredCell]] = [[] for _ in reading.places]
+    for line, (row, codes) in enumerate(zip(rows, formats, strict=False), 1):
+        if line in wanted:
+            for column, place in zip(columns, reading.places, strict=True):
+                column.append((row[place], codes[place] if codes else None))
+    return columns
+
+
+def _number_formats(data: bytes, sheet: Any, last_line: int) -> list[list[str | None]]:
+    """Each cell's format code, which calamine does not give. Only an .xlsx file yields any."""
+    import openpyxl
+
+    first = sheet.start[1] + 1
+    # Whatever openpyxl cannot open was still read whole by calamine: only its looks are lost.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(
+            io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+        )
+        rows = book[sheet.name].iter_rows(1, last_line, first, first + sheet.width - 1)
+        return [[cell.number_format for cell in row] for row in rows]
+    return []
+
+
 @contextmanager
 def _opened(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
     try:
@@ -117,7 +149,7 @@ def _load(book: CalamineWorkbook, title: str) -> Any:
         return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
-def _unmerged(rows: Iterable[list[str]], sheet: Any) -> Iterator[list[str]]:
+def _unmerged(rows: Iterable[list[Any]], sheet: Any) -> Iterator[list[Any]]:
     """Copy a cell that is merged down a column to each of its rows: only the first stores it."""
     starts = defaultdict(list)
     with suppress(MergedCellsNotSupported):

@@ -52,6 +52,7 @@ def many_rows(model: Model) -> None:
         f"{PurePath(file.name).stem}-predictions",
         rows,
         ref(model),  # The file must not keep every tree that it was tried on.
+        rows.stored,
     )
     frame, places = answered.frame, np.arange(len(first.text))
     if len(rows.text) > MOST_ROWS or frame.shape[1] > MOST_COLUMNS:

@@ -1,12 +1,13 @@
 """Buttons that save every row of a list, as an Excel file or as CSV."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
 
 from explorer.exports import excel
 from explorer.exports.spreadsheet import csv_bytes, guard_notices, to_csv
+from explorer.tables.formats.raw import StoredCell
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import escape_markdown
 
@@ -15,7 +16,12 @@ MAX_CSV_BYTES = 400 * 2**20
 
 
 def row_download(
-    make: Callable[[], pd.DataFrame], label: str, stem: str, owner: object, key: Hashable
+    make: Callable[[], pd.DataFrame],
+    label: str,
+    stem: str,
+    owner: object,
+    key: Hashable,
+    stored: Callable[[], Mapping[str, Sequence[StoredCell]]] = dict,
 ) -> None:
     """Draw buttons that save the table from `make` as Excel and as CSV.
 
@@ -23,7 +29,7 @@ def row_download(
     """
     no_excel, no_csv, guarded = remember(owner, ("download", key), lambda: _caveats(make()))
     files = (
-        ("Excel", "xlsx", excel.MIME, no_excel, lambda: excel.to_excel(make(), in_memory=True)),
+        ("Excel", "xlsx", excel.MIME, no_excel, lambda: excel.to_excel(make(), True, stored())),
         ("CSV", "csv", "text/csv", no_csv, lambda: to_csv(make(), for_excel=True)),
     )
     offered = [(kind, suffix, mime, data) for kind, suffix, mime, no, data in files if not no]
