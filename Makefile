@@ -9,14 +9,23 @@ BIN := .venv/bin
 DRAWING_PACKAGES := libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1 fontconfig fonts-liberation
 # Playwright's driver needs libatomic1, whichever browser it drives.
 BROWSER_PACKAGES := chromium fonts-liberation libatomic1
+# A worker a core, each with a server and a browser. Tests are handed out a few at a time, or one
+# worker would be left with all the long ones.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
+DENO_LINT := DENO_NO_UPDATE_CHECK=1 NO_COLOR=1 $(BIN)/deno lint explorer
+BROWSER_NAMES := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
+BROWSER_NAMES := $(BROWSER_NAMES)|matchMedia|requestAnimationFrame
 
-.PHONY: run test bench lint format clean drawing browser postgres
+.PHONY: run test test-fast bench lint format clean drawing browser postgres
 
 run: drawing
 	@$(BIN)/tree-explorer serve $(ARGS)
 
 test: .venv/has-test drawing browser postgres
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-fast: .venv/has-test drawing
+	$(PYTEST) -m 'not slow' $(ARGS)
 
 bench: .venv/has-test .venv/has-bench drawing browser
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -27,6 +36,10 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(DENO_LINT) --rules-include=eqeqeq,no-eval --rules-exclude=no-window,no-window-prefix
+	@# Deno cannot be told of a browser's names, so they are taken out of its list of undefined ones.
+	@! $(DENO_LINT) --rules-include=no-undef --compact 2>&1 \
+	| grep -F '(no-undef)' | grep -vE ' - ($(BROWSER_NAMES)) is not defined'
 
 format: .venv/has-lint
 	$(BIN)/ruff check --fix-only .

@@ -1,18 +1,37 @@
 """Fixtures that every test folder shares."""
 
+import gc
 from pathlib import Path
 
 import pytest
 
 from tests import support
 
+SLOW_FIXTURES = {"browser", "postgres"}
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Compile the engine once, so that each worker and server only loads it."""
+    from explorer.cart.grow import warm_up
+
+    warm_up()
+
 
 def pytest_collection_modifyitems(items):
-    """Mark browser tests, and run them last: Playwright keeps an event loop in the main thread."""
+    """Mark tests by what they start. Browser tests run last: Playwright keeps an event loop."""
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+        if item.path.parent.name == "ui" or SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker("slow")
     items.sort(key=lambda item: "browser" in item.fixturenames)
+
+
+def pytest_collection_finish():
+    """Spare every later garbage collection a walk through all the imported libraries."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

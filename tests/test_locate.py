@@ -2,6 +2,7 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support import CHECKOUT
@@ -18,6 +19,7 @@ for key in SAMPLES:
 """
 
 
+@pytest.mark.slow
 def test_a_wheel_carries_the_app_its_theme_its_assets_and_the_samples(tmp_path):
     [wheel] = WheelBuilder(str(CHECKOUT)).build(directory=str(tmp_path), versions=["standard"])
     with ZipFile(wheel) as archive:

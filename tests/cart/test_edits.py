@@ -15,7 +15,7 @@ from explorer.run import fit
 from explorer.schema import UNSEEN
 from explorer.settings import Settings, from_query, to_query
 from tests.cart import oracle
-from tests.exports.test_code import cells_of, expected, in_python, in_sqlite
+from tests.exports.answers import cells_of, expected, in_python, in_sqlite
 from tests.random_runs import probing_rows, random_run, run_on
 
 AGE_30 = ("", "at-most", "age", ("30",))

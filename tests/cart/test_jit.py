@@ -13,6 +13,8 @@ from explorer.cart.kernels.jit import inner, kernel
 from explorer.cart.kernels.numba_compat import prefetch
 from tests import support
 
+pytestmark = pytest.mark.slow
+
 HELPER = """
 from typing import NamedTuple
 from explorer.cart.kernels.jit import inner
@@ -83,7 +85,7 @@ def test_plain_python_grows_the_same_trees():
     program = """
 from explorer.cart.cut import Limits, trim
 from explorer.cart.grow import Draw, grow
-from explorer.cart.presort import presort
+from explorer.cart.kernels.presort import presort
 from tests.cart.oracle import random_problem
 for seed in range(30):
     X, columns, y, classes, weights, criterion = random_problem(seed, 600 if seed < 3 else None)

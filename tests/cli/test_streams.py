@@ -22,6 +22,7 @@ def test_help_imports_nothing_heavy():
     assert (result.returncode, result.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_no_error(shop):
     command = [sys.executable, "-m", "explorer.cli", "inspect", shop]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -83,6 +84,7 @@ def test_replacing_a_file_keeps_its_privacy_and_its_links(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_picture_is_saved_without_a_word_from_graphviz(tmp_path):
     command = [sys.executable, "-m", "explorer.cli", "fit", "--dataset", "wine", "-o", "tree.png"]
     result = subprocess.run(command, capture_output=True, cwd=tmp_path)

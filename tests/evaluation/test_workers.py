@@ -23,6 +23,7 @@ def test_threads_change_no_result():
     assert library_calls(n_jobs=2) == library_calls(n_jobs=1)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_does_the_work_and_changes_no_result():
     expected = library_calls()
     local = {"host": "127.0.0.1", "dashboard_address": None}

@@ -18,47 +18,13 @@ from explorer.exports.branches import nesting
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
-from explorer.exports.python import to_python
 from explorer.exports.sql.dialects import Dialect
 from explorer.exports.sql.query import DEEPEST_CASE, to_sql
-from explorer.schema import UNSEEN, ExplorerError
+from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
+from tests.exports.answers import cells_of, expected, in_duckdb, in_python, in_sqlite
 from tests.random_runs import chain_run, probing_rows, random_run, run_on
-
-
-def cell(column, value):
-    if np.isnan(value):
-        return None
-    if column.kind == "date":
-        return datetime(1970, 1, 1) + timedelta(microseconds=round(value * 1e6))
-    if column.kind == "category":
-        return "brand new" if value == UNSEEN else column.levels[int(value)]
-    return value
-
-
-def cells_of(model, X):
-    return {c.name: [cell(c, v) for v in X[:, i].tolist()] for i, c in enumerate(model.features)}
-
-
-def expected(model, X):
-    answers = model.predict(X).tolist()
-    return answers if model.task == "regression" else [model.classes[code] for code in answers]
-
-
-def in_sqlite(model, cells, declared=""):
-    return ask_sqlite(to_sql(model), cells, declared)
-
-
-def in_duckdb(model, cells):
-    return ask_duckdb(to_sql(model), cells)
-
-
-def in_python(model, cells):
-    module = {}
-    exec(to_python(model), module)
-    rows = zip(*cells.values(), strict=True)
-    return [module["predict"](dict(zip(cells, row, strict=True))) for row in rows]
 
 
 def in_the_app(model, cells):

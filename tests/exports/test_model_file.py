@@ -120,6 +120,7 @@ JUNK += [1e-320, 1e150, -1e150, 1e300, 1.7e308, -1.7e308, np.nan, np.inf, "inf",
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_any_damage_is_refused_or_leaves_a_model_that_works(seed):
     run = random_run(seed, max_depth=2)
     document, X = json.loads(to_json(run.model)), probing_rows(run, seed, 20)

@@ -7,6 +7,7 @@ import pytest
 from explorer.exports.formats import FORMATS
 from explorer.exports.pictures import MOST_PIXELS, SLIDE, to_png, to_svg
 from tests.random_runs import chain_run, random_run, run_on
+from tests.support import PATIENCE_MS
 
 MARKUP = pd.DataFrame({'R&D <"x">\\': [1, 2, 3], "</script>": ["<=50K", "$5 & up", "<img src=x>"]})
 
@@ -56,6 +57,7 @@ def test_the_report_opens_offline_and_keeps_names_as_text(browser, tmp_path):
         page, requests, problems = context.new_page(), [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: problems.append(error))
+        page.set_default_timeout(PATIENCE_MS)
         page.goto(path.as_uri())
         page.wait_for_function("document.querySelectorAll('.plot .cartesianlayer').length == 4")
         assert (requests, problems) == ([path.as_uri()], [])

@@ -8,7 +8,7 @@ import pytest
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.settings import Settings
-from tests.exports.test_code import in_python, in_sqlite
+from tests.exports.answers import in_python, in_sqlite
 
 MODELS = Path(__file__).parent / "models"
 

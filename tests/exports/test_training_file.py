@@ -14,7 +14,7 @@ from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.sql.query import to_sql
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
-from tests.exports.test_code import expected, in_python
+from tests.exports.answers import expected, in_python
 
 COLUMNS = {
     "money": ("number", ["$950.50", "$1,200", "($30.25)", "$1,234,567.10", "$-", "-$4", "n/a"]),

@@ -68,6 +68,7 @@ def random_file(rng):
 
 
 @pytest.mark.parametrize("large_bytes", [delimited.LARGE_BYTES, 0], ids=["small", "as if large"])
+@pytest.mark.slow
 def test_random_files_read_back(large_bytes, monkeypatch):
     monkeypatch.setattr(delimited, "LARGE_BYTES", large_bytes)
     for seed in range(150):

@@ -2,17 +2,23 @@
 
 from pathlib import Path
 
-SETTLED = """() => document.querySelector("[data-test-script-state=notRunning] .te-link")
-    && !document.querySelector("[data-stale=true], [data-testid=stSkeleton]")
-    && [...document.querySelectorAll(".te-plot")].every((plot) => plot.querySelector(".main-svg"))
-    && document.getAnimations().every((animation) => animation.playState !== "running")"""
+SETTLED = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const drawn = (part) => part.childElementCount || part.closest(".st-key-preload");
+    const still = document.querySelector("[data-test-script-state=notRunning] .te-link")
+        && !document.querySelector("[data-stale=true], [data-testid=stSkeleton], [aria-busy=true]")
+        && all("[data-testid=stBidiComponentRegular]").every(drawn)
+        && all(".te-plot").every((plot) => plot.querySelector(".main-svg"))
+        && document.getAnimations().every((animation) => animation.playState !== "running");
+    window.stillFrames = still ? (window.stillFrames ?? 0) + 1 : 0;
+    return window.stillFrames > 4 && delete window.stillFrames;
+}"""
+"""Asked once a frame. A click, or a tree that measures its room, needs a few to start a run."""
 
 
 def settle(page):
-    # Twice, because a tree that finds its room changed asks for another run.
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.wait_for_function(SETTLED)
+    """Wait until the server has answered, all is drawn, and nothing is about to ask again."""
+    page.wait_for_function(SETTLED, polling="raf")
 
 
 def download(page, label):

@@ -10,6 +10,7 @@ import re
 import weakref
 from urllib.parse import parse_qsl, urlsplit
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Widget
 
@@ -32,6 +33,8 @@ SLOTS = {
 def visit(page="explore", /, files=None, **query):
     """A new visitor arrives by a link. `files` is {slot: (name, bytes)}, as if already uploaded."""
     app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=120)
+    # Left to make its own, AppTest searches every installed package, which takes five runs' time.
+    app._bidi_component_manager = BidiComponentManager()
     for slot, (name, data) in (files or {}).items():
         app.session_state[SLOTS[slot]] = current.Upload(name, data, LruCache(2**30))
     return go(app, page, **query)

@@ -13,7 +13,7 @@ function outline(corners, x, y, r) {
 /** The trace as Plotly should have it. */
 export function withoutMarkers(trace) {
   if (trace.meta !== "batched") return trace;
-  const { marker, ...rest } = trace;
+  const { marker: _, ...rest } = trace;
   return { ...rest, mode: "none", hoveron: "points" };
 }
 

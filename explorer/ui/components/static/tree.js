@@ -210,10 +210,16 @@ class TreeView {
     if (room[0] <= 0 || !this.scene) return;
     if (!this.camera.moved) this.aim();
     clearTimeout(this.settling);
-    if (room.some((length, side) => Math.abs(length - this.data.room[side]) > ROOM_TOLERANCE)) {
+    const refold = room.some((length, side) => Math.abs(length - this.data.room[side]) > ROOM_TOLERANCE);
+    this.window.ariaBusy = refold;
+    if (refold) {
       // In steps, so that visitors with much the same window share a layout.
       const stepped = room.map((length) => Math.floor(length / 10) * 10);
-      this.settling = setTimeout(() => this.send("resize", stepped), this.settling ? 200 : 0);
+      const ask = () => {
+        this.window.ariaBusy = false;
+        this.send("resize", stepped);
+      };
+      this.settling = setTimeout(ask, this.settling ? 200 : 0);
     }
   }
 
