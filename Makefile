@@ -13,8 +13,8 @@ BROWSER_PACKAGES := chromium fonts-liberation libatomic1
 # worker would be left with all the long ones.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
 DENO_LINT := DENO_NO_UPDATE_CHECK=1 NO_COLOR=1 $(BIN)/deno lint explorer
-BROWSER_NAMES := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
-BROWSER_NAMES := $(BROWSER_NAMES)|matchMedia|requestAnimationFrame
+BROWSER_GLOBALS := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
+BROWSER_GLOBALS := $(BROWSER_GLOBALS)|matchMedia|requestAnimationFrame
 
 .PHONY: run test test-fast bench lint format clean drawing browser postgres
 
@@ -39,7 +39,7 @@ lint: .venv/has-test .venv/has-lint
 	$(DENO_LINT) --rules-include=eqeqeq,no-eval --rules-exclude=no-window,no-window-prefix
 	@# Deno cannot be told of a browser's names, so they are taken out of its list of undefined ones.
 	@! $(DENO_LINT) --rules-include=no-undef --compact 2>&1 \
-	| grep -F '(no-undef)' | grep -vE ' - ($(BROWSER_NAMES)) is not defined'
+	| grep -F '(no-undef)' | grep -vE ' - ($(BROWSER_GLOBALS)) is not defined'
 
 format: .venv/has-lint
 	$(BIN)/ruff check --fix-only .
