@@ -74,7 +74,7 @@ def note_target(data: Dataset) -> None:
 
 
 def _reset_gain_limits() -> None:
-    """Reset `ccp_alpha` and `min_impurity_decrease` on a move to or from a regression target.
+    """Reset the limits that are gains, on a move to or from a regression target.
 
     Squared error is in its target's units, so their values do not carry over.
     """
