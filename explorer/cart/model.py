@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.cart.tree import SAME_WEIGHT, Stop, Tree
+from explorer.cart.constants import SAME_WEIGHT, Stop
+from explorer.cart.tree import Tree
 from explorer.schema import Column, Task
 
 Share = TypeVar("Share", float, Floats)

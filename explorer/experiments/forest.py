@@ -11,6 +11,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.forest import ForestParameters, grow_member, mean_importances, out_of_bag, vote
 from explorer.cart.model import Model
+from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import NODE_ARRAYS, Tree
 from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
@@ -102,9 +103,12 @@ class GrowingForest:
         )
 
     def _score(self, votes: Floats, rows: Ints) -> float:
-        if len(rows) < (1 if self.scorer.classifies else 2):
+        if not len(rows):
             return math.nan
-        return self.scorer.of_predictions(self.run.model.decide(votes), self.run.dataset.y[rows])
+        predicted, actual = self.run.model.decide(votes), self.run.dataset.y[rows]
+        if self.scorer.classifies:
+            return self.scorer.of_predictions(predicted, actual)
+        return r_squared(actual, predicted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +122,7 @@ class Forest:
     trees: list[Tree]
     out_of_bag: Floats
     on_test: Floats
-    """The score of the first 1, 2, 3… members together. NaN where there are too few rows."""
+    """The score of the first 1, 2, 3… members together. NaN where the rows give no score."""
     alone: Floats
     """Each member's own score on the test rows."""
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from explorer.cart.constants import SAME_WEIGHT
 from explorer.cart.model import Model, Share
-from explorer.cart.tree import SAME_WEIGHT
 from explorer.number_format import rounded
 from explorer.text import quoted
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from explorer.cart import RandomForestClassifier, RandomForestRegressor
 from explorer.experiments import forest as forests
 from explorer.experiments.forest import GrowingForest, resampled_roots
+from explorer.run import fit, study_of
 
 
 @pytest.mark.parametrize(
@@ -19,6 +22,17 @@ def test_the_scores_after_each_tree_are_the_librarys_for_that_many(run_of, datas
         assert forest.out_of_bag[count - 1] == pytest.approx(library.oob_score_)
         assert forest.on_test[count - 1] == pytest.approx(library.score(X[run.test], y[run.test]))
     assert forest.importances == pytest.approx(library.feature_importances_)
+
+
+def test_test_rows_that_are_all_alike_give_no_r_squared_as_for_one_tree(run_of):
+    run = run_of("concrete", max_depth=2)
+    y = run.dataset.y.copy()
+    y[run.test] = 0.1
+    problem = replace(run.study.problem, dataset=replace(run.dataset, y=y))
+    run = fit(study_of(problem), run.settings)
+    forest = GrowingForest(run, "sqrt").forest(3)
+    assert np.isnan([run.scores.r2, forest.single, *forest.on_test]).all()
+    assert np.isfinite(forest.out_of_bag).all()
 
 
 def test_abandoned_growth_is_kept_and_changes_nothing(run_of):

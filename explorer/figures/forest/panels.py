@@ -45,7 +45,7 @@ def forest_headline(forest: Forest) -> str:
     cells = "".join(
         markup.tile(text(value), about) for value, about in tiles if not math.isnan(value)
     )
-    return markup.score_tiles(cells or markup.note("There are too few rows to score the forest."))
+    return markup.score_tiles(cells or markup.note("The rows are too few, or too alike, to score."))
 
 
 def growth_figure(forest: Forest) -> plots.Figure:
