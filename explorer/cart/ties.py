@@ -6,7 +6,7 @@ from explorer.arrays import Floats
 from explorer.cart.constants import TIE
 
 
-def ties(gain: float | Floats, best: float | Floats, impurity: float) -> Any:
+def ties(gain: float | Floats, best: float | Floats, impurity: float | Floats) -> Any:
     """Whether each gain is as good as `best`, at a node of this impurity.
 
     A gain is none at all where 0 ties with it.

@@ -171,8 +171,11 @@ def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> Par
     probe = copy(estimator)
     vars(probe).update(cells[0])
     limits = probe.limits(rows)
-    values = {name: [cell.get(name, vars(estimator)[name]) for cell in cells] for name in CUT_BY}
-    cuts = np.column_stack([_cut_column(probe, name, values[name], rows) for name in CUT_BY])
+    cuts = np.full((len(cells), len(CUT_BY)), cut_row(limits))
+    for column, name in enumerate(CUT_BY):
+        if any(name in cell for cell in cells):
+            values = [cell.get(name, getattr(estimator, name)) for cell in cells]
+            cuts[:, column] = _cut_column(probe, name, values, rows)
     features = probe.n_features_in_
     # A generator is copied, as a clone's is, so that every fit starts from the same state.
     probe.random_state = deepcopy(probe.random_state)
@@ -190,8 +193,8 @@ def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> Par
 def _cut_column(estimator: SingleTree, name: str, values: list[Any], rows: int) -> list[float]:
     """One limit's column of the table of cuts. Each distinct value is checked once."""
     probe, column = copy(estimator), CUT_BY.index(name)
-    # Keyed by repr: 1 (one row), 1.0 (all the rows) and True (a mistake) are equal.
-    keys, checked = list(map(repr, values)), {}
+    # Keyed by identity, as 1 (one row), 1.0 (all the rows) and True (a mistake) compare equal.
+    keys, checked = list(map(id, values)), {}
     for key, value in dict(zip(keys, values, strict=True)).items():
         setattr(probe, name, value)
         checked[key] = cut_row(probe.limits(rows))[column]
