@@ -152,7 +152,7 @@ def test_sql_stops_at_a_spelling_that_it_would_send_the_wrong_way(spellings, cel
 def test_a_file_that_needed_no_conversion_gets_a_plain_case(run_of):
     query = to_sql(run_of("iris", max_depth=2, test_size=0).model, "postgres")
     width = 'data."petal width (cm)"'
-    assert query.splitlines()[2:8] == [
+    assert query.splitlines()[3:9] == [
         "SELECT data.*, CASE",
         """  WHEN data."petal length (cm)" <= 2.45 THEN 'setosa'""",
         f"  WHEN {width} <= 1.75 OR {width} IS NULL THEN 'versicolor'",

@@ -17,7 +17,7 @@ from explorer.figures.common import markup, palette, plots
 from explorer.figures.common.markup import line_key
 from explorer.figures.common.palette import HELD_OUT
 from explorer.figures.common.plots import score_axis
-from explorer.number_format import MINUS, format_score, number, percent
+from explorer.number_format import MINUS, format_score, number, percent, percent_range
 from explorer.text import counted
 
 LISTED_FEATURES = 15
@@ -33,7 +33,9 @@ def forest_headline(forest: Forest) -> str:
     low, high = forest.interval if tested else (math.nan, math.nan)
     together = f"{what} on {counted(len(run.test), 'unseen row')}, by "
     together += counted(len(forest.trees), "tree")
-    together += "" if math.isnan(low) else f"<br>likely {escape(text(low))} to {escape(text(high))}"
+    if not math.isnan(low):
+        likely = percent_range(low, high) if classifies else f"{text(low)} to {text(high)}"
+        together += f"<br>likely {escape(likely)}"
     tiles = [
         (forest.on_test[-1], together),
         (forest.single, "by one tree<br>with the same limits"),
@@ -90,7 +92,7 @@ def votes_sentence(forest: Forest, votes: RowVotes) -> str:
     """A sentence, as HTML, on what the forest and its trees answer for one row."""
     run, row, model = forest.run, votes.row, forest.run.model
     kind = "test" if in_sorted(np.array([row]), run.test)[0] else "training"
-    start, actual = f"Row {run.dataset.rows[row] + 1:,} (a {kind} row)", run.dataset.y[row]
+    start, actual = f"Line {run.dataset.line_name(row)} (a {kind} row)", run.dataset.y[row]
     if model.task == "regression":
         low, high = (
             like_answer(model, 0, end) for end in (votes.answers.min(), votes.answers.max())

@@ -13,6 +13,7 @@ from explorer.explain.wording import cell
 from explorer.settings import Edit
 from explorer.ui.session import state
 from explorer.ui.splits.node import TRIAL, NodeSurvey, try_edit
+from explorer.ui.widgets.controls import name_labels
 
 MISSING_SIDES = {
     AT_MOST + OR_MISSING: "Missing: yes",
@@ -98,5 +99,5 @@ def _control(
         key=key,
         on_change=changed,
         label_visibility="collapsed",
-        **look,
+        **name_labels(widget, look) | look,
     )

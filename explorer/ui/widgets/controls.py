@@ -37,7 +37,7 @@ def bind(
     if of is Settings and exercise.hides(name):
         return value
     value = list(value) if widget is st.multiselect else value
-    arguments = _name_labels(widget, arguments) | arguments
+    arguments = name_labels(widget, arguments) | arguments
     # Every run must carry the value, as a widget whose code loads late sees only the last run.
     # A default does that without disturbing a drag or typing, so prefer it.
     default = _as_default(widget, value, arguments)
@@ -67,10 +67,10 @@ def bind(
     return widget(label, key=key, on_change=store, **{"help": HELP.get(name)} | arguments)
 
 
-def _name_labels(widget: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+def name_labels(widget: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
     """The argument that tells long names apart in a dropdown, which clips their ends."""
     if isinstance(widget, partial):
-        return _name_labels(widget.func, widget.keywords | arguments)
+        return name_labels(widget.func, widget.keywords | arguments)
     if widget not in (st.selectbox, st.multiselect) or "format_func" in arguments:
         return {}
     labels = short_labels(tuple(map(str, arguments["options"])))
