@@ -121,7 +121,7 @@ def test_a_confusion_cell_lists_its_rows_and_marks_their_leaves(run_of):
     assert len(rows) == run.scores.confusion[1, 0] > 0
     assert set(rows["diagnosis"]) == {"no disease"}
     assert set(rows["Predicted"]) == {"disease"}
-    leaves = run.leaves[rows.index - 1]
+    leaves = run.leaves[rows.index - 2]  # The first row is on line 2.
     assert set(sent(app, "tree")["marked"]) == set(map(run.tree.path, leaves))
 
 

@@ -48,9 +48,9 @@ def test_stepping_through_rows_passes_over_those_with_no_target():
     table = pd.DataFrame({"x": np.arange(30) % 7, "y": ["a", "b", None] * 10})
     app = forest(table, forest="vote", row="1")
     again(control(app, "row").increment())
-    assert control(app, "row").value == 4
+    assert control(app, "row").value == 5
     again(control(app, "row").decrement())
-    assert control(app, "row").value == 2
+    assert control(app, "row").value == 3
 
 
 def test_a_point_leads_to_the_vote_and_a_vote_to_its_tree(page):
