@@ -45,6 +45,12 @@ class Reading:
     """Each kind of line that is not data, such as "blank line", and how many there were."""
     places: tuple[int, ...] = ()
     """Where each column is among the file's, counting from 0: empty ones are left out."""
+    target: str | None = None
+    """The column that the file itself marks as the one to predict, as Orange's "class" does."""
+    ignored: tuple[str, ...] = ()
+    """The columns that the file itself marks as no features, as Orange's "meta" does."""
+    archive: str | None = None
+    """The packing round the file, "gzip" or "zip"."""
 
     def __str__(self) -> str:
         parts = ["Made in memory" if self.format == "memory" else self.format.capitalize()]
