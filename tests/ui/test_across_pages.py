@@ -128,10 +128,13 @@ def test_a_component_whose_data_changes_while_its_script_loads_is_drawn(page):
     page.wait_for_url("**/*seed=*")
     page.get_by_role("tab", name="Rules").click()
     page.wait_for_url("**/predict?*predict=rules*")
-    page.locator("[data-test-script-state=notRunning]").wait_for(state="attached")
-    page.wait_for_timeout(500)  # For the second call to reach the loader.
+    # Until the second call has reached the loader.
+    page.wait_for_function(
+        """() => [...document.querySelectorAll(".st-key-copy_link *")]
+            .some((part) => part.latest?.data.query.predict === "rules")"""
+    )
     held[0].continue_()
-    page.get_by_role("button", name="Copy link").click(timeout=15_000)
+    page.get_by_role("button", name="Copy link").click()
     assert "predict=rules" in page.get_by_label("The link").input_value()
 
 
