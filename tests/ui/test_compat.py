@@ -31,6 +31,8 @@ TOUR = (
     "/learn?lesson=trees&step=2",
 )
 """Between them, these pages show everything that compat.css styles."""
+LONG_WORK = "/tune?dataset=moons&size=100000&noise=1&tune=heat-map&folds=100"
+"""Shows the progress bar until the visitor leaves. Shorter work may end before it is drawn."""
 WATCH = """(selectors) => {
   window.unseen = new Set(selectors);
   new MutationObserver(() => {
@@ -66,6 +68,9 @@ def selectors():
 def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
     unseen = set(selectors())
     page.add_init_script(f"({WATCH})({sorted(unseen)})")
+    page.goto(LONG_WORK)
+    expect(page.get_by_text("Scoring the heat map…")).to_be_attached()
+    unseen &= set(page.evaluate("[...unseen]"))
     for address in TOUR:
         page.goto(address)
         settle(page)
