@@ -16,6 +16,9 @@ from streamlit.testing.v1.element_tree import Widget
 
 from explorer.ui.session import current
 from explorer.ui.session.cache import LruCache
+from explorer.ui.session.history import History
+from explorer.ui.session.visit import Visit
+from explorer.ui.session.work import Upload, Work
 from tests.support import CHECKOUT
 
 PETS = b"weight,legs,pet\n" + b"".join(
@@ -35,8 +38,8 @@ def visit(page="explore", /, files=None, **query):
     app = AppTest.from_file(CHECKOUT / "app.py", default_timeout=120)
     # Left to make its own, AppTest searches every installed package, which takes five runs' time.
     app._bidi_component_manager = BidiComponentManager()
-    for slot, (name, data) in (files or {}).items():
-        app.session_state[SLOTS[slot]] = current.Upload(name, data, LruCache(2**30))
+    uploads = {SLOTS[s]: Upload(*file, LruCache(2**30)) for s, file in (files or {}).items()}
+    app.session_state["visit"] = Visit(History(Work(files=uploads)))
     return go(app, page, **query)
 
 
@@ -134,14 +137,20 @@ def cards(app, key="tree"):
     return {card["path"]: card for card in json.loads(sent(app, key)["scene"])["nodes"]}
 
 
+def work(app):
+    """The visitor's own work, whichever page is open."""
+    return app.session_state["visit"].own.present
+
+
 def held(app, slot):
     """The name of the file that the session holds in `slot`, or None."""
-    return app.session_state[SLOTS[slot]].name if SLOTS[slot] in app.session_state else None
+    file = work(app).files.get(SLOTS[slot])
+    return file and file.name
 
 
 def made_from(app, slot):
     """Weak references to all that is cached for the file in `slot`."""
-    entries = app.session_state[SLOTS[slot]].cache._entries
+    entries = work(app).files[SLOTS[slot]].cache._entries
     return [weakref.ref(entry.value) for entry in entries.values()]
 
 

@@ -36,8 +36,6 @@ def source_controls() -> None:
         problem = f'There is no sample or shared file called "{shortened(dataset, 80)}".'
         state.correct(problem, dataset=DEFAULTS.dataset)
     settings = state.settings()
-    if settings.dataset == UPLOAD:
-        state.options(Source)
     sample = SAMPLES.get(settings.dataset)
     bind(
         st.selectbox,

@@ -1,51 +1,50 @@
 """Where a student is in the lessons."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import streamlit as st
 
 from explorer.cart.force import AT_MOST
 from explorer.settings import Settings, from_query
 from explorer.text import shortened
-from explorer.ui.learn.aside import FORM
 from explorer.ui.learn.catalogue import LESSONS, Step
 from explorer.ui.session import state
-from explorer.ui.session.options import ForestView, LessonPosition, Mix, Selection, TuneView
-from explorer.ui.splits.node import try_edit
+from explorer.ui.session.options import LessonPosition
+from explorer.ui.session.work import FIELD_OF, Work
 
-STEP_OPTIONS = (Settings, Selection, Mix, ForestView, TuneView)
 _SETTINGS = {setting.name for setting in fields(Settings)}
 
 
-def current_place() -> LessonPosition:
-    """The open step, set up if a link or the browser's Back button has just led to it."""
-    asked = state.options(LessonPosition)
-    if asked.lesson not in LESSONS:
-        if asked.lesson:
-            state.correct(f'There is no lesson called "{shortened(asked.lesson, 40)}".')
-        return LessonPosition()
-    place = LessonPosition(asked.lesson, min(asked.step, len(LESSONS[asked.lesson].steps)))
-    if st.session_state.get("lesson set up") != asked:
-        go_to(place, st.query_params.to_dict())
-    return place
+def followed(work: Work, link: Mapping[str, str]) -> tuple[Work, list[str]]:
+    """The step that `link` has led to, set up; or the list of lessons, and the reason."""
+    asked = work.lesson
+    if asked.lesson in LESSONS:
+        step = min(asked.step, len(LESSONS[asked.lesson].steps))
+        return opened(work, replace(asked, step=step), link), []
+    unknown = [f'There is no lesson called "{shortened(asked.lesson, 40)}".']
+    return opened(work, LessonPosition()), unknown if asked.lesson else []
 
 
 def step_at(place: LessonPosition) -> Step:
     return LESSONS[place.lesson].steps[place.step - 1]
 
 
-def go_to(place: LessonPosition, link: Mapping[str, str] | None = None) -> None:
-    """Start a step afresh, or as a `link` to it left it."""
-    state.change(LessonPosition, **vars(place))
-    st.session_state["lesson set up"] = place
-    st.session_state.pop(FORM, None)
-    step = step_at(place) if place.lesson else None
-    query = _opening(step, link or {}) if step else {}
-    for kind in STEP_OPTIONS:
-        state.change(kind, **vars(from_query(kind(), query)[0]))
-    trial = ("", AT_MOST, step.feature, (step.threshold,)) if step and step.feature else None
-    try_edit(trial)
+def go_to(place: LessonPosition) -> None:
+    st.session_state.pop("predict_form", None)
+    state.apply(opened, place)
+
+
+def opened(work: Work, place: LessonPosition, link: Mapping[str, str] | None = None) -> Work:
+    """A step afresh, or as a `link` to it left it. Only how trees are shown carries over."""
+    fresh, kept = Work(), (work.presentation, work.tree_look, place)
+    if place.lesson:
+        step = step_at(place)
+        query = _opening(step, link or {})
+        fresh = fresh.having(*(from_query(kind(), query)[0] for kind in FIELD_OF))
+        if step.feature:
+            fresh = replace(fresh, trial=("", AT_MOST, step.feature, (step.threshold,)))
+    return fresh.having(*kept)
 
 
 def neighbour(place: LessonPosition, steps: int) -> LessonPosition:

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from explorer.ui.learn import views
-from explorer.ui.learn.place import current_place, step_at
+from explorer.ui.learn.place import step_at
 from explorer.ui.learn.scenes import show_scene
+from explorer.ui.session import state
 
-place = current_place()
+place = state.work().lesson
 if not place.lesson:
     views.lesson_list()
     views.glossary()

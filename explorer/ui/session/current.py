@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -22,13 +22,10 @@ from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session import state
 from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.options import SecondSource, Selection, Source
+from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Upload, Work
 
 Value = TypeVar("Value")
 
-UPLOAD = "upload"
-PASTED = "pasted"
-"""The `dataset` settings of a visitor's own tables, and where the session holds each."""
-TEST_FILE = "test upload"
 ALWAYS_KEPT = 4
 """A table, its study, and two runs to compare."""
 
@@ -36,23 +33,9 @@ _samples = LruCache(256 * MEGABYTE, ALWAYS_KEPT)
 _shared = LruCache(1024 * MEGABYTE, ALWAYS_KEPT)
 
 
-@dataclass(frozen=True, eq=False)
-class Upload:
-    """A visitor's file, and all that was made from it. Only their session refers to it."""
-
-    name: str
-    data: bytes = field(repr=False)
-    cache: LruCache
-
-    @property
-    def size(self) -> int:
-        return len(self.data)
-
-
 def upload(slot: str = UPLOAD) -> Upload | None:
     """The visitor's file in `slot`, if there is one."""
-    held: Upload | None = st.session_state.get(slot)
-    return held
+    return state.work().files.get(slot)
 
 
 def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = None) -> None:
@@ -63,22 +46,17 @@ def hold_upload(name: str, data: bytes, slot: str = UPLOAD, room: int | None = N
     cache = LruCache(room) if room else LruCache(max(32 * MEGABYTE, 6 * len(data)), ALWAYS_KEPT)
     new = Upload(name, data, cache)
     memory.admit(new, name, new.size)
-    drop_upload(slot)
-    st.session_state[slot] = new
+    state.apply(Work.with_file, slot, new)
 
 
 def drop_upload(slot: str) -> None:
     """Let go of the file in `slot`, and of all that was made from it."""
-    if st.session_state.pop(slot, None) and slot in (UPLOAD, PASTED, TEST_FILE):
-        derived().clear()
-        if second := upload(TEST_FILE):
-            second.cache.clear()  # It holds what was made from both files.
+    state.apply(Work.with_file, slot, None)
 
 
 def derived() -> dict[str, Any]:
     """Session state for results that refer to a table, and so must go when an upload does."""
-    results: dict[str, Any] = st.session_state.setdefault("derived", {})
-    return results
+    return state.visit().derived
 
 
 def file_of(dataset: str) -> Upload | SharedFile | None:
@@ -194,8 +172,7 @@ def _cache_for(settings: Settings, file: Upload | SharedFile | None) -> LruCache
     if settings.holdout == "file" and (second := upload(TEST_FILE)):
         return second.cache
     if settings.dataset == DRAWN:
-        own: LruCache = st.session_state.setdefault("drawings", LruCache(8 * MEGABYTE, ALWAYS_KEPT))
-        return own
+        return state.visit().drawings
     if isinstance(file, Upload):
         return file.cache
     return _shared if file else _samples

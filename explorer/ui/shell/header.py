@@ -11,7 +11,7 @@ from explorer.settings import to_query
 from explorer.ui.components.mount import mount
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
-from explorer.ui.session.options import Exercise, Presentation, Selection
+from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
 from explorer.ui.shell.exercise_pages import why_closed
 from explorer.ui.widgets.settings import COMMON
@@ -32,8 +32,7 @@ DETAILS: dict[Detail, str] = {
 
 
 def header_tools(page: str) -> None:
-    """Draw the header's buttons. Call it after the page, which decides what a link holds."""
-    state.options(Selection)  # Carried even by a page that does not show it.
+    """Draw the header's buttons."""
     copy_button("Copy link", state.query(), "copy_link")
     if page != "learn" and not in_exercise():
         look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}

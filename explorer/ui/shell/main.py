@@ -9,10 +9,10 @@ import streamlit as st
 
 from explorer.figures.common.markup import STYLE
 from explorer.ui.data.views import repairable
-from explorer.ui.learn import aside
 from explorer.ui.session import state
 from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.presenting import presenting
+from explorer.ui.shell.arrival import arrive
 from explorer.ui.shell.exercise_pages import exercise_banner, run_page
 from explorer.ui.shell.header import header_tools
 from explorer.ui.shell.sidebar import sidebar
@@ -45,7 +45,7 @@ def main() -> None:
     pages = _pages()
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "explore"
-    aside.read_url(learning=name == "learn")
+    arrive(name)
     opening: Any = "collapsed" if presenting() else SIDEBAR_WIDTH
     st.set_page_config(initial_sidebar_state=opening)
     st.logo(_LOGO, icon_image=_ICON)

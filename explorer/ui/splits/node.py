@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import streamlit as st
-
 from explorer.cart.node_rows import NodeRows
 from explorer.explain.arithmetic import Unit
 from explorer.explain.edits import edit_for
@@ -18,8 +16,6 @@ from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.options import SplitsView
 
 KEPT_NODES = 16
-TRIAL = "trial"
-"""In the session: an edit that is being tried. One with no action stands for its feature's best."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +50,7 @@ def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
     path, node_rows = tree.path(node), run.group(node)
     ranking, curves = (None, {}) if hidden else _ranked(run, node, node_rows)
     names = [column.name for column in tree.columns]
-    wanted: Edit | None = st.session_state.get(TRIAL)
+    wanted = state.work().trial
     if wanted and wanted[0] == path and wanted[2] in names:
         feature = names.index(wanted[2])
     else:
@@ -77,7 +73,7 @@ def survey_selected_node(run: Run, hidden: bool) -> NodeSurvey:
 
 def try_edit(edit: Edit | None) -> None:
     """Put a split on trial, or with None go back to the node's own."""
-    st.session_state[TRIAL] = edit
+    state.apply(replace, trial=edit)
 
 
 def _ranked(run: Run, node: int, node_rows: NodeRows) -> tuple[Ranking, dict[int, str]]:

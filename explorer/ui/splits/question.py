@@ -12,7 +12,7 @@ from explorer.explain.trial import Trial
 from explorer.explain.wording import cell
 from explorer.settings import Edit
 from explorer.ui.session import state
-from explorer.ui.splits.node import TRIAL, NodeSurvey, try_edit
+from explorer.ui.splits.node import NodeSurvey, try_edit
 from explorer.ui.widgets.controls import name_labels
 
 MISSING_SIDES = {
@@ -87,7 +87,7 @@ def _control(
     widget: Callable[..., Any], label: str, value: Any, edit_of: Callable[[Any], Edit], **look: Any
 ) -> None:
     """A widget that shows one part of the split on trial, and whose change tries another."""
-    key = f"{TRIAL}.{label}"
+    key = f"trial.{label}"
     state.set_widget(key, value)
 
     def changed() -> None:

@@ -1,0 +1,87 @@
+"""One visitor's session: their work and its history, and what lasts only for a moment."""
+
+import time
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from explorer.ui.server.memory import MEGABYTE
+from explorer.ui.session.cache import LruCache
+from explorer.ui.session.history import History
+from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Work
+
+
+@dataclass
+class AddressBar:
+    """What the browser's address may be, given that it hears of each new one late."""
+
+    written: dict[str, str] | None = None
+    replaced: list[dict[str, str]] = field(default_factory=list)
+    """Earlier queries that the browser may still send, not having heard of `written` yet."""
+    finished: bool = True
+    """Whether the last run got as far as writing its address."""
+
+
+@dataclass
+class Visit:
+    """The only object that the app keeps in Streamlit's session state."""
+
+    own: History = field(default_factory=History)
+    lessons: History = field(default_factory=History)
+    """Lessons have work of their own, so that they leave the visitor's as it was."""
+    page: str = "explore"
+
+    before_action: History | None = None
+    """The history before the action in progress, all of whose changes make one step."""
+    link_problems: list[str] = field(default_factory=list)
+    address_bar: AddressBar = field(default_factory=AddressBar)
+    overruled: dict[str, list[Any]] = field(default_factory=dict)
+    """By widget key, earlier values that the browser may still send."""
+
+    derived: dict[str, Any] = field(default_factory=dict)
+    """Results that refer to a table, and so must go when an upload does."""
+    drawings: LruCache = field(default_factory=lambda: LruCache(8 * MEGABYTE, 4))
+
+    @property
+    def history(self) -> History:
+        """The history that the open page shows and changes."""
+        return self.lessons if self.page == "learn" else self.own
+
+    @history.setter
+    def history(self, history: History) -> None:
+        if self.page == "learn":
+            self.lessons = history
+        else:
+            self._free_results(history.present)
+            self.own = history
+
+    @property
+    def work(self) -> Work:
+        return self.history.present
+
+    def record(self, work: Work) -> None:
+        """Make `work` the present, as part of the action in progress."""
+        self.before_action = self.before_action or self.history
+        self.history = self.before_action.after(work, time.monotonic())
+        self.link_problems = []
+
+    def amend(self, work: Work) -> None:
+        """Make `work` the present, with no step to undo."""
+        self.history = replace(self.history, present=work)
+
+    def turn_to(self, page: str) -> None:
+        """End the action in progress, and open `page`."""
+        presentation = self.work.presentation
+        self.page, self.before_action = page, None
+        self.own = self.own.trimmed(time.monotonic())
+        self.amend(self.work.having(presentation))
+
+    def _free_results(self, work: Work) -> None:
+        """Drop what was made from files that `work` lacks. Undo needs only their bytes."""
+        files = self.own.present.files
+        for slot, file in files.items():
+            if work.files.get(slot) is not file:
+                file.cache.clear()
+                if slot in (UPLOAD, PASTED, TEST_FILE):
+                    self.derived.clear()
+                    if TEST_FILE in files:
+                        files[TEST_FILE].cache.clear()  # It holds what was made from both files.

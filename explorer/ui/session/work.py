@@ -1,0 +1,107 @@
+"""All of a visitor's work, as one frozen value. A change is a function from `Work` to `Work`."""
+
+# ruff: noqa: RUF009  (the defaults are frozen too)
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar
+
+from explorer.evaluation.choices import Validation
+from explorer.settings import Edit, Settings
+from explorer.ui.session.cache import LruCache
+from explorer.ui.session.options import (
+    CompareView,
+    Exercise,
+    ExploreTab,
+    ExploreView,
+    ForestView,
+    LessonPosition,
+    Mix,
+    NewFile,
+    PredictView,
+    Presentation,
+    RuleOrder,
+    SecondSource,
+    Selection,
+    Source,
+    SplitsView,
+    TreeLook,
+    TuneView,
+)
+
+Options = TypeVar("Options")
+
+UPLOAD = "upload"
+PASTED = "pasted"
+"""The `dataset` settings of a visitor's own tables, and their slots in `Work.files`."""
+TEST_FILE = "test upload"
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A visitor's file, and all that was made from it. Only their session refers to it."""
+
+    name: str
+    data: bytes = field(repr=False)
+    cache: LruCache
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a visitor has chosen, typed, drawn and uploaded.
+
+    A field whose default is a dataclass of options is found by that class, and links can set it.
+    """
+
+    settings: Settings = Settings()
+    source: Source = Source()
+    second_source: SecondSource = SecondSource()
+    exercise: Exercise = Exercise()
+    presentation: Presentation = Presentation()
+    selection: Selection = Selection()
+    tree_look: TreeLook = TreeLook()
+    explore_tab: ExploreTab = ExploreTab()
+    explore: ExploreView = ExploreView()
+    splits: SplitsView = SplitsView()
+    compare: CompareView = CompareView()
+    tune: TuneView = TuneView()
+    validation: Validation = Validation()
+    forest: ForestView = ForestView()
+    predict: PredictView = PredictView()
+    rule_order: RuleOrder = RuleOrder()
+    new_file: NewFile = NewFile()
+    lesson: LessonPosition = LessonPosition()
+    mix: Mix = Mix()
+
+    files: Mapping[str, Upload] = field(default_factory=dict)
+    """By slot: the tables, the test rows, the opened model and the new rows."""
+    tables: Mapping[str, Settings] = field(default_factory=dict)
+    """The settings with which each table was left, a drawing's points among them."""
+    trial: Edit | None = None
+    """The split that is being tried. One with no action stands for its feature's best."""
+
+    def options(self, kind: type[Options]) -> Options:
+        chosen: Options = getattr(self, FIELD_OF[kind])
+        return chosen
+
+    def having(self, *options: Any) -> "Work":
+        """This work with each of these dataclasses of options in the place of its own."""
+        return replace(self, **{FIELD_OF[type(each)]: each for each in options})
+
+    def changed(self, kind: type = Settings, /, **values: Any) -> "Work":
+        """This work with some options of one dataclass set."""
+        return self.having(replace(self.options(kind), **values))
+
+    def with_file(self, slot: str, file: Upload | None) -> "Work":
+        """This work with `file` in `slot`, or with the slot empty."""
+        others = {name: held for name, held in self.files.items() if name != slot}
+        return replace(self, files=others | {slot: file} if file else others)
+
+
+FIELD_OF: dict[type, str] = {
+    type(f.default): f.name for f in fields(Work) if hasattr(f.default, "__dataclass_fields__")
+}
+"""Every dataclass of options, with its field of `Work`."""
