@@ -1,11 +1,13 @@
 """Fixtures that every test folder shares."""
 
 import gc
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests import support
+from tests.network import SlowNetwork
 
 SLOW_FIXTURES = {"browser", "postgres"}
 
@@ -102,3 +104,16 @@ def new_page(browser, app_url):
 def page(new_page):
     """A blank tab at 1366×768. `page.goto("/?dataset=wine")` opens the app."""
     return new_page()
+
+
+@pytest.fixture
+def network(app_url):
+    """The way to the app with 150 ms of delay. `with network.down():` cuts it."""
+    with closing(SlowNetwork(app_url)) as slow:
+        yield slow
+
+
+@pytest.fixture
+def hurried(new_page, network):
+    """A tab with a touch screen, over `network`. Act without waiting, and then `expect`."""
+    return new_page(base_url=network.url, has_touch=True)
