@@ -24,19 +24,19 @@ EITHER_OR = [name for name in compare.COMPARABLE if SETTINGS[name].type not in (
 def chosen_pair(run: Run) -> Comparison:
     """Draw the controls for tree B, and return it paired with tree A, the sidebar's."""
     usable = [name for name in compare.COMPARABLE if _applies(run, name)]
-    linked = dict(state.options(CompareView).versus)
-    problems = compare.changed(run.settings, linked.items())[1]
-    changes = {name: value for name, value in linked.items() if name in usable}
-    changes = changes or dict(compare.usual_changes(run))
-    changes |= dict(compare.suggestion(run, name) for name in EITHER_OR if name in changes)
+    problems = compare.changed(run.settings, state.options(CompareView).versus or ())[1]
+    changes = _changes(run)
     other = compare.changed(state.settings(), changes.items())[0]
 
     def keep(names: tuple[str, ...]) -> None:
-        kept = [(n, changes[n]) if n in changes else compare.suggestion(run, n) for n in names]
+        now = _changes(run)
+        kept = [
+            (name, now[name]) if name in now else compare.suggestion(run, name) for name in names
+        ]
         state.change(CompareView, versus=tuple(kept))
 
     def put(name: str, value: object) -> None:
-        changed = changes | {name: encode(value)}
+        changed = _changes(run) | {name: encode(value)}
         state.change(CompareView, versus=tuple(changed.items()))
 
     bind(
@@ -49,6 +49,7 @@ def chosen_pair(run: Run) -> Comparison:
         options=usable,
         format_func=lambda name: SETTINGS[name].label.capitalize(),
         select_all=False,
+        placeholder="Nothing yet: choose a setting",
         width=350,
     )
     for name in changes:
@@ -88,6 +89,17 @@ def offer_a_difference(pair: Comparison) -> None:
     )
 
 
+def _changes(run: Run) -> dict[str, str]:
+    """The settings in which B differs: the usual ones, unless others or none have been chosen."""
+    versus = state.options(CompareView).versus
+    changes = {
+        n: value for n, value in versus or () if n in compare.COMPARABLE and _applies(run, n)
+    }
+    if not changes and versus != ():
+        changes = dict(compare.usual_changes(run))
+    return changes | dict(compare.suggestion(run, name) for name in EITHER_OR if name in changes)
+
+
 def _applies(run: Run, name: str) -> bool:
     needs = {
         "criterion": len(criteria_for(run.model.task)) > 1,
@@ -99,5 +111,5 @@ def _applies(run: Run, name: str) -> bool:
 
 def _open(settings: Settings) -> None:
     state.change(**vars(settings))
-    state.change(CompareView, versus=())
+    state.change(CompareView, versus=None)
     state.select()

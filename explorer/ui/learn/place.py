@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 
-import streamlit as st
-
 from explorer.cart.force import AT_MOST
 from explorer.settings import Settings, from_query
 from explorer.text import shortened
 from explorer.ui.learn.catalogue import LESSONS, Step
 from explorer.ui.session import state
-from explorer.ui.session.options import LessonPosition
+from explorer.ui.session.options import LessonPosition, Tried
 from explorer.ui.session.work import FIELD_OF, Work
 
 _SETTINGS = {setting.name for setting in fields(Settings)}
@@ -31,7 +29,6 @@ def step_at(place: LessonPosition) -> Step:
 
 
 def go_to(place: LessonPosition) -> None:
-    st.session_state.pop("predict_form", None)
     state.apply(opened, place)
 
 
@@ -42,8 +39,8 @@ def opened(work: Work, place: LessonPosition, link: Mapping[str, str] | None = N
         step = step_at(place)
         query = _opening(step, link or {})
         fresh = fresh.having(*(from_query(kind(), query)[0] for kind in FIELD_OF))
-        if step.feature:
-            fresh = replace(fresh, trial=("", AT_MOST, step.feature, (step.threshold,)))
+        if step.feature and not fresh.tried.trial:
+            fresh = fresh.changed(Tried, trial=("", AT_MOST, step.feature, (step.threshold,)))
     return fresh.having(*kept)
 
 

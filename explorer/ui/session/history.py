@@ -10,6 +10,7 @@ from explorer.ui.session.options import (
     Presentation,
     Selection,
     SplitsView,
+    Tried,
     TuneView,
 )
 from explorer.ui.session.work import Upload, Work
@@ -75,4 +76,4 @@ def _substance(work: Work) -> Work:
     """The work without where its visitor is looking: the selection, open tabs and trial split."""
     for kind, tab in TABS.items():
         work = work.changed(kind, **{tab: getattr(kind(), tab)})
-    return replace(work, trial=None).having(Selection(), ExploreTab(), Presentation())
+    return work.having(Selection(), Tried(), ExploreTab(), Presentation())

@@ -9,7 +9,7 @@ from typing import Literal
 from explorer.evaluation.choices import SizeLimit
 from explorer.experiments.forest import Features
 from explorer.figures.tree.cards import Detail
-from explorer.settings import option
+from explorer.settings import Edit, option
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,17 @@ class SplitsView:
 
 
 @dataclass(frozen=True)
+class Tried:
+    """Where the handle and the player on Splits stand."""
+
+    trial: Edit | None = option(None, "the split on trial; with no action, its feature's best")
+    grown: int | None = option(0, "the splits that the player has made; None for all", low=0)
+
+
+@dataclass(frozen=True)
 class CompareView:
-    versus: tuple[tuple[str, str], ...] = option(
-        (), "the settings in which the second tree differs, as names and values"
+    versus: tuple[tuple[str, str], ...] | None = option(
+        None, "the settings in which the second tree differs, as names and values"
     )
 
 
@@ -111,6 +119,9 @@ class ForestView:
     )
     n_estimators: int = option(50, "trees in the forest", low=1, high=MOST_TREES)
     max_features: Features = option("sqrt", "the features that each split may choose from")
+    forest_limits: Literal["own", "tree"] = option("own", "whose limits the trees obey")
+    forest_depth: int | None = option(None, "the forest's own max depth", low=0)
+    forest_leaf: int = option(1, "the forest's own min samples per leaf", low=1)
     member: int = option(1, "the tree on show", low=1)
     resample: int = option(0, "the first of the resamples on show", low=0)
 
@@ -120,6 +131,15 @@ class PredictView:
     predict: Literal["one-row", "many-rows", "rules", "class-of-interest", "export"] = option(
         "one-row", "the open tab"
     )
+
+
+@dataclass(frozen=True)
+class TypedRow:
+    """What was typed over the starting row on Predict."""
+
+    typed: tuple[tuple[str, str], ...] = option((), "features' names and values; empty is missing")
+    typed_row: int | None = option(None, "the selected row that they were typed over", low=0)
+    fixed: tuple[str, ...] = option((), "the features that a suggestion may not change")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 from explorer.evaluation.choices import Validation
-from explorer.settings import Edit, Settings
+from explorer.settings import Settings
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.options import (
     CompareView,
@@ -25,7 +25,9 @@ from explorer.ui.session.options import (
     Source,
     SplitsView,
     TreeLook,
+    Tried,
     TuneView,
+    TypedRow,
 )
 
 Options = TypeVar("Options")
@@ -66,11 +68,13 @@ class Work:
     explore_tab: ExploreTab = ExploreTab()
     explore: ExploreView = ExploreView()
     splits: SplitsView = SplitsView()
+    tried: Tried = Tried()
     compare: CompareView = CompareView()
     tune: TuneView = TuneView()
     validation: Validation = Validation()
     forest: ForestView = ForestView()
     predict: PredictView = PredictView()
+    typed: TypedRow = TypedRow()
     rule_order: RuleOrder = RuleOrder()
     new_file: NewFile = NewFile()
     lesson: LessonPosition = LessonPosition()
@@ -80,8 +84,6 @@ class Work:
     """By slot: the tables, the test rows, the opened model and the new rows."""
     tables: Mapping[str, Settings] = field(default_factory=dict)
     """The settings with which each table was left, a drawing's points among them."""
-    trial: Edit | None = None
-    """The split that is being tried. One with no action stands for its feature's best."""
 
     def options(self, kind: type[Options]) -> Options:
         chosen: Options = getattr(self, FIELD_OF[kind])
