@@ -1,6 +1,7 @@
 """Numbers as text: percents, scores, exact values and rounded statistics."""
 
 import math
+from decimal import Decimal
 
 import numpy as np
 
@@ -57,10 +58,13 @@ def number(value: float) -> str:
 
 
 def rounded(value: float, digits: int = 4) -> str:
-    """A statistic to a few significant digits, keeping all of its whole part."""
-    if 10 ** (digits - 1) <= abs(value) < 1e16:
-        return f"{value:.0f}"
-    return number(float(f"{value:.{digits}g}"))
+    """A statistic to a few significant digits, keeping all of its whole part.
+
+    Thousands are separated from 10,000, so that a year stays 2024.
+    """
+    whole = 10 ** (digits - 1) <= abs(value) < 1e16
+    short = float(round(value)) if whole else float(f"{value:.{digits}g}")
+    return f"{Decimal(number(short)):,f}" if 1e4 <= abs(short) < 1e16 else number(short)
 
 
 def digits_for(mean: float, spread: float) -> int:

@@ -7,6 +7,8 @@ from typing import Literal
 Kind = Literal["number", "category", "date", "text"]
 Percent = Literal["fraction", "points"]
 Counts = Literal["spreadsheet days", "unix seconds", "unix milliseconds"]
+Clock = Literal["", "hh:mm", "h:mm:ss", "h:mm", "m:ss", "[h:]m:ss"]
+Period = Literal["", "month", "quarter"]
 Task = Literal["classification", "regression"]
 Criterion = Literal["gini", "entropy", "squared_error"]
 
@@ -85,6 +87,8 @@ class Writing:
     """Of dates that are not ISO text, as `tables.cells.date_layouts` describes."""
     zoned: bool = False
     """Whether times name their zone."""
+    zones: tuple[tuple[str, str], ...] = ()
+    """Endings that spell out a zone, each with its offset: " GMT+2" is "+02:00"."""
     counts: Counts | None = None
     """What a date that is written as a number counts."""
     sheet_fractions: bool = False
@@ -113,6 +117,10 @@ class Column:
     """What stood beside the numbers, such as "$" or "kg"."""
     percent: Percent = "fraction"
     """Whether the cell 25% is 0.25, as a workbook stores it, or 25 points."""
+    clock: Clock = ""
+    """How numbers that are seconds are written: "hh:mm" is a time of day, the rest durations."""
+    period: Period = ""
+    """What the dates stand for, if each is the first day of a month or quarter so labelled."""
     writing: Writing = field(default=Writing(), compare=False, repr=False)
     observed: Callable[[], Sequence[float]] = field(default=tuple, compare=False, repr=False)
     """Gives the table's values, rising, where known. A threshold is never rounded across one."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from explorer.arrays import Bools, Floats
 from explorer.cart.constants import NO_CHILD, Stop
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.tree import NODE_ARRAYS, Tree
+from explorer.quantities import example_text, typed_value
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Edit
 from explorer.text import shortened
@@ -82,15 +82,9 @@ def _threshold(column: Column, texts: tuple[str, ...]) -> float:
     if column.ordered:
         return float(_codes(column, texts)[0]) + 0.5
     text = texts[0].strip()
-    try:
-        if column.kind == "date":
-            moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        threshold = float(text.replace("−", "-").replace("∞", "inf"))
-    except ValueError:
-        threshold = math.nan
+    threshold = typed_value(column, text)
     if math.isnan(threshold):
-        wanted = "a date such as 2024-03-31" if column.kind == "date" else "a number such as 41.5"
+        wanted = example_text(column)
         raise ExplorerError(
             f'"{shortened(text, 40)}" is no threshold for "{column.name}". Use {wanted}.'
         )

@@ -3,13 +3,13 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-
-import numpy as np
+from functools import partial
 
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
 from explorer.columns import SECONDS_A_DAY
-from explorer.number_format import digits_for, number, rounded
+from explorer.number_format import digits_for
+from explorer.quantities import period_start, statistic, value_text
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Threshold
 from explorer.text import joined, shortened
 
@@ -35,10 +35,8 @@ def cell(column: Column, value: float) -> str:
     """An engine value as it stood in the table."""
     if math.isnan(value):
         return "missing"
-    if column.kind == "date":
-        return _date(value, column.has_time or value % SECONDS_A_DAY > 0)
-    if column.kind == "number":
-        return number(value)
+    if column.kind in ("number", "date"):
+        return value_text(column, value)
     return "a new category" if value == UNSEEN else column.levels[int(value)]
 
 
@@ -71,17 +69,32 @@ def _neighbours(split: Threshold) -> list[float]:
 def _roundings(split: Threshold) -> Iterator[float]:
     """Stand-ins for the threshold within 1% of the gap, shortest first."""
     exact, slack = split.threshold, split.gap / 100 if math.isfinite(split.gap) else 0.0
+    if split.column.clock and math.isfinite(exact):
+        # Between 16:39 and 16:40, the former says it as well as 16:39:30 does.
+        steps = (1,) if split.column.clock.endswith("ss") else (60, 1)
+        floors = (float(exact // step * step) for step in steps)
+        yield from (x for x in floors if exact - x <= split.gap / 2)
+        rounder = (round(exact, decimals) for decimals in range(7))
+        yield from (x for x in rounder if abs(x - exact) <= slack)
+        yield _to_the_microsecond(exact)
+        return
     if split.column.kind != "date":
         rounder = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
         yield from (x for x in rounder if abs(x - exact) <= slack)
         return
+    if split.column.period:
+        yield period_start(split.column, exact)
     if not split.column.has_time:
         yield exact // SECONDS_A_DAY * SECONDS_A_DAY
     rounder = (float(round(exact / step) * step) for step in (SECONDS_A_DAY, 3600, 60, 1))
     yield from (x for x in rounder if abs(x - exact) <= slack)
-    # Times are kept, and printed, to the microsecond.
-    micros = round(exact * 1e6)
-    yield (micros - (micros / 1e6 > exact)) / 1e6
+    yield _to_the_microsecond(exact)
+
+
+def _to_the_microsecond(seconds: float) -> float:
+    """Seconds rounded down to what is printed of a time."""
+    micros = round(seconds * 1e6)
+    return (micros - (micros / 1e6 > seconds)) / 1e6
 
 
 def level_names(
@@ -147,18 +160,11 @@ def answer(model: Model, node: int) -> str:
 def like_answer(model: Model, node: int, value: float) -> str:
     """A value of the target, to as many digits as tell the node's mean from other leaves'."""
     mean, spread = float(model.answers[node]), math.sqrt(model.tree.impurity[0])
-    digits = digits_for(mean, spread)
+    digits, text = digits_for(mean, spread), partial(statistic, model.target)
     if model.tree.is_leaf[node]:
         noise, means = spread * 1e-12 + abs(mean) * 1e-14, model.leaf_answers
         below, above = bisect_left(means, mean - noise), bisect_right(means, mean + noise)
         rivals = [*means[max(below - 1, 0) : below], *means[above : above + 1]]
-        while digits < 17 and any(rounded(x, digits) == rounded(mean, digits) for x in rivals):
+        while digits < 17 and any(text(x, digits) == text(mean, digits) for x in rivals):
             digits += 1
-    return rounded(value, digits)
-
-
-def _date(seconds: float, with_time: bool) -> str:
-    moment = np.datetime64(round(seconds * 1e6), "us")
-    if not with_time:
-        return str(moment.astype("datetime64[D]"))
-    return str(moment).replace("T", " ").rstrip("0").rstrip(".")
+    return text(value, digits)

@@ -83,9 +83,11 @@ def _column(column: Column, observed: Collection[float] = ()) -> dict[str, Any]:
         entry["observed"] = sorted(observed)
     if column.kind == "number":
         decimal = column.decimal or None
-        return entry | {"decimal": decimal, "unit": column.unit, "percent": column.percent}
+        entry |= {"decimal": decimal, "unit": column.unit, "percent": column.percent}
+        return entry | {"clock": column.clock}
     if column.kind == "date":
-        return entry | {"has_time": column.has_time, "date_order": column.date_order or None}
+        entry |= {"has_time": column.has_time, "date_order": column.date_order or None}
+        return entry | {"period": column.period}
     return entry | {"levels": column.levels, "ordered": column.ordered}
 
 

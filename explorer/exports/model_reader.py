@@ -23,7 +23,16 @@ from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Observed
 from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
-from explorer.schema import CRITERIA, Column, Criterion, ExplorerError, Percent, Writing
+from explorer.schema import (
+    CRITERIA,
+    Clock,
+    Column,
+    Criterion,
+    ExplorerError,
+    Percent,
+    Period,
+    Writing,
+)
 from explorer.tables.cells.date_layouts import is_layout
 from explorer.tables.cells.notation import DECIMAL_COMMA
 from explorer.tables.limits import check_size
@@ -75,12 +84,14 @@ class _Number(_Named, tag="number"):
     unit: str
     percent: Percent = "points"
     """Version 1 lacks this, and read 25% as 25."""
+    clock: Clock = ""
     observed: tuple[float, ...] = ()
 
 
 class _Date(_Named, tag="date"):
     has_time: bool
     date_order: Literal["day-first", "month-first"] | None
+    period: Period = ""
     observed: tuple[float, ...] = ()
 
 
@@ -245,6 +256,7 @@ def _writing(stored: _Column) -> Writing:
     writing = stored.writing
     _need(all(map(is_layout, writing.layouts)), "layouts", "layouts of dates")
     _need(all(old for old, _ in writing.replacements), "replacements", "of some text")
+    _need(all(old for old, _ in writing.zones), "zones", "of some text")
     meanings = {meaning for _, meaning in writing.cells if meaning is not None}
     if isinstance(stored, _Category):
         _need(meanings <= set(stored.levels), "cells", "spellings of the levels")

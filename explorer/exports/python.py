@@ -8,14 +8,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from explorer.cart.model import Model
+from explorer.clock import clock_seconds, in_minutes
 from explorer.explain.rules import Interval, Levels, asked_features
 from explorer.exports.branches import branches, last_moment, nesting
 from explorer.exports.loaded_forms import loaded_forms
 from explorer.schema import Column
 from explorer.tables.cells import distinct
 from explorer.tables.cells.date_layouts import iso_text
-from explorer.tables.cells.dates import MONTHS
 from explorer.tables.cells.notation import COUNTS
+from explorer.tables.cells.periods import MONTHS
 
 _HEADING = '''\
 """A decision tree from Tree Explorer. It needs only Python 3.11 or later."""
@@ -44,11 +45,23 @@ def read_number(row, name):
         return read_word(row, name, "a plain number")
     return None if number != number else number
 """
+_CLOCK = """
+def read_clock(row, name, minutes_first):
+    text = str(row[name]).strip()
+    if CELLS.get(name, {}).get(text, "") is None:
+        return None
+    seconds = clock_seconds(text, minutes_first)
+    if seconds is None:
+        return read_word(row, name, "a time such as 1:30:00")
+    return seconds
+"""
 _DATE = """
 def read_date(row, name):
     text = str(row[name]).strip()
     if text in CELLS.get(name, ()):
         return None
+    for zone, offset in ZONES.get(name, ()):
+        text = text.removesuffix(zone) + offset if text.endswith(zone) else text
     try:
         text = iso_text(text, LAYOUTS[name], MONTHS) if name in LAYOUTS else text
         moment = datetime.fromisoformat(re.sub(" ?(UTC|GMT)$", "Z", text).replace("UTC", ""))
@@ -91,7 +104,7 @@ _KEYS = """\
 LEVEL_OF_KEY = {name: {level_key(x): x for x in levels} for name, levels in LEVELS.items()}
 LEVELS = {name: set(levels) for name, levels in LEVELS.items()}"""
 _RESERVED = {"row", "float", "datetime"} | {
-    f"read_{kind}" for kind in ("number", "date", "counted_date", "category")
+    f"read_{kind}" for kind in ("number", "clock", "date", "counted_date", "category")
 }
 
 
@@ -110,8 +123,11 @@ def to_python(model: Model) -> str:
     imports += ["from datetime import UTC, datetime, timedelta"] if "date" in kinds else []
     parts = [_HEADING.format(imports="\n".join(imports)) + "\n".join(lines)]
     counted = any(column.writing.counts for column in columns)
+    timed = any(column.clock for column in columns)
     readers = {
-        _NUMBER: counted or "number" in kinds,
+        _NUMBER: counted or any(c.kind == "number" and not c.clock for c in columns),
+        _CLOCK: timed,
+        inspect.getsource(clock_seconds): timed,
         _DATE: "date" in kinds,
         _COUNTED_DATE: counted,
         inspect.getsource(iso_text): any(column.writing.layouts for column in columns),
@@ -184,6 +200,8 @@ def _float(value: float) -> str:
 
 def _reading(column: Column) -> str:
     reader = column.kind if column.kind in ("number", "date") else "category"
+    if column.clock:
+        return f"read_clock(row, {column.name!r}, minutes_first={in_minutes(column.clock)})"
     if column.writing.counts:
         step, start = COUNTS[column.writing.counts]
         return f"read_counted_date(row, {column.name!r}, {step}, {start})"
@@ -197,6 +215,7 @@ def _conversions(columns: list[Column]) -> str:
         "REPLACEMENTS": {c.name: c.writing.replacements for c in columns},
         "DOUBTFUL": {c.name: _doubtful_marks(c.writing.replacements) for c in columns},
         "LAYOUTS": {c.name: c.writing.layouts for c in columns},
+        "ZONES": {c.name: c.writing.zones for c in columns},
         "LOADED_AS": {c.name: loaded_forms(c) for c in columns},
     }
     lines = ["# How the training file was written."]

@@ -13,7 +13,7 @@ SIGNS = {"−": "-", "×": "*", "÷": "/", "²": "**2", "log₂": "log2", "ln": 
 def worked_out(working):
     for sign, python in SIGNS.items():
         working = working.replace(sign, python)
-    return eval(working, {"log2": math.log2, "log": math.log})
+    return eval(working.replace(",", ""), {"log2": math.log2, "log": math.log})
 
 
 def at_root(run, unit="bits"):

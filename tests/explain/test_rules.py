@@ -51,7 +51,7 @@ def test_a_path_thousands_deep_merges_into_one_interval():
         (
             pd.to_datetime(["2024-03-01 08:00:01", "2024-03-02 08:10:00"]),
             "ab",
-            ["x <= 2024-03-01 20:00:00", "x > 2024-03-01 20:00:00"],
+            ["x <= 2024-03-01 20:00", "x > 2024-03-01 20:00"],
         ),
         (
             pd.Categorical(list("vwxyz"), ordered=True),

@@ -54,7 +54,7 @@ def test_a_duration_is_seconds_in_any_unit(unit):
     waits = pd.to_timedelta(["90s", None, "-2h"]).as_unit(unit)
     for table in both_ways(waits):
         np.testing.assert_equal(table.frame["v"].tolist(), [90, np.nan, -7200])
-        assert "seconds" in table.notices[0].text
+        assert table.columns[0].clock == "h:mm:ss"
     new = read_by_schema(pd.DataFrame({"v": waits}).to_parquet(), "new", table.columns)
     np.testing.assert_equal(new.X[:, 0], [90, np.nan, -7200])
 
@@ -66,10 +66,10 @@ def test_a_period_is_the_date_that_it_starts(length):
 
 
 @pytest.mark.parametrize("unit", ["s", "us"])
-def test_a_time_of_day_is_written_as_in_a_csv(unit):
+def test_a_time_of_day_is_seconds_after_midnight(unit):
     kind = pa.time32(unit) if unit == "s" else pa.time64(unit)
     table = read_table(saved({"v": pa.array([datetime.time(9, 30)], kind)}), "t")
-    assert table.columns[0].levels == ("09:30:00",)
+    assert (table.columns[0].clock, table.frame["v"][0]) == ("hh:mm", 34_200)
 
 
 @pytest.mark.parametrize(

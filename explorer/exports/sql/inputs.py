@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from explorer.clock import in_minutes
 from explorer.exports.loaded_forms import loaded_forms
 from explorer.exports.sql.dialects import Dialect, identifier, in_list, string_literal
 from explorer.schema import Column
 from explorer.tables.cells.date_layouts import FIELDS
-from explorer.tables.cells.dates import MONTHS
 from explorer.tables.cells.distinct import MISSING, level_key
 from explorer.tables.cells.notation import COUNTS
+from explorer.tables.cells.periods import MONTHS
 
 _AS_STORED = {
     "nan": ("NaN", "nan"),
@@ -78,6 +79,10 @@ class Input:
                 texts[meaning] += _stored_forms(text)
         return [(in_list(self.text, forms), self._constant(key)) for key, forms in texts.items()]
 
+    def excuse_odd_cells(self) -> None:
+        if odd := [form for text, _ in self.column.writing.cells for form in _stored_forms(text)]:
+            self.excused = in_list(self.text, odd)
+
     def _constant(self, meaning: str | None) -> str:
         if meaning is None:
             return "NULL"
@@ -123,8 +128,7 @@ def read_number(source: Input, as_text: bool = False) -> None:
             f"{dialect.stripped('R', text, _DIGITS)} = {text} OR {text} LIKE '%.%.%'",
         ]
     source.unreadable += filter(None, [*tests, _doubtful_mark(source)])
-    if odd := [form for text, _ in writing.cells for form in _stored_forms(text)]:
-        source.excused = in_list(source.text, odd)
+    source.excuse_odd_cells()
 
 
 def _doubtful_mark(source: Input) -> str:
@@ -142,6 +146,57 @@ def _doubtful_mark(source: Input) -> str:
     return f"({bare} LIKE '%{group}%' AND {bare} NOT LIKE '%{group}___{mark}%' OR {misplaced})"
 
 
+def read_clock(source: Input) -> None:
+    """How the query reads times as seconds: the SQL twin of `clock_seconds`, short of "1h 30m"."""
+    strip, odd = source.dialect.stripped, source.odd_cells()
+    minutes_first = in_minutes(source.column.clock)
+    text = source.add("text", f"LOWER({source.text})")
+
+    def number_in(digits: str) -> str:
+        return f"CAST({digits} AS DOUBLE)"
+
+    def before(whole: str, rest: str) -> str:
+        return f"SUBSTRING({whole}, 1, LENGTH({whole}) - LENGTH({rest}))"
+
+    # No search for a character is common to the databases, so digits are trimmed off instead.
+    past_days = strip("L", text, _DIGITS)
+    has_days = " OR ".join(f"{past_days} LIKE ' {day}%'" for day in ("day ", "day,", "days"))
+    has_half = f"{text} LIKE '%am' OR {text} LIKE '%pm'"
+    branches = [(f"{text} LIKE '-%'", f"SUBSTRING({text}, 2, 40)")]
+    if not minutes_first:
+        branches.append((has_days, strip("L", past_days, " days,")))
+        branches.append((has_half, strip("R", text, " apm")))
+    clock = source.add("clock", text, branches)
+    rest = source.add("rest", strip("L", clock, _DIGITS))
+    first, second = number_in(before(clock, rest)), number_in(f"SUBSTRING({rest}, 2, 2)")
+    three_parts = f"{rest} LIKE ':__:%'"
+    third = number_in(f"SUBSTRING({rest}, 5, 40)")
+    if minutes_first:
+        long, short = f"{first} * 3600 + {second} * 60 + {third}", f"SUBSTRING({rest}, 2, 40)"
+        seconds = f"CASE WHEN {three_parts} THEN {long} ELSE {first} * 60 + {number_in(short)} END"
+        # A database that takes 12:30 for a time of day turns it into 12:30:00.
+        misread, shapes = f"{text} LIKE '__:__:00'", [":__.%"]
+    else:
+        hours = (
+            f"CASE WHEN {has_days} THEN {number_in(before(text, past_days))} * 24 + {first} "
+            f"WHEN {text} LIKE '%am' AND {first} = 12 THEN 0 "
+            f"WHEN {text} LIKE '%pm' AND {first} < 12 THEN {first} + 12 ELSE {first} END"
+        )
+        last = f"CASE WHEN {three_parts} THEN {third} ELSE 0 END"
+        seconds = f"{hours} * 3600 + {second} * 60 + {last}"
+        late = f"LENGTH({clock}) - LENGTH({rest}) > 1 AND SUBSTRING({clock}, 1, 2) > '12'"
+        misread, shapes = f"({has_half}) AND {late}", []
+    sign = f"CASE WHEN {text} LIKE '-%' THEN -1 ELSE 1 END"
+    source.value = source.add("seconds", f"{sign} * ({seconds})", odd)
+    shaped = " OR ".join(f"{rest} LIKE '{s}'" for s in (":__", ":__:__", ":__:__.%", *shapes))
+    source.unreadable += [
+        f"NOT ({shaped}) OR {rest} = {clock} OR {strip('L', rest, _DIGITS + ':.')} <> ''",
+        f"SUBSTRING({rest}, 2, 1) > '5' OR {three_parts} AND SUBSTRING({rest}, 5, 1) > '5'",
+        misread,
+    ]
+    source.excuse_odd_cells()
+
+
 def read_date(source: Input) -> None:
     """How the query reads dates: through ISO text, the one form that all databases share."""
     writing, strip = source.column.writing, source.dialect.stripped
@@ -154,7 +209,11 @@ def read_date(source: Input) -> None:
         return
     branches = source.odd_cells()
     cell = source.text
-    if writing.layouts:
+    for zone, offset in writing.zones:
+        ending = string_literal(zone)
+        replaced = f"REPLACE({cell}, {ending}, {string_literal(offset)})"
+        branches.append((f"{cell} LIKE {string_literal(f'%{zone}')}", replaced))
+    if writing.layouts or writing.zones:
         cell, branches = source.add("text", cell, branches), []
     for layout in writing.layouts:
         pattern = string_literal(re.sub(f"[{FIELDS}]", "_", layout))
@@ -189,6 +248,9 @@ def _iso_text(cell: str, layout: str) -> str:
         names = [name for name in MONTHS if len(name) == len(runs["N"][0])]
         months = " ".join(f"WHEN '{name}' THEN '{MONTHS[name]:02}'" for name in names)
         padded["M"] = f"CASE LOWER({part['N']}) {months} ELSE '??' END" if names else "'??'"
+    if "q" in runs:
+        months = " ".join(f"WHEN '{q}' THEN '{3 * q - 2:02}'" for q in (1, 2, 3, 4))
+        padded["M"] = f"CASE {part['q']} {months} ELSE '??' END"
     first = "'01'"
     text = f"{year} || '-' || {padded.get('M', first)} || '-' || {padded.get('D', first)}"
     if "h" not in runs:

@@ -14,7 +14,15 @@ from explorer.exports.branches import branches, check_sql_names, last_moment, ne
 from explorer.exports.formats import DIALECTS, PORTABLE
 from explorer.exports.predictions import free_name
 from explorer.exports.sql.dialects import Dialect, in_list, string_literal
-from explorer.exports.sql.inputs import Case, Input, number, read_category, read_date, read_number
+from explorer.exports.sql.inputs import (
+    Case,
+    Input,
+    number,
+    read_category,
+    read_clock,
+    read_date,
+    read_number,
+)
 from explorer.text import listed
 
 DEEPEST_CASE = 7
@@ -40,7 +48,9 @@ def _inputs(model: Model, dialect: Dialect) -> dict[str, Input]:
             stem = next(new for n in count(2) if (new := f"{stem} {n}").lower() not in stems)
         stems.add(stem.lower())
         source = inputs[column.name] = Input(column, dialect, stem)
-        if column.kind == "number":
+        if column.clock:
+            read_clock(source)
+        elif column.kind == "number":
             read_number(source)
         elif column.kind == "date":
             read_date(source)

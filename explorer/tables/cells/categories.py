@@ -53,12 +53,14 @@ def is_free_text(cells: DistinctCells) -> bool:
 
 
 def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
-    """The cells that are missing here. Among codes like it, NA is Namibia or North America."""
+    """The cells that are missing here. Among codes like it, NA is a code too, as for Namibia."""
     others = set(cells.sample)
     if not all(re.fullmatch("[A-Z]{2,5}", text) for text in others):
         return MISSING
     places = _PLACE.search(name) or others & _REGIONS or len(others & _COUNTRIES) >= 2
-    return MISSING - {"NA"} if places else MISSING
+    # R writes NA for a missing state, and no state is called so.
+    alike = len(others) >= 3 and {*map(len, others)} == {2} and "state" not in name.lower()
+    return MISSING - {"NA"} if places or alike else MISSING
 
 
 def read_text(cells: pa.ChunkedArray, markers: frozenset[str] = MISSING) -> pd.Series:

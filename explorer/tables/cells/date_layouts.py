@@ -1,7 +1,8 @@
 """Date layouts such as "MM/DD/YYYY h:mm pp", in which each letter stands for one character.
 
 Y, M and D are digits of the date, N a letter of the month's name, h, m and s digits of the time,
-and p a letter of am or pm. `_` is any character, and a last `%` is a fraction or a time zone.
+p a letter of am or pm, and q the quarter. `_` is any character, and a last `%` is a fraction or a
+time zone.
 """
 
 import re
@@ -13,9 +14,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.tables.cells.dates import MONTHS
+from explorer.tables.cells.periods import MONTHS
 
-FIELDS = "YMNDhmsp"
+FIELDS = "YMNDqhmsp"
 MAX_LAYOUTS = 64
 
 _CLOCK = re.compile(r"(9?9):99(:99)?( ?aa(?!a))?")
@@ -32,12 +33,13 @@ def is_layout(text: str) -> bool:
 def iso_text(text: str, layouts: tuple[str, ...], months: dict[str, int]) -> str:
     """A date in one of the layouts as ISO text. Any other text is left as it is."""
     for layout in layouts:
-        pattern = re.sub("[YMNDhmsp_]", ".", re.escape(layout)).replace("%", ".*")
+        pattern = re.sub("[YMNDqhmsp_]", ".", re.escape(layout)).replace("%", ".*")
         if not re.fullmatch(pattern, text):
             continue
         part = {m[0][0]: text[m.start() : m.end()] for m in re.finditer(r"(\w)\1*", layout)}
         year = part["Y"] if len(part["Y"]) > 2 else ("20" if part["Y"] < "50" else "19") + part["Y"]
         month = str(months.get(part["N"].lower())) if "N" in part else part.get("M", "1")
+        month = str(3 * int(part["q"]) - 2) if "q" in part else month
         day = f"{year}-{month:0>2}-{part.get('D', '1'):0>2}"
         if "h" not in part:
             return day
@@ -84,7 +86,7 @@ def _candidates(shape: str, order: str) -> Iterator[str]:
         shape = shape[: clock.start()]
     runs = list(re.finditer(r"9+|a{3,}", shape))[-3:]
     orders = {
-        2: ("MY", "YM"),
+        2: ("qY", "Yq") if re.search("(?<!a)a9(?!9)|(?<!9)9a(?!a)", shape) else ("MY", "YM"),
         3: ("DMY", "YMD", "MDY") if order == "day-first" else ("MDY", "YMD", "DMY"),
     }
     for fields in orders.get(len(runs), ()):
@@ -93,7 +95,7 @@ def _candidates(shape: str, order: str) -> Iterator[str]:
             continue  # A cell in the other order must not decide how doubtful ones are read.
         if any(run[0][0] == "a" and f != "M" for f, run in zip(fields, runs, strict=True)):
             continue
-        layout = list(shape.replace("a", "_"))
+        layout = list(shape.replace("a", "Q" if "q" in fields else "_"))
         for field, run in zip(fields, runs, strict=True):
             letter = "N" if field == "M" and run[0][0] == "a" else field
             layout[run.start() : run.end()] = letter * len(run[0])

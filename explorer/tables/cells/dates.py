@@ -10,22 +10,9 @@ import pyarrow.compute as pc
 from explorer.arrays import Bools, Floats
 from explorer.columns import SECONDS_A_DAY
 from explorer.tables.cells.distinct import DistinctCells, as_floats, matching
+from explorer.tables.cells.periods import MONTHS, first_month, full_year
+from explorer.tables.cells.zones import SPELT_ZONE, Offsets, with_offsets
 
-_MONTH_NAMES = (
-    "jan january januar janvier ene enero",
-    "feb february februar février febrero",
-    "mar march märz mär mrz mars marzo",
-    "apr april avril abr abril",
-    "may mai mayo",
-    "jun june juni juin junio",
-    "jul july juli juillet julio",
-    "aug august août ago agosto",
-    "sep sept september septembre septiembre",
-    "oct october okt oktober octobre octubre",
-    "nov november novembre noviembre",
-    "dec december dez dezember décembre dic diciembre",
-)
-MONTHS = {name: i + 1 for i, names in enumerate(_MONTH_NAMES) for name in names.split()}
 _PART = r"([0-9]{1,4}|[a-zäéû]{3,10})(?:st|nd|rd|th)?"
 _GAP = r"([-/.,年月] ?| )"
 _DAY = re.compile(
@@ -40,8 +27,6 @@ _TIME = (
 )
 SPREADSHEET_EPOCH = 25_569
 """The serial number that spreadsheets give to 1 January 1970."""
-_LAST_SHORT_YEAR = 49
-"""A two-digit year up to this one is in the 2000s."""
 
 _FAR_YEAR = 2035
 _HAS_DATE_SHAPE = re.compile(r"(?=.{6,60}$)(?!-?[0-9]*[.,]?[0-9]*$).*[0-9]{2}").match
@@ -51,9 +36,16 @@ _NO_DAY = (0, 0, 0)
 
 
 def is_date(text: str) -> bool:
+    """Whether a cell is a date, and not just a label such as Q4 2023, which may head a column."""
     if not _HAS_DATE_SHAPE(text):
         return False
-    return _parse_day(re.sub(_TIME, "", text)) != (_NO_DAY, _NO_DAY)
+    if ":" in text:
+        text = re.sub(_TIME, "", re.sub(SPELT_ZONE, "", text))
+    return _parse_day(text) != (_NO_DAY, _NO_DAY)
+
+
+def is_date_or_period(text: str) -> bool:
+    return is_date(text) or first_month(text) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +56,8 @@ class Dates:
     month_first: Floats
     shifted: bool = False
     """Whether times were moved to UTC from another zone."""
+    zones: Offsets = ()
+    """What the spelt-out zones were taken to be."""
 
     @property
     def readable(self) -> Bools:
@@ -109,13 +103,14 @@ def read_dates(cells: DistinctCells) -> Dates:
     except pa.ArrowInvalid:
         pass
     # Even a million moments fall on few days, so each day is read once.
-    days = pc.replace_substring_regex(cells.distinct, _TIME, "").dictionary_encode()
-    readings = np.array([_parse_day(day) for day in days.dictionary.to_pylist()])
-    clock, shifted = _time_of_day(cells.distinct)
+    texts, zones = with_offsets(cells.distinct)
+    days = pc.replace_substring_regex(texts, _TIME, "").dictionary_encode()
+    readings = np.array([_parse_day_or_period(day) for day in days.dictionary.to_pylist()])
+    clock, shifted = _time_of_day(texts)
     day_first, month_first = (
         _midnights(readings[:, order])[days.indices.to_numpy()] + clock for order in (0, 1)
     )
-    return Dates(day_first, month_first, shifted)
+    return Dates(day_first, month_first, shifted, zones)
 
 
 def dates_from_numbers(numbers: Floats, certain: bool) -> Floats | None:
@@ -151,6 +146,13 @@ def century_is_doubtful(cells: DistinctCells, seconds: Floats) -> Bools:
     return late & ~matching(cells.distinct, "[0-9]{4}") if late.any() else late
 
 
+def _parse_day_or_period(text: str) -> tuple[Day, Day]:
+    readings = _parse_day(text)
+    if readings == (_NO_DAY, _NO_DAY) and (month := first_month(text)):
+        return (*month, 1), (*month, 1)
+    return readings
+
+
 def _parse_day(text: str) -> tuple[Day, Day]:
     """(year, month, day) if the day comes before the month, and if it comes after."""
     found = _DAY.fullmatch(re.sub(r"^(\d\d)([a-z]{3})(\d{4})$", r"\1 \2 \3", text.lower()))
@@ -169,7 +171,7 @@ def _parse_day(text: str) -> tuple[Day, Day]:
         if b in MONTHS or (b.isdigit() and gap != " "):
             day = int(a), MONTHS.get(b) or int(b), int(c)
     elif len(c) in (2, 4):
-        year = int(c) + (0 if len(c) == 4 else 2000 if int(c) <= _LAST_SHORT_YEAR else 1900)
+        year = full_year(c)
         if a in MONTHS and b.isdigit():
             day = year, MONTHS[a], int(b)
         elif b in MONTHS and a.isdigit():

@@ -18,6 +18,7 @@ MISSING = frozenset(
 )
 """Missing in any column, unless it is one of the column's levels (the country code NA)."""
 NO_VALUE = MISSING | {"None", "none", "NONE", "nil", "-", "--", "---", "–", "—", ".", "..", "…"}
+NO_VALUE |= {":", "..."}  # As Eurostat and the United Nations write it.
 """Missing among numbers or dates. Among categories, the additions are real levels."""
 
 PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -54,11 +55,18 @@ def as_floats(values: pa.Array | pa.ChunkedArray) -> Floats:
     return values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
+def as_seconds(durations: pa.ChunkedArray) -> Floats:
+    ticks_a_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[durations.type.unit]
+    return as_floats(durations.cast(pa.int64())) / ticks_a_second
+
+
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells of any type as text, with "" for a null."""
     if pa.types.is_timestamp(cells.type):
         stamps = cells.cast(pa.string())
         cells = pc.replace_substring_regex(stamps, r"( 00:00:00)?(\.0+)?$", "")
+    elif pa.types.is_duration(cells.type):
+        cells = pa.chunked_array([pa.array(as_seconds(cells), from_pandas=True)])
     text = cells if pa.types.is_string(cells.type) else cells.cast(pa.string())
     return text.fill_null("") if text.null_count else text
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.columns import SECONDS_A_DAY
-from explorer.schema import Column, Notice, Percent, Writing
+from explorer.schema import Column, ExplorerError, Notice, Percent, Writing
 from explorer.tables.cells import notation
 from explorer.tables.cells.dates import Dates, century_is_doubtful, may_start_with_year
 from explorer.tables.cells.distinct import DistinctCells
 from explorer.tables.cells.numbers import Numbers
+from explorer.tables.cells.periods import period_of
 from explorer.text import counted, quoted
 
 _FIRST_SECOND, _LAST_SECOND = -62_135_596_800, 253_402_300_799
@@ -53,11 +54,15 @@ class Draft:
     """The earlier file's column that this one is read as, which has recorded its own writing."""
     percent: Percent = "fraction"
     """How percents are read beside `earlier`."""
+    chosen: bool = False
+    """Whether the user set the kind."""
 
     def finish(
         self, decimal: LocaleHints, date_order: LocaleHints, format: str, lines: Ints
     ) -> None:
         """Resolve the ambiguous cells, set `values`, and record how the column was written."""
+        if self.chosen and self.cells and (read := self.numbers or self.dates):
+            self._check_readable(self.cells, read.readable, lines)
         if self.cells and self.numbers:
             self._finish_numbers(self.cells, self.numbers, decimal, lines)
             if self.earlier and self.numbers.readable.any():
@@ -72,7 +77,7 @@ class Draft:
                 writing = notation.of_values(self.column, self.cells, self.values)
             else:
                 writing = notation.of_typed(self.column, self.values, format)
-            if self.column.kind == "number" and not self.column.unit:
+            if self.column.kind == "number" and not (self.column.unit or self.column.clock):
                 fractions = notation.are_sheet_fractions(self.values, format)
                 writing = replace(writing, sheet_fractions=fractions)
             self.record(writing)
@@ -90,12 +95,21 @@ class Draft:
         seconds = seconds.clip(_FIRST_SECOND, _LAST_SECOND)
         days = seconds / SECONDS_A_DAY
         has_time = self.column.has_time or bool((days > np.floor(days)).any())
-        self.column = Column(self.column.name, "date", has_time=has_time)
+        self.column = Column(self.column.name, "date", has_time=has_time, period=self.column.period)
         self.values = np.round(seconds * 1e6).astype("datetime64[us]")
 
     def notify(self, text: str, topic: str, warning: bool = True) -> None:
         name = self.column.name
         self.notices.append(Notice(f"Column {quoted(name)} {text}", warning, topic, (name,)))
+
+    def _check_readable(self, cells: DistinctCells, readable: Bools, lines: Ints) -> None:
+        if cells.filled.any() and not readable.any():
+            text, row = cells.example(cells.filled)
+            raise ExplorerError(
+                f"Column {quoted(self.column.name)} cannot be read as {self.column.kind}s: it "
+                f"holds values such as {quoted(text)} {_on_line(row, lines)}. Choose another "
+                "kind for it."
+            )
 
     def _finish_numbers(
         self, cells: DistinctCells, numbers: Numbers, hints: LocaleHints, lines: Ints
@@ -181,7 +195,13 @@ class Draft:
                 "date-year",
             )
         if dates.shifted:
-            self.notify("has time zones. Its times are shown in UTC.", "time-zone", warning=False)
+            named = [(old.strip(), new) for old, new in dates.zones if old.strip().isalpha()]
+            taken = "".join(f" {name} is taken as UTC{offset}." for name, offset in named[:3])
+            text = f"has time zones. Its times are shown in UTC.{taken}"
+            self.notify(text, "time-zone", warning=False)
+        if not self.earlier and period_of(cells.distinct.filter(dates.readable)[:1].to_pylist()):
+            labels = cells.distinct.filter(dates.readable).to_pylist()
+            self.column = replace(self.column, period=period_of(labels))
         self.make_dates(dates.values(order))
         self.values = self.values.take(cells.positions)
         self.column = replace(self.column, date_order=order if doubtful or not guessed else "")
@@ -192,7 +212,7 @@ class Draft:
         if strays.any():
             count = int(cells.counts[strays].sum())
             text, row = cells.example(strays)
-            kind = self.column.kind
+            kind = "time" if self.column.clock else self.column.kind
             what = counted(count, f"cell that is not a {kind}", f"cells that are not {kind}s")
             where = f"{quoted(text)} {_on_line(row, lines)}"
             ending = f": {where}. It is" if count == 1 else f", such as {where}. They are"

@@ -10,11 +10,18 @@ import pyarrow as pa
 
 from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
-from explorer.tables.cells import categories, notation
-from explorer.tables.cells.dates import Dates, dates_from_numbers, is_date, read_dates
-from explorer.tables.cells.distinct import SHARED_TEXT, DistinctCells, as_floats, matching
+from explorer.tables.cells import categories, clocks, codes, notation
+from explorer.tables.cells.dates import Dates, dates_from_numbers, is_date_or_period, read_dates
+from explorer.tables.cells.distinct import (
+    SHARED_TEXT,
+    DistinctCells,
+    as_floats,
+    as_seconds,
+    matching,
+)
 from explorer.tables.cells.draft import Draft
-from explorer.tables.cells.numbers import Numbers, are_codes, is_number, read_numbers
+from explorer.tables.cells.numbers import Numbers, are_shorthand, is_number, read_numbers
+from explorer.tables.cells.periods import may_be_days
 from explorer.text import quoted
 
 _DATE_NAME = re.compile(
@@ -34,14 +41,9 @@ def draft(
         return Draft(Column(name, "text"), categories.read_text(cells))
     distinct = DistinctCells.of(cells)
     if kind in ("number", "date"):
-        result = _as_values(Column(name, kind), distinct, percent)
-        read = result.numbers or result.dates
-        if read and distinct.sample and not read.readable.any():
-            raise ExplorerError(
-                f"Column {quoted(name)} cannot be read as {kind}s: it holds values such as "
-                f"{quoted(distinct.sample[0])}. Choose another kind for it."
-            )
-        return result
+        timed = kind == "number" and _often_passes(clocks.is_clock, distinct)
+        column = Column(name, kind, clock=clocks.clock_of(name, distinct) if timed else "")
+        return replace(_as_values(column, distinct, percent), chosen=True)
     declared = pa.types.is_dictionary(cells.type) and cells.type != SHARED_TEXT
     if kind is None and not (declared and len(distinct.distinct) <= categories.MAX_LEVELS):
         return _infer_kind(name, distinct, percent)
@@ -80,6 +82,9 @@ def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | 
     result = Draft(column)
     if pa.types.is_floating(cells.type) and column.kind == "number":
         result.values = as_floats(cells)
+    elif pa.types.is_duration(cells.type) and column.kind == "number":
+        result.column = replace(column, clock=column.clock or "h:mm:ss")
+        result.values = as_seconds(cells)
     elif pa.types.is_timestamp(cells.type) and (guess or column.kind == "date"):
         result.make_dates(as_floats(cells.cast(pa.int64())) / 1e6)
     else:
@@ -94,6 +99,8 @@ def _of_numbers(column: Column, cells: DistinctCells, numbers: Numbers, percent:
 
 
 def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
+    if column.clock:
+        return Draft(column, cells=cells, numbers=clocks.read_clock(cells, column.clock))
     if column.kind == "number":
         return _of_numbers(column, cells, read_numbers(cells, column.unit, percent), percent)
     dates = read_dates(cells)
@@ -132,22 +139,47 @@ def _plainly_text(cells: pa.ChunkedArray) -> bool:
     ]
     sample = DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
     unique = len(sample.distinct) > 0.99 * len(sample.positions)
-    return unique and not _often_passes(is_date, sample) and not _often_passes(is_number, sample)
+    tests = is_date_or_period, is_number, clocks.is_clock
+    return unique and not any(_often_passes(test, sample) for test in tests)
 
 
 def _infer_kind(name: str, cells: DistinctCells, percent: Percent) -> Draft:
-    if _often_passes(is_date, cells):
+    if _often_passes(is_date_or_period, cells) and not may_be_days(cells):
         dates = read_dates(cells)
         if _mostly_readable(dates.readable, cells):
             return Draft(Column(name, "date"), cells=cells, dates=dates)
+    if _often_passes(clocks.is_clock, cells) and not clocks.names_a_ratio(name):
+        timed = _as_values(Column(name, clock=clocks.clock_of(name, cells)), cells, percent)
+        if timed.numbers and _mostly_readable(timed.numbers.readable, cells):
+            return timed
+    if len(cells.distinct) <= categories.MAX_LEVELS and codes.are_multi_select(cells):
+        result = _as_category_or_text(name, cells, "category")
+        example = quoted(next(text for text in cells.sample if "," in text))
+        result.notify(
+            f"has cells such as {example}, which are read as lists of answers, each a category. "
+            "If the comma is a decimal mark, change its kind to number.",
+            "kind",
+            warning=False,
+        )
+        return result
     mixed = None
-    if _often_passes(is_number, cells):
-        if are_codes(cells):
+    if _often_passes(is_number, cells) or are_shorthand(cells):
+        padded = codes.look_like_codes(cells)
+        if padded and not codes.are_padded_measurements(name, cells):
             few = cells.filled.sum() <= categories.MAX_LEVELS
             return _as_category_or_text(name, cells, "category" if few else "text")
         numbers = read_numbers(cells, percent=percent)
         if _mostly_readable(numbers.readable, cells):
-            return _of_numbers(Column(name), cells, numbers, percent)
+            result = _of_numbers(Column(name), cells, numbers, percent)
+            if padded:
+                example = quoted(cells.example(matching(cells.distinct, "^0[0-9]"))[0])
+                result.notify(
+                    f"has leading zeros, as in {example}, and is read as numbers. If they are "
+                    "codes, change its kind to category.",
+                    "kind",
+                    warning=False,
+                )
+            return result
         if numbers.readable.sum() > 10 or numbers.unit:
             mixed, _ = cells.example(cells.filled & ~numbers.readable)
     result = _as_category_or_text(

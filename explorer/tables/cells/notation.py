@@ -11,11 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
+from explorer.clock import in_minutes
 from explorer.columns import SECONDS_A_DAY
+from explorer.currencies import is_currency
 from explorer.schema import Column, Counts, Writing
 from explorer.tables.cells.date_layouts import infer_layouts
 from explorer.tables.cells.dates import SPREADSHEET_EPOCH
 from explorer.tables.cells.distinct import NO_VALUE, DistinctCells, as_floats, as_text, matching
+from explorer.tables.cells.numbers import shorthand_exponents
+from explorer.tables.cells.zones import with_offsets
 
 MAX_ODD_CELLS = 200
 """Distinct cells of a number or date that no recipe covers. An export refuses any beyond these."""
@@ -30,6 +34,9 @@ COUNTS: dict[Counts, tuple[float, int]] = {
 _PLAIN = r"^[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?$"
 _ZONE = r":\d\d(\.\d+)?(?i: ?[ap]m)? ?(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)$"
+_MINUTES = r"^-?\d+:\d\d(:\d\d)?(\.\d+)?$"
+_HOURS = r"(?i)^(\d+ days?,? |-)?\d+:\d\d(:\d\d(\.\d+)?)?$|^\d+:\d\d(:\d\d)? ?[ap]m$"
+"""The times that the SQL works out for itself."""
 _SIGNS = {"(": "-", "−": "-", "–": "-"}
 
 
@@ -43,6 +50,8 @@ def of_levels(levels: tuple[str, ...], cells: DistinctCells, codes: list[int]) -
 def of_values(column: Column, cells: DistinctCells, values: np.ndarray) -> Writing:
     """The writing of text that was read as the numbers or dates in `values`, one a row."""
     found = values[_rows(cells)]
+    if column.clock:
+        return _of_clock(column, cells, found)
     if column.kind == "number":
         return _of_numbers(column, cells, found)
     return _of_dates(column, cells, found)
@@ -52,6 +61,8 @@ def of_typed(column: Column, values: np.ndarray, format: str) -> Writing:
     """The writing of cells that were numbers or dates already, and so have no text."""
     if column.kind == "date":
         return Writing(zoned=column.has_time and format == "parquet")
+    if column.clock:
+        return Writing()
     odd: list[tuple[str, str | None]] = []
     if not np.isfinite(values).all():
         marks = sorted(NO_VALUE) if format == "text" else ["", "NaN"]
@@ -92,6 +103,9 @@ def _of_numbers(column: Column, cells: DistinctCells, values: Floats) -> Writing
     }
     percent = "e-2" if column.percent == "fraction" else ""
     meanings = _SIGNS | {"%": percent, "％": percent, ",": "." if comma else ""}
+    exponents = shorthand_exponents(shapes.to_pylist(), column.unit)
+    meanings |= exponents
+    pieces = {_without_shorthand(piece, exponents) for piece in pieces} | set(exponents)
     ordered = sorted(pieces | {","} if comma else pieces, key=lambda piece: (-len(piece), piece))
     replacements = [(piece, meanings.get(piece, "")) for piece in ordered[:20]]
     if comma and matching(cells.distinct.filter(known), r"[0-9]\.[0-9]{3}([^0-9]|$)").any():
@@ -106,9 +120,28 @@ def _of_numbers(column: Column, cells: DistinctCells, values: Floats) -> Writing
         right = np.isclose(as_floats(plain), values, rtol=1e-15, atol=0) & known
         if comma and (".", "") not in replacements:
             right &= ~matching(cells.distinct, r"\.")
-    odd = _commonest(cells, ~right)
+    return Writing(_odd_numbers(cells, values, ~right), tuple(replacements))
+
+
+def _without_shorthand(piece: str, exponents: dict[str, str]) -> str:
+    """The currency of a piece such as "M€"."""
+    starts = [short for short in exponents if is_currency(piece.removeprefix(short))]
+    return piece if is_currency(piece) or not starts else piece.removeprefix(starts[0])
+
+
+def _of_clock(column: Column, cells: DistinctCells, seconds: Floats) -> Writing:
+    usual = matching(cells.distinct, _MINUTES if in_minutes(column.clock) else _HOURS)
+    if in_minutes(column.clock):
+        usual &= ~matching(cells.distinct, r"^\d\d:\d\d:00$")
+    return Writing(_odd_numbers(cells, seconds, ~usual | np.isnan(seconds)))
+
+
+def _odd_numbers(
+    cells: DistinctCells, values: Floats, chosen: Bools
+) -> tuple[tuple[str, str | None], ...]:
+    odd = _commonest(cells, chosen)
     meant = (None if np.isnan(value) else repr(value) for value in values[odd].tolist())
-    return Writing(tuple(zip(_as_written(cells, odd), meant, strict=True)), tuple(replacements))
+    return tuple(zip(_as_written(cells, odd), meant, strict=True))
 
 
 def _of_dates(column: Column, cells: DistinctCells, moments: np.ndarray) -> Writing:
@@ -120,8 +153,10 @@ def _of_dates(column: Column, cells: DistinctCells, moments: np.ndarray) -> Writ
         return Writing(blanks)
     if matching(texts, _PLAIN).all() and not matching(texts, r"^\d\d?\.\d{4}$").all():
         return of_counted_dates(as_floats(texts), moments, Writing(blanks))
+    texts, zones = with_offsets(texts)
     zoned = bool(matching(texts, _ZONE).any())
-    return Writing(blanks, layouts=infer_layouts(texts, moments, column.date_order), zoned=zoned)
+    layouts = infer_layouts(texts, moments, column.date_order)
+    return Writing(blanks, layouts=layouts, zoned=zoned, zones=zones)
 
 
 def _commonest(cells: DistinctCells, chosen: Bools) -> Bools:

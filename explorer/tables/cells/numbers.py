@@ -1,4 +1,4 @@
-"""Parses numbers as people write them: 1,234.5, 1.234,5, ($12), 45% and 3 kg."""
+"""Parses numbers as people write them: 1,234.5, 1.234,5, ($12), 45%, $3.2K and 3 kg."""
 
 import re
 from collections.abc import Callable
@@ -8,22 +8,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.arrays import Bools, Floats
+from explorer.arrays import Bools, Floats, Ints
+from explorer.currencies import CURRENCY, LOOKALIKE_CODES, currency_key, is_currency
 from explorer.schema import Percent
 from explorer.tables.cells.distinct import DistinctCells, as_floats, matching
 
 # Every pattern here is valid both for Python's `re` and for Arrow's RE2.
-_CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[£€¥₹₩₽₺₪₫฿₱₦₴¢]|Rs\.?|Rp|kr\.?|zł|Kč"
-    r"|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY|BRL|MXN|SEK|NOK|DKK|PLN|ZAR)"
-)
+_POWERS = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mn": 6, "million": 6}
+_POWERS |= {"b": 9, "bn": 9, "billion": 9, "t": 12, "tn": 12, "trillion": 12}
+"""Shorthand for large amounts, as in $3.2K and £1.5m."""
+_SHORTHAND = f"(?i:{'|'.join(sorted(_POWERS, key=len, reverse=True))})"
+_BARE_SHORTHAND = ("K", "k", "M", "B", "bn")
+"""What counts with no currency beside it, where 5m is metres and 300 K a temperature."""
 _JOINED_UNIT = r"%|‰|°[CF]?|[kmµμ]?g|[kcmµμn]?m[²³23]?|[md]?[lL]|m?s|h|min|lbs?|oz|ft|in|cc|[kMGT]B"
 _SPACED_UNIT = r" [A-Za-zµμ°][A-Za-zµμ°/²³.]{0,11}"
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 _PARTS = (
-    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}?) ?(?P<inner>[-(]?)"
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}?) ?(?P<inner>[-(]?)"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?{_EXPONENT}|-|(?i:inf|infinity)|∞)"
-    rf"(?P<after> ?(?:{_CURRENCY}|{_JOINED_UNIT})|{_SPACED_UNIT}|)(?P<close>[-)]?)$"
+    rf"(?P<after> ?(?:{CURRENCY}|{_JOINED_UNIT})|{_SPACED_UNIT}|"
+    rf"| ?{_SHORTHAND}(?: ?{CURRENCY})?)(?P<close>[-)]?)$"
 )
 _LOOKALIKES = str.maketrans(
     "−–‒－＋，．％＄’\xa0\u2009\u202f０１２３４５６７８９", "----+,.%$'   0123456789"
@@ -39,31 +43,30 @@ def _digits_pattern(mark: str, group: str) -> str:
 _WITH_POINT = _digits_pattern(".", ",")
 _WITH_COMMA = _digits_pattern(",", ".")
 _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
-_CODE = r"^(?:0[0-9]+|[0-9]{17,})$"
-"""Leading zeros, or more digits than a float64 keeps."""
+_LOOKALIKE_CODE = re.compile(f" ?(?:{LOOKALIKE_CODES})").fullmatch
+_AMOUNT = re.compile(r"[0-9][.,][0-9]{2}|[A-Za-z] [0-9]{3}|[0-9]{3} [A-Z]|[0-9] [0-9]{3}").search
 
 _parts = re.compile(_PARTS).match
 _readable = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}|^[-iI∞]").match
 
 
 def is_number(text: str) -> bool:
+    """Whether a cell is a number on its own evidence, which the labels R1 and 3B are not."""
     parts = _parts(text if text.isascii() else text.translate(_LOOKALIKES))
-    return bool(parts and text != "-" and _readable(parts["digits"]))
+    if not (parts and text != "-" and _readable(parts["digits"])):
+        return False
+    before, after = parts["before"], parts["after"]
+    if _LOOKALIKE_CODE(before or after) and not after.startswith(" "):
+        return bool(_AMOUNT(text))
+    if before or not re.fullmatch(_SHORTHAND, after) or re.fullmatch(_JOINED_UNIT, after):
+        return True
+    return after in _BARE_SHORTHAND and bool(re.search("[.,]", parts["digits"]))
 
 
-def are_codes(cells: DistinctCells) -> bool:
-    """Whether the column holds strings of digits that name things, such as 01234."""
-    if not all(map(str.isalnum, cells.sample)):
-        return False
-    codes = matching(cells.distinct, _CODE)
-    if not codes.any():
-        return False
-    # One "07" typed among 5, 12 and 130 is a slip: codes are padded to one width.
-    lengths = pc.utf8_length(cells.distinct).to_numpy()[cells.filled]
-    same_width = cells.counts[cells.filled][lengths == lengths[codes[cells.filled]].max()].sum()
-    total = cells.counts[cells.filled].sum()
-    slip = cells.counts[codes].sum() <= 0.02 * total and same_width < 0.9 * total
-    return bool(lengths.max() > 16 or not slip)
+def are_shorthand(cells: DistinctCells) -> bool:
+    """Whether cells such as 12K and 3M are amounts: some have a fraction, or many have a K."""
+    short = [text for text in cells.sample if re.fullmatch(r"[0-9.,]+(?:[KkMB]|bn)", text)]
+    return any(map(is_number, short)) or sum(text[-1] in "Kk" for text in short) > 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,9 +130,11 @@ def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Number
     shapes = shaped.dictionary_encode()
     shape_of = shapes.indices.to_numpy()
     parts = [_parts(shape) for shape in shapes.dictionary.to_pylist()]
-    units = [(p["before"] + p["after"]).strip() if p else "" for p in parts]
+    units, powers = zip(*(_unit_and_power(p, unit) if p else ("", 0) for p in parts), strict=True)
     uses: dict[str, float] = {}
+    spelling: dict[str, str] = {}
     for name, count in zip(units, np.bincount(shape_of, cells.counts), strict=True):
+        name = spelling.setdefault(currency_key(name), name)
         uses[name] = uses.get(name, 0) + count
     usual = max(filter(None, uses), key=uses.__getitem__, default="")
     rare = uses.get(usual, 0) < cells.counts[cells.filled].sum() / 2
@@ -154,10 +159,11 @@ def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Number
 
     bare = (np.array(units) == "")[shape_of]
     hundredths = ~bare & (unit == "%" and percent == "fraction")
+    shifts = np.array(powers)[shape_of] - 2 * hundredths
 
     def read(pattern: str, clean: Callable[[pa.Array], pa.Array]) -> Floats:
         valid = pc.if_else(pc.match_substring_regex(digits, pattern), digits, None)
-        return signs * np.where(np.isnan(special), _parsed(clean(valid), hundredths), special)
+        return signs * np.where(np.isnan(special), _parsed(clean(valid), shifts), special)
 
     return Numbers(
         read(_WITH_POINT, lambda text: _without(text, ",' ")),
@@ -167,18 +173,46 @@ def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Number
     )
 
 
-def _parsed(digits: pa.Array, hundredths: Bools) -> Floats:
-    """Digits as numbers, with the point moved two places left in the `hundredths`."""
-    if not hundredths.any():
+def _unit_and_power(parts: re.Match[str], known: str) -> tuple[str, int]:
+    """A cell's unit, and the power of ten that its shorthand stands for."""
+    before, after = parts["before"], parts["after"]
+    whole = (before + after).strip()
+    if known and _unit_key(whole) == _unit_key(known):
+        return whole, 0  # An earlier file's unit may be "$ million" itself.
+    if after in _BARE_SHORTHAND and not before:
+        return "", _POWERS[after.lower()]
+    money = re.fullmatch(f" ?({_SHORTHAND})?? ?({CURRENCY})?", after)
+    if not money or not (before or money[2]):
+        return whole, 0
+    # In "$5 CAD" the code says which dollar it is.
+    same = not money[2] or currency_key(money[2]) == currency_key(before)
+    return before if same else money[2], _POWERS.get((money[1] or "").lower(), 0)
+
+
+def _parsed(digits: pa.Array, shifts: Ints) -> Floats:
+    """Digits as numbers, with the point moved `shifts` places to the right."""
+    if not shifts.any():
         return as_floats(digits)
     # The point is moved in the text, since 12.3 / 100 is not the 0.123 that a workbook holds.
-    in_text = hundredths & ~matching(digits.fill_null(""), "[eE]")
-    moved = pc.if_else(in_text, pc.binary_join_element_wise(digits, "e-2", ""), digits)
-    return as_floats(moved) / np.where(hundredths & ~in_text, 100, 1)
+    in_text = ~matching(digits.fill_null(""), "[eE]")
+    powers = pa.array(shifts).cast(digits.type)
+    moved = pc.if_else(in_text, pc.binary_join_element_wise(digits, powers, "e"), digits)
+    return as_floats(moved) / 10.0 ** np.where(in_text, 0, -shifts)
+
+
+def shorthand_exponents(shapes: list[str], unit: str) -> dict[str, str]:
+    """The shorthand in shapes such as "$0K", each with the exponent that says the same."""
+    found = {}
+    for parts in filter(None, map(_parts, shapes)):
+        if power := _unit_and_power(parts, unit)[1]:
+            found[re.findall(_SHORTHAND, parts["after"])[0]] = f"e{power}"
+    return found
 
 
 def _unit_key(unit: str) -> str:
     """The key that "year" and "Years" share. A milliwatt stays apart from a megawatt."""
+    if is_currency(unit):
+        unit = currency_key(unit)
     if re.fullmatch("M(W|Wh|V|J|Pa|Hz)", unit):
         return unit
     return unit.casefold().removesuffix("s") if len(unit) > 2 else unit.casefold()

@@ -7,13 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.columns import level_name
-from explorer.schema import Notice
-from explorer.tables.cells.distinct import SHARED_TEXT, as_floats, as_text
+from explorer.tables.cells.distinct import SHARED_TEXT, as_text
 from explorer.tables.formats.raw import RawTable, with_unique_names
 from explorer.tables.table import Reading
-from explorer.text import listed
-
-_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 NamedColumn = tuple[str, pa.ChunkedArray]
 
@@ -30,9 +26,6 @@ def raw_from_typed(
     cells = [_simplified(column, as_written) for _, column in columns]
     raw = with_unique_names(name, [key for key, _ in columns], cells, Reading(format))
     raw.decimal = "point"
-    if durations := [key for key, column in columns if pa.types.is_duration(column.type)]:
-        text = f"Durations are read as seconds: {listed(durations)}."
-        raw.notices.append(Notice(text, topic="duration"))
     return raw
 
 
@@ -56,14 +49,11 @@ def _simplified(cells: pa.ChunkedArray, as_written: bool) -> pa.ChunkedArray:
     kind, types = cells.type, pa.types
     if types.is_timestamp(kind) or types.is_date(kind):
         return cells.cast(pa.timestamp("us"), safe=False)
-    if types.is_duration(kind):
-        seconds = as_floats(cells.cast(pa.int64())) / _TICKS_A_SECOND[kind.unit]
-        return pa.chunked_array([pa.array(seconds, from_pandas=True)])
     if types.is_time(kind):
         with suppress(pa.ArrowInvalid):  # Without a fraction of a second, if none has one.
             return cells.cast(pa.time32("s")).cast(pa.string())
         return cells.cast(pa.time64("us"), safe=False).cast(pa.string())
-    if kind == SHARED_TEXT or types.is_float64(kind):
+    if kind == SHARED_TEXT or types.is_float64(kind) or types.is_duration(kind):
         return cells
     if types.is_dictionary(kind):
         return pa.chunked_array(
