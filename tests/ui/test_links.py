@@ -77,7 +77,7 @@ def test_a_split_of_percentages_made_by_hand_lasts_from_version_1(threshold, mor
 def test_every_page_offers_a_link_to_what_it_shows(page):
     app = open_link(f"/{page}?" + urlencode({"dataset": "heart", "node": "L", "edits": FORCED}))
     copied = sent(app, "copy_link")["query"]
-    assert copied == url(app)
+    assert url(app).items() <= copied.items()
     assert page == "learn" or (copied["edits"], copied["node"]) == (FORCED, "L")
     assert drawn(open_link(f"/{page}?{urlencode(copied)}")) == drawn(app)
 

@@ -124,7 +124,8 @@ def text(app):
 
 def components(app):
     """The JSON that each of the page's components was given, by its key."""
-    return {part.proto.id.split("-", 2)[2]: part.proto.json for part in app.get("bidi_component")}
+    given = {part.proto.id.split("-", 2)[2]: part.proto.json for part in app.get("bidi_component")}
+    return {key: data for key, data in given.items() if key != "tab"}  # That one draws nothing.
 
 
 def sent(app, key):

@@ -1,9 +1,11 @@
 """One visitor's session: their work and its history, and what lasts only for a moment."""
 
+import secrets
 import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from explorer.schema import Notice
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
@@ -29,10 +31,16 @@ class Visit:
     lessons: History = field(default_factory=History)
     """Lessons have work of their own, so that they leave the visitor's as it was."""
     page: str = "explore"
+    token: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    """The secret by which this visitor's tab claims the work after a reload."""
+    awaits_tab: bool = False
+    """Whether the tab has yet to say if it has work to claim."""
 
     before_action: History | None = None
     """The history before the action in progress, all of whose changes make one step."""
     link_problems: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    """What else is said above the page until the next change."""
     address_bar: AddressBar = field(default_factory=AddressBar)
     overruled: dict[str, list[Any]] = field(default_factory=dict)
     """By widget key, earlier values that the browser may still send."""
@@ -62,7 +70,7 @@ class Visit:
         """Make `work` the present, as part of the action in progress."""
         self.before_action = self.before_action or self.history
         self.history = self.before_action.after(work, time.monotonic())
-        self.link_problems = []
+        self.link_problems, self.notices = [], []
 
     def amend(self, work: Work) -> None:
         """Make `work` the present, with no step to undo."""

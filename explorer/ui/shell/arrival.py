@@ -1,5 +1,6 @@
 """The start of a run: the work that the page's address asks for, before anything is drawn."""
 
+from explorer.schema import ExplorerError, Notice
 from explorer.ui.learn import place
 from explorer.ui.session import state
 from explorer.ui.session.address import followed
@@ -10,9 +11,13 @@ def arrive(page: str) -> None:
     visit = state.visit()
     visit.turn_to(page)
     if query := state.read_url():
-        work, problems = followed(visit.work, page, query)
+        try:
+            work, problems = followed(visit.work, page, query)
+        except ExplorerError as refusal:
+            visit.notices = [Notice(str(refusal), warning=True)]
+            return
         if page == "learn":
             work, unknown = place.followed(work, query)
             problems += unknown
         visit.amend(work)
-        visit.link_problems = problems
+        visit.link_problems, visit.notices = problems, []

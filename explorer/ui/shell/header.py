@@ -7,12 +7,14 @@ from typing import Any
 import streamlit as st
 
 from explorer.figures.tree.cards import Detail
+from explorer.links import sealed
 from explorer.settings import to_query
 from explorer.ui.components.mount import mount
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
 from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
+from explorer.ui.session.sharing import shared_query
 from explorer.ui.shell.exercise_pages import why_closed
 from explorer.ui.widgets.settings import COMMON
 
@@ -33,7 +35,7 @@ DETAILS: dict[Detail, str] = {
 
 def header_tools(page: str) -> None:
     """Draw the header's buttons."""
-    copy_button("Copy link", state.query(), "copy_link")
+    copy_button("Copy link", shared_query(), "copy_link")
     if page != "learn" and not in_exercise():
         look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}
         with st.popover("Exercise", key="exercise", **look) as form:  # type: ignore[arg-type]
@@ -60,14 +62,14 @@ def copy_button(label: str, query: Mapping[str, str], key: str, page: str | None
     if query.get("holdout") == "file":
         note += " It does not hold the test rows: send their file too."
     address = "" if page == "explore" else page
-    mount("link.js", {"label": label, "query": dict(query), "page": address, "note": note}, key)
+    mount("link.js", {"label": label, "query": sealed(query), "page": address, "note": note}, key)
 
 
 def exercise_link(
     page: str, query: Mapping[str, str], exercise: Exercise, empty_root: bool
 ) -> tuple[str, dict[str, str]]:
     """The page and query that set `exercise` on what the teacher has on screen."""
-    dropped = {field.name for kind in (Exercise, Presentation) for field in fields(kind)}
+    dropped = {field.name for field in fields(Exercise)}
     if empty_root:
         dropped |= {"edits", "node", "row", "cell", "mode"}
     kept = {name: value for name, value in query.items() if name not in dropped}
@@ -105,5 +107,5 @@ def _exercise_form(page: str) -> None:
             key="exercise_controls",
         )
         exercise = Exercise(prompt.strip(), tuple(controls), () if empty_root else tuple(details))
-        page, query = exercise_link(page, state.query(), exercise, empty_root)
+        page, query = exercise_link(page, shared_query(), exercise, empty_root)
         copy_button("Copy the exercise link", query, "copy_exercise", page)

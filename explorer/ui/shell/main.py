@@ -15,6 +15,7 @@ from explorer.ui.session.presenting import presenting
 from explorer.ui.shell.arrival import arrive
 from explorer.ui.shell.exercise_pages import exercise_banner, run_page
 from explorer.ui.shell.header import header_tools
+from explorer.ui.shell.reload import waiting_for_tab
 from explorer.ui.shell.sidebar import sidebar
 from explorer.ui.shell.warm_up import wait_for_engine
 from explorer.ui.splits.edits import edited_banner
@@ -45,10 +46,12 @@ def main() -> None:
     pages = _pages()
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "explore"
+    st.logo(_LOGO, icon_image=_ICON)
+    if waiting_for_tab():
+        return
     arrive(name)
     opening: Any = "collapsed" if presenting() else SIDEBAR_WIDTH
     st.set_page_config(initial_sidebar_state=opening)
-    st.logo(_LOGO, icon_image=_ICON)
     st.html(_style(presenting()))
     tools = st.container(key="tools", horizontal=True, vertical_alignment="center", wrap=False)
     # One slot above the page, so that what comes and goes here never moves (and so remounts) it.
@@ -61,7 +64,7 @@ def main() -> None:
     with repairable():
         run_page(name, pages)
     with messages:
-        show_notices(state.link_problems())
+        show_notices([*state.visit().notices, *state.link_problems()])
         if name != "learn" and not building_blind():
             edited_banner()
     with tools:

@@ -5,6 +5,9 @@ import { element, instance } from "./dom.js";
 const CHAIN = "M6.5 9.5l3-3M7.5 4.5l1-1a2.8 2.8 0 014 4l-1 1M8.5 11.5l-1 1a2.8 2.8 0 01-4-4l1-1";
 const OWN_COMPUTER = ["localhost", "127.0.0.1", "[::1]"];
 const SHOWN_MS = 6000;
+// Proxies such as nginx and Apache refuse a request whose first line passes 8 kB.
+const LONGEST = 8000;
+const TOO_LONG = "It is over 8 kB, which many servers refuse: press Save and send the project file instead.";
 
 // Every page has this button, so this runs once a visit.
 mergeHistorySteps();
@@ -48,7 +51,9 @@ class LinkButton {
     const local = OWN_COMPUTER.includes(location.hostname)
       ? "It opens only on this computer: to share it, open the app by its network address first."
       : "";
-    this.said.textContent = [copied ? "Copied." : "Copy this link.", this.data.note, local].join(" ");
+    const long = this.field.value.length > LONGEST;
+    const remarks = long ? [TOO_LONG] : [this.data.note, local];
+    this.said.textContent = [copied ? "Copied." : "Copy this link.", ...remarks].join(" ");
     clearTimeout(this.showing);
     if (!copied) return;
     this.button.focus();
