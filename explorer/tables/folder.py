@@ -7,11 +7,10 @@ from pathlib import Path
 
 from explorer.columns import natural_key
 from explorer.schema import ExplorerError
+from explorer.tables.formats.registry import SUFFIXES
 from explorer.tables.limits import check_size
-from explorer.tables.read import FORMATS
 
 VARIABLE = "TREE_EXPLORER_DATA"
-SUFFIXES = tuple(suffix for format in FORMATS.values() for suffix in format.suffixes)
 
 
 @dataclass(frozen=True)

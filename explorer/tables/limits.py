@@ -17,6 +17,8 @@ FREE_GROWTH_BYTES = 128 * 2**20
 MAX_PACKING = 300
 FREE_UNPACKED_BYTES = 16 * 2**20
 """Likewise for what it unpacks to, all of which takes time to read."""
+USUAL_PACKING = 10
+"""The file in an archive counts as at most this many times the archive, for how far it may grow."""
 
 
 def check_size(name: str, size: int) -> None:
@@ -50,11 +52,15 @@ def check_unpacked(name: str, size: int, limit: int) -> None:
 def check_packing(name: str, file_size: int, size: int, most: int) -> None:
     """Refuse a file that unpacks to over `most` bytes, or to far more than its own size."""
     check_unpacked(name, size, most)
-    if size > (limit := max(FREE_UNPACKED_BYTES, MAX_PACKING * file_size)):
+    if size > (limit := most_unpacked(file_size)):
         raise ExplorerError(
             f"{name} unpacks to {size / 2**20:,.0f} MB, and the limit for a file of its size is "
             f"{limit / 2**20:,.0f} MB. Keep fewer rows, or save the table as CSV."
         )
+
+
+def most_unpacked(file_size: int) -> int:
+    return max(FREE_UNPACKED_BYTES, MAX_PACKING * file_size)
 
 
 def most_growth(file_size: int) -> int:

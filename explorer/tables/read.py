@@ -1,8 +1,7 @@
 """Reads a file of any format as a `Table`, by its own cells or by an earlier file's schema."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -17,13 +16,11 @@ from explorer.tables.cells.categories import in_order
 from explorer.tables.cells.distinct import as_text
 from explorer.tables.cells.draft import Draft, LocaleHints
 from explorer.tables.cells.kinds import convert_numeric_dates, draft, draft_by_schema
-from explorer.tables.formats.delimited import read_delimited
 from explorer.tables.formats.frames import read_frame
-from explorer.tables.formats.parquet import is_parquet, read_parquet
 from explorer.tables.formats.raw import RawTable, Source, StoredCell
+from explorer.tables.formats.registry import opened, read_raw
 from explorer.tables.formats.skipping import BLANK, with_lines
-from explorer.tables.formats.workbook import is_workbook, read_workbook, stored_columns
-from explorer.tables.limits import check_size
+from explorer.tables.formats.workbook import stored_columns
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
 
@@ -33,36 +30,6 @@ _THREADED_ROWS = 50_000
 _BULKY_CELLS = 20_000_000
 """Past this, memory that Arrow would keep for reuse is worth the time to give back."""
 _NOTICES_A_TOPIC = 5
-_NOT_TABLES = (
-    (rb"%PDF-", "a PDF document"),
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00{4}", "a picture"),
-    (rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd", "a compressed archive"),
-    (rb"SQLite format 3", "a database"),
-    (rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|svg|table)", "a web page or XML"),
-    (rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:', "JSON"),
-    (rb"\{\\rtf", "a word-processor document"),
-    (rb"version https://git-lfs", "a Git LFS pointer to a file that was not downloaded"),
-    (rb"(?!\xff\xfe|\xfe\xff)(?:[^\x01-\x08\x0e-\x19]*+[\x01-\x08\x0e-\x19]){20}", "a binary file"),
-)
-
-
-@dataclass(frozen=True)
-class Format:
-    """A kind of file that holds a table."""
-
-    read: Callable[[Source], RawTable]
-    suffixes: tuple[str, ...]
-    """For listing a folder. A file is read by its content, whatever its name."""
-    matches: Callable[[bytes], bool] | None = None
-    """Recognises the content. Text has no such test: it is whatever no other format matches."""
-
-
-FORMATS = {
-    "text": Format(read_delimited, (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".test")),
-    "workbook": Format(read_workbook, (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), is_workbook),
-    "parquet": Format(read_parquet, (".parquet",), is_parquet),
-}
-"""Every format that is read, by its name in `Reading.format`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +49,7 @@ class NewRows:
 
 def read_table(data: bytes, name: str, settings: Settings = DEFAULTS) -> Table:
     """Read a file, whatever its format, as its owner means it."""
-    raw = _read_raw(data, name, settings, as_written=_needs_text(settings))
+    raw = read_raw(Source(data, name, len(data), settings, as_written=_needs_text(settings)))
     return replace(_infer_columns(raw, name, settings), source=(data, settings))
 
 
@@ -97,23 +64,24 @@ def read_by_schema(
     """Read new rows as the columns of an earlier file, which they may hold in any order."""
     # A row of empty cells is a row too: without it, answers would not line up with the file.
     settings = replace(settings, keep_lines=with_lines(settings.keep_lines, BLANK))
-    raw = _read_raw(data, name, settings, [c.name for c in columns], as_written=True)
+    source = Source(data, name, len(data), settings, columns, as_written=True)
+    raw = read_raw(source)
     text = {
         key: pd.Series(as_text(cells), dtype="str")
         for key, cells in zip(raw.names, raw.cells, strict=True)
     }
     table = _match_columns(raw, name, columns, settings)
-    stored = _stored_cells(data, name, raw)
+    stored = _stored_cells(source, raw)
     return NewRows(table.matrix(columns), pd.DataFrame(text), table, table.notices, stored)
 
 
-def _stored_cells(
-    data: bytes, name: str, raw: RawTable
-) -> Callable[[], dict[str, list[StoredCell]]]:
+def _stored_cells(source: Source, raw: RawTable) -> Callable[[], dict[str, list[StoredCell]]]:
     """A workbook's cells, or another file's dates. They are fetched only if they are wanted."""
     names, reading, lines = raw.names, raw.reading, raw.lines
     if reading.format == "workbook":
-        return lambda: dict(zip(names, stored_columns(data, name, reading, lines), strict=True))
+        return lambda: dict(
+            zip(names, stored_columns(opened(source)[1], reading, lines), strict=True)
+        )
     dates = {
         key: cells
         for key, cells in zip(names, raw.cells, strict=True)
@@ -129,35 +97,12 @@ def read_again(table: Table, columns: Sequence[Column]) -> Table:
     if table.source is None:
         return _match_columns(read_frame(table.frame, table.name), table.name, columns, DEFAULTS)
     data, settings = table.source
-    raw = _read_raw(data, table.name, settings, [c.name for c in columns], as_written=True)
+    raw = read_raw(Source(data, table.name, len(data), settings, columns, as_written=True))
     return _match_columns(raw, table.name, columns, settings)
-
-
-def format_of(data: bytes) -> str:
-    """The file's key in `FORMATS`."""
-    return next((key for key, f in FORMATS.items() if f.matches and f.matches(data)), "text")
 
 
 def _needs_text(settings: Settings) -> bool:
     return settings.decimal == "comma" or any(kind != "number" for _, kind in settings.kinds)
-
-
-def _read_raw(
-    data: bytes, name: str, settings: Settings, known: Collection[str] = (), *, as_written: bool
-) -> RawTable:
-    check_size(name, len(data))
-    format = format_of(data)
-    if format == "text" and not settings.encoding:
-        _check_is_text(data, name)
-    return FORMATS[format].read(Source(data, name, settings, known, as_written))
-
-
-def _check_is_text(data: bytes, name: str) -> None:
-    for signature, what in _NOT_TABLES:
-        if re.match(signature, data[:1000], re.DOTALL):
-            raise ExplorerError(
-                f"{name} is {what}, not a table. Choose a CSV, TSV, Excel or Parquet file."
-            )
 
 
 def _infer_columns(raw: RawTable, name: str, settings: Settings) -> Table:

@@ -33,7 +33,7 @@ class Reading:
     """How a file was laid out. What does not apply to its format is None or empty."""
 
     format: str = "memory"
-    """A key of `read.FORMATS`, or "memory"."""
+    """A key of `formats.registry.FORMATS`, or "memory"."""
     encoding: str | None = None
     separator: str | None = None
     """A space stands for runs of spaces and tabs."""
@@ -52,10 +52,18 @@ class Reading:
     archive: str | None = None
     """The packing round the file, "gzip" or "zip"."""
 
+    @property
+    def part(self) -> str:
+        """What each of `sheets` is: a workbook's sheet, or an archive's file."""
+        return "sheet" if self.format == "workbook" else "file"
+
     def __str__(self) -> str:
-        parts = ["Made in memory" if self.format == "memory" else self.format.capitalize()]
+        title = self.format[0].upper() + self.format[1:]
+        parts = ["Made in memory" if self.format == "memory" else title]
+        if self.archive:
+            parts[0] += f" in a {self.archive} archive"
         if self.sheet is not None:
-            parts.append(f'sheet "{self.sheet}"')
+            parts.append(f'{self.part} "{self.sheet}"')
         if self.encoding:
             parts.append(f"encoded as {self.encoding}")
         if self.separator:

@@ -17,7 +17,8 @@ from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables import limits
 from explorer.tables.formats.frames import raw_from_typed
-from explorer.tables.read import FORMATS, Format, read_table, table_from_frame
+from explorer.tables.formats.registry import FORMATS, Format
+from explorer.tables.read import read_table, table_from_frame
 
 
 def workbook(**sheets):
@@ -160,11 +161,11 @@ def zipped(name, content):
         (b"%PDF-1.7\n1 0 obj\n", "a PDF"),
         (b"\x89PNG\r\n\x1a\n\0\0", "a picture"),
         (b"\xff\xd8\xff\xe0\0\x10JFIF", "a picture"),
-        (gzip.compress(b"a,b\n1,2\n"), "compressed"),
-        (b'[{"a": 1, "b": 2}]', "JSON"),
+        (gzip.compress(gzip.compress(b"a,b\n1,2\n")), "holds a compressed"),
+        (b'{"a": 1, "b": 2}', "JSON, but not a table"),
         (b"<!DOCTYPE html><html>", "web page"),
         (random.Random(0).randbytes(5000), "binary"),
-        (zipped("t.csv", "a,b\n1,2\n"), "unpack it"),
+        (zipped("t.pdf", "%PDF-1.7"), "holds a PDF"),
         (workbook(data=ROWS)[:900], "cannot be opened"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be opened"),
         (FRAME.to_parquet()[:300], "Parquet"),

@@ -65,7 +65,7 @@ def read_delimited(source: Source) -> RawTable:
     body = memoryview(data)[sum(map(len, lines[:first_line])) :]
     line_count = count_lines(body)
     check_shape(name, line_count, layout.width)
-    check_growth(name, len(data), line_count * layout.width * _PADDED_CELL_BYTES)
+    check_growth(name, source.size, line_count * layout.width * _PADDED_CELL_BYTES)
 
     parser = ArrowCsvParser(name, separator, layout.width, first_line + 1, line_count, b'"' in data)
     if separator in (SPACES, GAPS) or quote == "'" or _pads_quotes(data, separator):

@@ -21,7 +21,7 @@ def is_parquet(data: bytes) -> bool:
 def read_parquet(source: Source) -> RawTable:
     from explorer.tables.formats.parquet_loader import load_parquet  # Slow to import.
 
-    table = load_parquet(source.data, source.name, source.as_written)
+    table = load_parquet(source.data, source.name, source.size, source.as_written)
     try:
         columns = _as_pandas_saved(table)
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError):

@@ -25,7 +25,7 @@ _NESTED_VALUE_BYTES = 200
 """The items of a list or a struct become Python objects on their way to text."""
 
 
-def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
+def load_parquet(data: bytes, name: str, file_size: int, as_written: bool) -> pa.Table:
     """Load the file. Repeated text stays stored once, unless it is wanted `as_written`."""
     try:
         file = _opened(data)
@@ -33,10 +33,10 @@ def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
         check_shape(name, metadata.num_rows, metadata.num_columns)
         _check_chunks(data, metadata)
         size = sum(chunk.total_uncompressed_size for _, chunk in _chunks(metadata))
-        check_packing(name, len(data), size, MAX_UNPACKED_BYTES)
+        check_packing(name, file_size, size, MAX_UNPACKED_BYTES)
         values = sum(chunk.num_values * _value_bytes(metadata, j) for j, chunk in _chunks(metadata))
-        check_growth(name, len(data), max(size, values))
-        table = _read(data, name, file)
+        check_growth(name, file_size, max(size, values))
+        table = _read(data, name, file_size, file)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise ExplorerError(
             f"{name} cannot be opened as Parquet ({error}). Save it again."
@@ -49,7 +49,7 @@ def load_parquet(data: bytes, name: str, as_written: bool) -> pa.Table:
         if not shared:
             text += sum(map(_text_bytes, cells.chunks))
             check_unpacked(name, text, MAX_UNPACKED_BYTES)
-            check_growth(name, len(data), text)
+            check_growth(name, file_size, text)
         if pa.types.is_dictionary(cells.type) and not pa.types.is_dictionary(field.type):
             cells = cells.cast(SHARED_TEXT if shared else cells.type.value_type)
         columns.append(cells)
@@ -91,7 +91,7 @@ def _value_bytes(metadata: parquet.FileMetaData, place: int) -> int:
     return max(column.length or 0, _NESTED_VALUE_BYTES if is_nested else _VALUE_BYTES)
 
 
-def _read(data: bytes, name: str, plain: parquet.ParquetFile) -> pa.Table:
+def _read(data: bytes, name: str, file_size: int, plain: parquet.ParquetFile) -> pa.Table:
     """Read every row: text as dictionaries where it can be, or else a few rows at a time."""
     metadata = plain.metadata
     # These come as dictionaries anyway, and asking for that would lose their order.
@@ -109,12 +109,12 @@ def _read(data: bytes, name: str, plain: parquet.ParquetFile) -> pa.Table:
     file = _opened(data, read_dictionary=sorted(encoded - deltas))
     if not longest and not any(field.type.num_fields for field in file.schema_arrow):
         return file.read()
-    rows = most_growth(len(data)) // max(1, longest * len(deltas))
+    rows = most_growth(file_size) // max(1, longest * len(deltas))
     batches, size = [], 0
     for group in range(metadata.num_row_groups):
         for batch in file.iter_batches(max(1, rows), [group]):
             size += sum(c.nbytes for c in batch.columns if not pa.types.is_dictionary(c.type))
-            check_growth(name, len(data), size)
+            check_growth(name, file_size, size)
             batches.append(batch)
     return pa.Table.from_batches(batches, file.schema_arrow)
 

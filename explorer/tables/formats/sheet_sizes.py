@@ -89,9 +89,9 @@ class _MemoryEstimate:
         check_growth(self.name, self.file_size, cells + self.text, remedy)
 
 
-def check_workbook(data: bytes, name: str) -> None:
+def check_workbook(data: bytes, name: str, file_size: int) -> None:
     """Refuse a workbook that is past a limit."""
-    estimate = _MemoryEstimate(name, len(data))
+    estimate = _MemoryEstimate(name, file_size)
     try:
         (_measure_archive if data.startswith(b"PK") else _measure_xls)(data, estimate)
     except ExplorerError:
@@ -105,7 +105,7 @@ def _measure_archive(data: bytes, estimate: _MemoryEstimate) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         size = sum(part.file_size for part in parts)
-        check_packing(estimate.name, len(data), size, MAX_WORKBOOK_BYTES)
+        check_packing(estimate.name, estimate.file_size, size, MAX_WORKBOOK_BYTES)
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
             estimate.next_sheet()
             with archive.open(part) as content:

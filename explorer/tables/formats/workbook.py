@@ -6,10 +6,10 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any
 
-import pyarrow as pa
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -20,16 +20,13 @@ from python_calamine import (
 
 from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.formats.extract import Body, extract_table
-from explorer.tables.formats.header import HEAD_ROWS, find_layout
+from explorer.tables.formats.grid import read_grid
 from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
-from explorer.tables.limits import check_growth
 from explorer.tables.table import Reading
 from explorer.text import listed, quoted
 
 _NOTES = re.compile(r"(?i)notes?|read ?me|about|info|cover|contents|legend|instructions|metadata")
-_BATCH_ROWS = 5_000
 
 
 def is_workbook(data: bytes) -> bool:
@@ -37,15 +34,15 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def list_sheets(data: bytes, name: str) -> tuple[str, ...]:
-    with _opened(data, name) as book:
+def list_sheets(source: Source) -> tuple[str, ...]:
+    with _opened(source) as book:
         return tuple(_worksheets(book))
 
 
 def read_workbook(source: Source) -> RawTable:
     """Read the chosen sheet, or else the likeliest one."""
-    data, name, settings = source.data, source.name, source.settings
-    with _opened(data, name) as book:
+    name, settings = source.name, source.settings
+    with _opened(source) as book:
         is_visible = _worksheets(book)
         sheets = tuple(is_visible)
         if settings.sheet is None:
@@ -64,28 +61,8 @@ def read_workbook(source: Source) -> RawTable:
         raise ExplorerError(f"{where} is empty. Choose another sheet.")
     # The rows start at the top of the sheet, so their numbers are those that the user sees.
     rows: Iterator[list[str]] = (list(map(_cell_text, row)) for row in sheet.iter_rows())
-    head = list(islice(rows, HEAD_ROWS + sheet.start[0] + (settings.header_row or 0)))
-    chosen = None if settings.header_row is None else settings.header_row - 1
-    if chosen is not None and chosen >= len(head):
-        raise ExplorerError(f"The header row cannot be {chosen + 1}: {where} has {len(head)} rows.")
-    layout = find_layout(where, head, chosen, source.known_names)
-
-    # Finding the table comes first: a name merged over its unit would pass for data.
-    rows = _unmerged(chain(head, rows), sheet)
-    head = list(islice(rows, len(head)))
-    body, batches = chain(head[layout.first :], rows), []
-    size = 0
-    while batch := list(islice(body, _BATCH_ROWS)):
-        # A merged cell's text is about to be copied to each of its rows.
-        size += sum(map(len, chain.from_iterable(batch)))
-        check_growth(name, len(data), size)
-        batches.append([pa.array(cells, pa.string()) for cells in zip(*batch, strict=True)])
-    cells = [pa.chunked_array(pieces) for pieces in zip(*batches, strict=True)]
-    header_row = 0 if layout.header is None else layout.header + 1
-    reading = Reading("workbook", header_row=header_row, sheet=sheet.name, sheets=sheets)
-    raw = extract_table(
-        where, head, layout, Body.of_sheet(cells, layout), reading, settings.keep_lines
-    )
+    reading = Reading("workbook", sheet=sheet.name, sheets=sheets)
+    raw = read_grid(source, where, rows, reading, sheet.start[0], partial(_unmerged, sheet=sheet))
     raw.decimal = "point"
     if len(sheets) > 1 and settings.sheet is None:
         others = listed([other for other in sheets if other != sheet.name])
@@ -94,13 +71,13 @@ def read_workbook(source: Source) -> RawTable:
     return raw
 
 
-def stored_columns(data: bytes, name: str, reading: Reading, lines: Ints) -> list[list[StoredCell]]:
+def stored_columns(source: Source, reading: Reading, lines: Ints) -> list[list[StoredCell]]:
     """The cells of a table that was read from this workbook, with their types and formats."""
-    with _opened(data, name) as book:
+    with _opened(source) as book:
         sheet = _load(book, reading.sheet or "")
     wanted = set(lines.tolist())
     rows = islice(_unmerged(sheet.iter_rows(), sheet), max(wanted))
-    formats = chain(_number_formats(data, sheet, max(wanted)), repeat(()))
+    formats = chain(_number_formats(source.data, sheet, max(wanted)), repeat(()))
     columns: list[list[StoredCell]] = [[] for _ in reading.places]
     for line, (row, codes) in enumerate(zip(rows, formats, strict=False), 1):
         if line in wanted:
@@ -125,14 +102,14 @@ def _number_formats(data: bytes, sheet: Any, last_line: int) -> list[list[str | 
 
 
 @contextmanager
-def _opened(data: bytes, name: str) -> Iterator[CalamineWorkbook]:
+def _opened(source: Source) -> Iterator[CalamineWorkbook]:
     try:
-        check_workbook(data, name)
-        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
+        check_workbook(source.data, source.name, source.size)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(source.data))
     except (CalamineError, DamageError, RuntimeError) as error:
         raise ExplorerError(
-            f"{name} cannot be opened as a workbook ({error}). If it is a zip archive, unpack it; "
-            "if it has a password, remove it; otherwise save it again as .xlsx or CSV."
+            f"{source.name} cannot be opened as a workbook ({error}). If it has a password, "
+            "remove it; otherwise save it again as .xlsx or CSV."
         ) from None
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from explorer.schema import ExplorerError
 from explorer.tables.folder import SharedFile
 from explorer.tables.formats import peek
-from explorer.tables.read import format_of
+from explorer.tables.formats.registry import FORMATS
 from explorer.tables.table import Reading, Table
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
@@ -60,22 +60,23 @@ class ReadingForm:
     def draw(self, file: Upload | SharedFile, table: Table | None, pasted: bool = False) -> None:
         """Draw the controls that apply to `file`. `table` is None if it could not be read."""
         found, encoding = table.reading if table else outline_of(file), self._chosen("encoding")
+        format = FORMATS[found.format]
         with st.container(horizontal=True):
-            if found.format == "workbook":
+            if found.format == "workbook" or found.sheets:
                 self.sheet_control(found)
-            if found.format == "text" and (not pasted or encoding):
+            if format.encoded and (not pasted or encoding):
                 names = {name: f"{name} ({script})" for name, script in ENCODINGS.items()}
                 self._choice("Encoding", "encoding", names, found.encoding, accept_new_options=True)
-            if found.format != "parquet":
+            if format.laid_out:
                 rows = range(max(HEADER_ROWS, (found.header_row or 0) + 5) + 1)
                 titles: dict[Any, str] = {row: f"Line {row}" if row else "None" for row in rows}
                 self._choice("Header row", "header_row", titles, titles.get(found.header_row))
             self._choice("Decimal mark", "decimal", DECIMALS, _agreed(table, "decimal"))
             self._choice("Date order", "date_order", DATE_ORDERS, _agreed(table, "date_order"))
-            may_have_skipped = found.dropped or (table is None and found.format != "parquet")
+            may_have_skipped = found.dropped or (table is None and format.laid_out)
             if may_have_skipped or self._chosen("keep_lines"):
                 self._keep_lines_control()
-        if found.format == "text":
+        if found.format in ("text", "ARFF"):
             self._first_lines(file, encoding or found.encoding, expanded=table is None)
 
     def sheet_control(self, found: Reading, **look: Any) -> None:
@@ -83,7 +84,7 @@ class ReadingForm:
         chosen = found.sheet or self._chosen("sheet")
         bind(
             st.selectbox,
-            "Sheet",
+            found.part.capitalize(),
             f"{self.prefix}sheet",
             self.of,
             shown=chosen if chosen in found.sheets else None,
@@ -137,7 +138,7 @@ class ReadingForm:
         with st.expander(title, expanded, key=key, type="compact", on_change="rerun") as section:
             if section.open:
                 with suppress(ExplorerError):
-                    lines = peek.first_lines(file.data, encoding)
+                    lines = peek.first_lines(file.data, encoding, self._chosen("sheet"))
                     shown = "\n".join(lines) or "There is no text to show."
                     st.code(f"\n{shown}\n", language=None, line_numbers=bool(lines))
 
@@ -147,8 +148,7 @@ def outline_of(file: Upload | SharedFile) -> Reading:
 
     def look() -> Reading:
         with suppress(ExplorerError):
-            kind = format_of(data := file.data)
-            return Reading(kind, sheets=peek.sheet_names(data) if kind == "workbook" else ())
+            return peek.outline(file.data)
         return Reading("text")
 
     return remember(file, "outline", look)
