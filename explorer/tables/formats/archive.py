@@ -35,8 +35,8 @@ def unpacked(source: Source, suffixes: tuple[str, ...]) -> Source:
         raise
     except _DAMAGE:
         raise ExplorerError(
-            f"{source.name} cannot be opened: it is damaged or cut short. Download or save it "
-            "again."
+            f"{source.name} cannot be opened as a workbook or an archive: it is damaged or cut "
+            "short. Download or save it again."
         ) from None
     return source
 
@@ -54,6 +54,11 @@ def note_archive(raw: RawTable, source: Source) -> None:
 
 def _from_zip(source: Source, archive: zipfile.ZipFile, suffixes: tuple[str, ...]) -> Source:
     """The file that the setting `sheet` names, or else the largest table."""
+    if archive.namelist()[:1] == ["tree-explorer-project.json"]:
+        raise ExplorerError(
+            f"{source.name} is a Tree Explorer project, not a table. Open it in the sidebar's "
+            "upload box, or with the fit command."
+        )
     files = [
         part
         for part in archive.infolist()

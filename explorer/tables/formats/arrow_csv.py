@@ -14,7 +14,7 @@ from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import NO_VALUE
 from explorer.tables.formats.footer import TAIL_ROWS
-from explorer.tables.formats.rows import COMMENT, Row, fit_to_width
+from explorer.tables.formats.rows import COMMENT, Row, fit_to_width, without_doubled_tabs
 from explorer.tables.formats.skipping import Skip
 from explorer.tables.table import no_lines
 from explorer.text import counted, quoted, shortened
@@ -46,6 +46,7 @@ class ArrowCsvParser:
     decimal_sign: str = "."
     short: list[int] = field(default_factory=list)
     long: list[tuple[int, Row]] = field(default_factory=list)
+    doubled: list[int] = field(default_factory=list)
     comments: list[int] = field(default_factory=list)
     starts: Ints = field(default_factory=no_lines)
     """The line on which each row starts."""
@@ -64,9 +65,12 @@ class ArrowCsvParser:
                 if pa.types.is_string(column.type):
                     breaks = pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
                     self.starts[1:] += np.cumsum(breaks[:-1])
-        if len(self.long) > len(cells[0]) / 100:
-            raise ExplorerError(f"In {self.name}, {self._too_many()} Then try again.")
         return cells
+
+    def check_long_lines(self, rows: int) -> None:
+        """Raise if over 1% of the table's `rows` have too many cells."""
+        if sum(place < rows for place, _ in self.long) > rows / 100:
+            raise ExplorerError(f"In {self.name}, {self._too_many()} Then try again.")
 
     def _converted(self, cells: pa.ChunkedArray) -> pa.ChunkedArray:
         """A column as numbers if it can be: a stray word elsewhere has all parsed as text."""
@@ -163,6 +167,9 @@ class ArrowCsvParser:
             if len(row) == 1 and row[0].count(self.separator) >= self.width - 1 and text[0] == '"':
                 # A whole line in quotes.
                 row = next(csv.reader(row[0].splitlines(), delimiter=self.separator), [])
+            if self.separator == "\t" and (closed := without_doubled_tabs(row, self.width)) != row:
+                row = list(closed)
+                self.doubled.append(place)
             if row and COMMENT.match(row[0]) and len(row) != self.width:
                 self.comments.append(place)
             elif not any(cell.strip() for cell in row[self.width :]):
@@ -189,14 +196,16 @@ class ArrowCsvParser:
         return found
 
     def notices(self, kept: Ints) -> list[Notice]:
-        short = self.starts[self.short]
-        if not len(short := short[np.isin(short, kept)]):
-            return []
-        text = (
-            f"{counted(len(short), 'line has', 'lines have')} fewer than {self.width} cells, "
-            f"first line {short[0]:,}. The last cells are treated as missing."
-        )
-        return [Notice(text, warning=True, topic="short")]
+        notices = []
+        for places, fault, cure in (
+            (self.short, f"fewer than {self.width} cells", "The last cells are treated as missing"),
+            (self.doubled, "tabs doubled", "Each run of tabs there is read as one"),
+        ):
+            if len(lines := np.intersect1d(self.starts[places], kept)):
+                count = counted(len(lines), "line has", "lines have")
+                text = f"{count} {fault}, first line {lines[0]:,}. {cure}."
+                notices.append(Notice(text, warning=places is self.short, topic="short"))
+        return notices
 
     def _too_many(self) -> str:
         place, row = self.long[0]

@@ -20,13 +20,14 @@ from explorer.tables.formats.dialect import (
     find_quote,
     find_separator,
     split,
+    unescape_quotes,
     unquote_lines,
 )
 from explorer.tables.formats.encoding import as_utf8
 from explorer.tables.formats.extract import Body, extract_table
 from explorer.tables.formats.header import HEAD_ROWS, Layout, find_layout
 from explorer.tables.formats.raw import RawTable, Source
-from explorer.tables.formats.rows import Row
+from explorer.tables.formats.rows import Row, without_doubled_tabs
 from explorer.tables.limits import MAX_COLUMNS, check_growth, check_shape
 from explorer.tables.table import Reading, name_key
 
@@ -42,6 +43,7 @@ def read_delimited(source: Source) -> RawTable:
     name, settings, known = source.name, source.settings, source.known_names
     data, encoding, notices = as_utf8(source.data, name, settings.encoding)
     data = unquote_lines(data.removesuffix(b"\x1a"))  # DOS marks the end of a file.
+    data = unescape_quotes(data)
     if b"\r\r\n" in data[:_HEAD_BYTES]:  # Python's csv module ends lines so on Windows.
         data = data.replace(b"\r\r\n", b"\r\n")
     lines = _first_lines(data, name, HEAD_ROWS + (settings.header_row or 0))
@@ -59,6 +61,8 @@ def read_delimited(source: Source) -> RawTable:
         starts.append(reader.line_num)  # type: ignore[attr-defined]
     check_shape(name, 0, min(map(len, filter(None, head[-3:])), default=0))
     layout = find_layout(name, head, _chosen_header(name, settings, starts), known)
+    if separator == "\t" and layout.header is not None:
+        head[layout.header] = list(without_doubled_tabs(head[layout.header], layout.width))
     layout = _match_header(head, layout)
     header_row = 0 if layout.header is None else starts[layout.header] + 1
     first_line = starts[layout.first]
@@ -79,7 +83,12 @@ def read_delimited(source: Source) -> RawTable:
     shown = separator if layout.width > 1 else None
     reading = Reading("text", encoding, shown, header_row)
     rows = Body(
-        cells, parser.starts, [n + 1 for n in starts], parser.misfits(), partial(_empty_lines, data)
+        cells,
+        parser.starts,
+        [n + 1 for n in starts],
+        parser.misfits(),
+        partial(_empty_lines, data),
+        parser.check_long_lines,
     )
     raw = extract_table(name, head, layout, rows, reading, settings.keep_lines)
     raw.notices = [*notices, *raw.notices, *parser.notices(raw.lines)]
@@ -125,7 +134,7 @@ def _chosen_header(name: str, settings: Settings, starts: list[int]) -> int | No
 
 def _match_header(head: list[list[str]], layout: Layout) -> Layout:
     """Mend a line of names that is a little longer or shorter than the rows below it."""
-    if layout.header is None:
+    if layout.header is None or layout.full:
         return layout
     names = head[layout.header]
     if len(names) == layout.width + 1 and names[0] == "#":

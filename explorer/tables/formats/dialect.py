@@ -56,6 +56,23 @@ def unquote_lines(data: bytes) -> bytes:
     return data
 
 
+def unescape_quotes(data: bytes) -> bytes:
+    r"""Double the quotes that R and databases escape, as in "12\" pan". "C:\dir\" stays a path."""
+    if (first := data.find(b'\\"')) < 0:
+        return data
+
+    def doubled(text: bytes) -> bytes:
+        return re.sub(rb'\\(["\\])', lambda found: b'""' if found[1] == b'"' else found[1], text)
+
+    def faults(text: bytes) -> int:
+        lines = text.decode(errors="replace").splitlines()
+        return sum('"' in _QUOTED.sub("", line) for line in lines)
+
+    start = data.rfind(b"\n", 0, first) + 1
+    sample = data[max(start, first - _SAMPLE_CHARACTERS) : first + _SAMPLE_CHARACTERS]
+    return doubled(data) if faults(doubled(sample)) < faults(sample) else data
+
+
 def find_quote(lines: list[str]) -> str:
     """The quote mark: a single one if most lines use it, as those of Weka and SQL tools do."""
     lines = [line for line in lines if not line.startswith(_COMMENT_STARTS)][-_SAMPLE_LINES:]

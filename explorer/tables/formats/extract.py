@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +13,17 @@ from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import PADDING, as_text, tidy
 from explorer.tables.formats.footer import TAIL_ROWS, count_footer
 from explorer.tables.formats.header import Layout
+from explorer.tables.formats.header_rows import FullHeader
+from explorer.tables.formats.neighbours import first_key_column, second_table_start, titles_above
 from explorer.tables.formats.raw import RawTable, with_unique_names
 from explorer.tables.formats.rows import Row, count_filled, fit_to_width, stripped
 from explorer.tables.formats.skipping import KeptLines, Skip
 from explorer.tables.formats.subtotals import count_sum_rows, subtotal_rows
 from explorer.tables.table import Reading
+from explorer.text import counted, quoted
 
 _ENDS = slice(TAIL_ROWS), slice(-TAIL_ROWS, None)
+_SECOND_TABLE = "To use that table, save it on its own."
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,8 @@ class Body:
     """The rows that the parser found not to be data."""
     empty_lines: Callable[[], Sequence[int]] = tuple
     """The lines that hold nothing at all, not even separators."""
+    check_misfits: Callable[[int], None] = lambda rows: None
+    """Raises if too many of the table's rows do not fit, given how many rows it has."""
 
     @classmethod
     def of_sheet(cls, cells: list[pa.ChunkedArray], layout: Layout) -> "Body":
@@ -48,6 +55,7 @@ def extract_table(
     width, keep = len(body.cells), KeptLines.of(keep_lines)
     header = [] if layout.header is None else list(head[layout.header])
     header = (header + [""] * width)[:width]
+    full = layout.full or FullHeader(header, 0, "units")
     preamble = {
         body.head_lines[i]: row
         for i, row in enumerate(stripped(head[: layout.first]))
@@ -57,7 +65,10 @@ def extract_table(
     units = preamble_lines > (reading.header_row or np.inf)
     skips = [
         Skip("line", place, preamble_lines[which], lambda line: " ".join(preamble[line]))
-        for place, which in ((" above the table", ~units), (" of units below the names", units))
+        for place, which in (
+            (" above the table", ~units),
+            (f" of {full.holding} below the names", units),
+        )
     ]
     skips += _find_skips(body, header, keep.blank) if len(body.lines) else []
     totals = [replace(s, lines=s.lines[keep.includes(s.lines)]) for s in skips if s.totals]
@@ -77,7 +88,14 @@ def extract_table(
         lines = np.r_[restored, lines]
     notices = [skip.notice() for skip in skips]
     notices += [skip.kept_notice(keep) for skip in totals if len(skip.lines)]
-    used = [j for j, c in enumerate(cells) if tidy(header[j]) or not _all_blank(c)]
+    header = [*map(tidy, full.names), *[""] * width][:width]
+    used = [j for j, c in enumerate(cells) if header[j] or not _all_blank(c)]
+    key_start = first_key_column(header, lambda j: ~_equal(cells[j], ""))
+    if key := [j for j in used if j >= key_start]:
+        used = used[: -len(key)]
+        words = header[key[0]] or next(filter(None, as_text(cells[key[0]]).to_pylist()))
+        text = f"Skipped {counted(len(key), 'column')} of notes beside the table: {quoted(words)}."
+        notices.append(Notice(text))
     if layout.header is None:
         # Numbered by place, so that an empty column in a later file shifts no other.
         used = list(range(used[0], used[-1] + 1))
@@ -86,10 +104,17 @@ def extract_table(
         notices.append(Notice(text, topic="header"))
     dropped = tuple((s.noun + s.place, len(s.lines)) for s in skips)
     reading = replace(reading, dropped=dropped, places=tuple(used))
+    cells = [
+        as_text(c).dictionary_encode() if j in full.categories else c for j, c in enumerate(cells)
+    ]
     raw = with_unique_names(
         name, [header[j] for j in used], [cells[j] for j in used], reading, notices
     )
-    return replace(raw, lines=lines)
+    name_at = dict(zip(used, raw.names, strict=True))
+    target, *ignored = [name_at[j] for j in full.targets if j in name_at] or [None]
+    ignored += [name_at[j] for j in full.ignored if j in name_at]
+    reading = replace(reading, target=target, ignored=tuple(filter(None, ignored)))
+    return replace(raw, reading=reading, lines=lines)
 
 
 def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
@@ -99,7 +124,14 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
     repeated_header, footer, sums, subtotals = np.zeros((4, len(lines)), dtype=bool)
     if len(cells) > 1:
         repeated_header = _rows_like(cells, stripped([header])[0]) & ~blank
-    misfit = _marked(lines, body.misfits)
+    rows_at = partial(_rows, cells)
+    end = second_table_start(header, blank, rows_at)
+    body.check_misfits(end)
+    second = np.arange(len(lines)) >= end
+    blank, repeated_header = blank & ~second, repeated_header & ~second
+    titles = titles_above(repeated_header, rows_at)
+    misfits = [replace(s, lines=np.intersect1d(s.lines, lines[:end])) for s in body.misfits]
+    misfit = _marked(lines, misfits) | second | titles
     if len(written := np.flatnonzero(~(blank | misfit))):
         first, tail = (np.flatnonzero(~misfit[: written[-1] + 1])[part] for part in _ENDS)
         notes = count_footer(_rows(cells, tail), _rows(cells, first))
@@ -113,7 +145,7 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
         sums[rest[len(rest) - count_sum_rows(data) :]] = True
     if keep_blank and blank.any():
         # The gap between a table and its notes is no row, and nor is a line with nothing on it.
-        ended = (footer | sums).any()
+        ended = (footer | sums | second).any()
         last = np.flatnonzero(is_data & ~sums).max(initial=-1)
         below = np.arange(len(lines)) > last
         empty = np.isin(lines, body.empty_lines())
@@ -123,7 +155,9 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
         return " ".join(_rows(cells, np.searchsorted(lines, [line]))[0])
 
     return [
-        *body.misfits,
+        *misfits,
+        Skip("line", " of a second table", lines[second], text_at, warning=_SECOND_TABLE),
+        Skip("title", " between parts of the table", lines[titles], text_at),
         Skip("blank line", "", lines[blank]),
         Skip("repeat", " of the column names", lines[repeated_header]),
         Skip("line", " of subtotals", lines[subtotals], text_at, totals=True),

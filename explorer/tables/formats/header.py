@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.schema import ExplorerError
+from explorer.tables.formats.header_rows import FullHeader, full_header
 from explorer.tables.formats.rows import (
     COMMENT,
     PLACEHOLDER,
@@ -68,6 +69,8 @@ class Layout:
     first: int
     """The position at which the data starts."""
     width: int
+    full: FullHeader | None = None
+    """What the header says, if it is more than a row of names."""
 
 
 def find_layout(
@@ -81,6 +84,10 @@ def find_layout(
     used = [i for i, row in enumerate(rows) if count_filled(row)]
     if not used:
         raise ExplorerError(f"{name} is empty. Choose a file with rows of data.")
+    if header != NO_HEADER:
+        top = next((i for i in used if count_filled(rows[i]) > 1), 0) if header is None else header
+        if full := full_header(rows[top:]):
+            return Layout(top, top + 1 + full.extra_rows, len(full.names), full)
     if header is not None and header != NO_HEADER:
         used = [i for i in used if i > header] or [header]
     uncommented = [i for i in used if not _is_comment(rows[i])] or used

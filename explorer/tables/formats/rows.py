@@ -28,6 +28,12 @@ def stripped(rows: Sequence[Row]) -> list[Row]:
     return [[cell.strip(PADDING) for cell in row] for row in rows]
 
 
+def without_doubled_tabs(row: Row, width: int) -> Row:
+    """A long row without its empty cells, if it then fits: a second tab only lined it up."""
+    is_long = any(row[width:])
+    return list(filter(None, row)) if is_long and count_filled(row) == width else row
+
+
 def fit_to_width(row: Row, width: int, separator: str) -> list[str]:
     """A row of just `width` cells. The last takes any that are left over, so no text is lost."""
     cells = [*row, *[""] * (width - len(row))]

@@ -140,7 +140,7 @@ def _measure_plain_xlsx(content: IO[bytes], estimate: _MemoryEstimate) -> bool:
             return False
         if cells:
             letters, rows, _, shared = zip(*cells, strict=True)
-            columns = (_column_number(column.decode()) for column in set(letters))
+            columns = (column_number(column.decode()) for column in set(letters))
             estimate.reach(max(map(int, set(rows))), max(columns))
             for place in filter(None, shared):
                 estimate.add_shared(int(place))
@@ -170,7 +170,7 @@ def _set_xlsx_handlers(parser: expat.XMLParserType, estimate: _MemoryEstimate) -
             parser.CharacterDataHandler = None
             if place := attributes.get("r"):
                 letters = place.rstrip("0123456789")
-                row, column = int(place[len(letters) :] or 0), _column_number(letters)
+                row, column = int(place[len(letters) :] or 0), column_number(letters)
             else:
                 column += 1
         elif tag in ("v", "is"):
@@ -195,7 +195,7 @@ def _set_xlsx_handlers(parser: expat.XMLParserType, estimate: _MemoryEstimate) -
 
 
 @lru_cache(maxsize=4096)
-def _column_number(letters: str) -> int:
+def column_number(letters: str) -> int:
     digits = reversed(letters.strip("$").upper()[:8])
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(digits))
 

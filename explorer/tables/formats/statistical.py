@@ -1,6 +1,5 @@
 """Reads the files of SPSS, Stata and SAS, with the labels of their coded values."""
 
-import io
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +11,7 @@ from explorer.columns import level_name
 from explorer.schema import ExplorerError, Kind, Notice
 from explorer.tables.formats.frames import from_pandas, raw_from_typed
 from explorer.tables.formats.raw import RawTable, Source
+from explorer.tables.formats.readstat_process import ReadStatError, call
 from explorer.tables.limits import MAX_ROWS, check_growth, check_shape, most_growth
 from explorer.text import listed, shortened
 
@@ -51,8 +51,9 @@ def read_sas(source: Source) -> RawTable:
 def _read(source: Source, format: str, function: str) -> RawTable:
     frame, about = _load(source, format, function)
     columns, coded = [], []
-    for name, cells in frame.items():
-        labels = about.variable_value_labels.get(name, {})
+    for key, cells in frame.items():
+        name, given = str(key), about.variable_value_labels.get(key, {})
+        labels = {code: label for code, label in given.items() if isinstance(label, str)}
         kind = source.kind_of(name)
         if _shows_labels(cells, labels, kind):
             cells = _labelled(cells, labels, about.variable_measure.get(name) == "ordinal")
@@ -71,19 +72,17 @@ def _read(source: Source, format: str, function: str) -> RawTable:
 
 def _load(source: Source, format: str, function: str) -> tuple[Any, Any]:
     """The frame and pyreadstat's account of it, whose sizes are checked before any row is read."""
-    import pyreadstat
 
     def read(**options: Any) -> tuple[Any, Any]:
-        file, encoding = io.BytesIO(source.data), source.settings.encoding
         try:
-            return getattr(pyreadstat, function)(file, encoding=encoding, **options)
-        except Exception as error:  # Damage surfaces as errors of many types.
+            return call(function, source.data, encoding=source.settings.encoding, **options)
+        except ReadStatError as error:
             raise ExplorerError(
                 f"{source.name} cannot be opened as {format} ({shortened(str(error), 100)}). "
                 "Choose its encoding if that is at fault; otherwise save it again, or as CSV."
             ) from None
 
-    _, about = read(metadataonly=True)
+    _, about = read(metadataonly=True, output_format="dict")
     widths = about.variable_storage_width.values()
     row_bytes = max(1, sum(max(_CELL_BYTES, width) for width in widths))
     if format == "Stata":
