@@ -81,7 +81,7 @@ def test_what_surrounds_a_table_leaves_it_as_it_is(text, notice):
 
 
 def test_a_full_column_past_an_empty_one_is_data():
-    assert list(read(CLEAN.replace(",y", ",,y").replace("5,", "5,,")).frame) == ["n", "x", "y"]
+    assert list(read(CLEAN.replace(",y", ",,y").replace(".5,", ".5,,")).frame) == ["n", "x", "y"]
 
 
 def test_hidden_rows_and_formulas_with_no_value_are_told():
