@@ -9,6 +9,7 @@ from pathlib import Path
 
 from explorer.exports.terminal import one_line, printable
 from explorer.schema import ExplorerError, Notice
+from explorer.tables.formats.encoding import EncodingNotice
 from explorer.tables.limits import MAX_BYTES, check_size
 
 
@@ -22,6 +23,9 @@ def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
         remedy = " To put lines back, use --keep-lines." if notice.topic == "skipped" else ""
         print_message(f"{'Warning' if notice.warning else 'Note'}: {notice.text}{remedy}")
+        if isinstance(notice, EncodingNotice):
+            for encoding, words in notice.choices:
+                print_message(f"--encoding {encoding} gives {words}")
 
 
 def read_file(path: Path) -> bytes:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from explorer.schema import ExplorerError, Notice
 from explorer.text import counted, quoted
 
-COMMON_ENCODINGS = (
-    *("utf-8", "windows-1252", "windows-1250", "windows-1251", "windows-1254"),
+CODE_PAGES = (
+    *("windows-1252", "windows-1250", "windows-1251", "windows-1254"),
     *("cp932", "gb18030", "cp949"),
 )
 _UNREADABLE = "\ufffd"
@@ -44,10 +44,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str, l
         return data.removeprefix(codecs.BOM_UTF8), found, []
     if found.startswith(("utf-16", "utf-32")):
         return text.encode(), found, []
-    doubt = (
-        f"The file is not plain Unicode, so its letters are ambiguous. It is read as {found}. "
-        "Choose the spelling that is right."
-    )
+    doubt = f"The file's letters are ambiguous, and are read as {found}. Which spelling is right?"
     choices = _spellings(data, found)
     return text.encode(), found, [EncodingNotice(doubt, True, "encoding", choices=choices)]
 
@@ -87,6 +84,12 @@ def _is_mostly_readable(text: str) -> bool:
     return text.count(_UNREADABLE) <= max(1, outside_ascii / 2)
 
 
+def _is_nearly_utf8(data: bytes) -> bool:
+    return not data.decode(errors="ignore").isascii() and _is_mostly_readable(
+        decoded(data, "utf-8")
+    )
+
+
 def _spellings(data: bytes, found: str) -> tuple[tuple[str, str], ...]:
     """A few of the file's words in each common encoding that spells them in its own way."""
     first = re.search(rb"[\x80-\xff]", data)
@@ -95,13 +98,14 @@ def _spellings(data: bytes, found: str) -> tuple[tuple[str, str], ...]:
     words = [word for word in dict.fromkeys(sample) if not word.isascii()]
     # Code pages share many letters, so the words with the most show the differences best.
     words.sort(key=lambda word: -len({byte for byte in word if byte > 127}))
+    chosen = b", ".join(words[:_SAMPLED_WORDS])
+    # Code pages seldom give valid UTF-8 by chance, so they need not be offered beside it.
+    encodings = ("utf-8",) if _is_nearly_utf8(b" ".join(words)) else CODE_PAGES
     spellings: dict[str, str] = {}
-    for encoding in (found, *COMMON_ENCODINGS):
+    for encoding in (found, *encodings):
         with suppress(UnicodeError):
-            errors = "replace" if encoding in (found, "utf-8") else "strict"
-            spelt = [word.decode(encoding, errors) for word in words[:_SAMPLED_WORDS]]
-            if encoding == found or _is_mostly_readable(" ".join(spelt)):
-                spellings.setdefault(", ".join(map(_round_first_letter, spelt)), encoding)
+            text = chosen.decode(encoding, "replace" if encoding in (found, "utf-8") else "strict")
+            spellings.setdefault(", ".join(map(_round_first_letter, text.split(", "))), encoding)
     return tuple((encoding, spelling) for spelling, encoding in spellings.items())
 
 

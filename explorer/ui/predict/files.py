@@ -7,6 +7,7 @@ import streamlit as st
 
 from explorer.cart.model import Model
 from explorer.exports.model_reader import from_json
+from explorer.tables.formats.registry import READABLE
 from explorer.ui.session.current import drop_upload, hold_upload, upload
 from explorer.ui.widgets.messages import escape_markdown, plain_errors
 from explorer.ui.widgets.uploads import upload_box
@@ -29,7 +30,7 @@ def file_picker(
             st.markdown(f":material/description: {escape_markdown(file.name)}", width="content")
             st.button(away_label, on_click=partial(drop_upload, slot))
     else:
-        upload_box(label, f"{slot}_box", take)
+        upload_box(label, f"{slot}_box", take, None if slot == MODEL else READABLE)
 
 
 def loaded_model() -> Model | None:

@@ -16,6 +16,7 @@ from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
+from explorer.tables.formats.encoding import EncodingNotice
 from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
@@ -73,6 +74,10 @@ def _notices(notices: Sequence[Notice]) -> None:
             elif isinstance(notice, KeptNotice):
                 out = partial(state.change, NewFile, new_keep_lines=notice.keep_lines)
                 st.button(LEAVE_OUT, key=f"leave_out_{place}", on_click=out)
+            elif isinstance(notice, EncodingNotice):
+                for encoding, words in notice.choices:
+                    choose = partial(state.change, NewFile, new_encoding=encoding)
+                    st.button(escape_markdown(words), key=f"read_as_{encoding}", on_click=choose)
 
 
 def _read_afresh() -> None:

@@ -6,11 +6,14 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from explorer.schema import ExplorerError
+from explorer.tables.formats.registry import READABLE
 from explorer.ui import compat
 from explorer.ui.widgets.messages import escape_markdown
 
 
-def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None:
+def upload_box(
+    label: str, key: str, take: Callable[[str, bytes], None], formats: str | None = READABLE
+) -> None:
     """Draw an upload box that gives `take` a file's name and bytes, and shows its refusal.
 
     The box then empties. Left full, Streamlit would copy its file on every run, and the browser
@@ -33,6 +36,6 @@ def upload_box(label: str, key: str, take: Callable[[str, bytes], None]) -> None
             session[problem_key] = str(error)
 
     with st.container(key=key, gap="xsmall"):
-        st.file_uploader(label, key=box_key, on_change=receive)
+        st.file_uploader(label, key=box_key, on_change=receive, help=formats)
         if problem := session.pop(problem_key, None):
             st.error(escape_markdown(problem))
