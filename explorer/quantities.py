@@ -3,6 +3,7 @@
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -39,7 +40,7 @@ def value_text(column: Column, value: float) -> str:
 
 
 def statistic(column: Column, value: float, digits: int = 4) -> str:
-    """A mean, an error or the like of a column's numbers, to about `digits` digits."""
+    """A mean or the like of a column's numbers, to about `digits` digits."""
     if not has_notation(column) or not 0 < abs(value) < 1e15:
         return value_text(column, 0.0) if value == 0 else rounded(value, digits)
     decimals = digits - 1 - math.floor(math.log10(abs(value)))
@@ -50,6 +51,13 @@ def statistic(column: Column, value: float, digits: int = 4) -> str:
     elif is_currency(column.unit) and decimals == 1:
         decimals = 2  # Rounding to tenths would print a cent that is not there.
     return value_text(column, float(round(value, max(decimals, 0))))
+
+
+def error_text(column: Column, size: float, digits: int = 4) -> str:
+    """An error or a spread. Between times of day it is a duration."""
+    return statistic(
+        replace(column, clock="h:mm:ss") if column.clock == "hh:mm" else column, size, digits
+    )
 
 
 def period_start(column: Column, seconds: float) -> float:

@@ -129,7 +129,7 @@ def _cuts(line: Sweep) -> dict[str, Any]:
 
 
 def _cells(column: Column, values: Floats) -> Any:
-    if column.kind == "number":
+    if column.kind == "number" and not column.clock:
         return values
     return pd.array([cell(column, value) for value in values.tolist()], dtype="str")
 

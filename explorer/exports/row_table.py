@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Ints, in_sorted
+from explorer.arrays import Floats, Ints, in_sorted
 from explorer.problem.roles import FREE_TEXT, IDENTIFIER, unusable
+from explorer.quantities import value_text
 from explorer.run import Run
+from explorer.schema import Column
 from explorer.tables.table import Table
 
 LINE = "Line in file"
@@ -31,6 +33,8 @@ def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
     predicted = run.predicted[rows]
     if data.task == "classification":
         predicted = np.array(run.model.classes, dtype=object)[predicted]
+    elif data.target.clock:
+        predicted = _as_times(data.target, predicted.round(1))
     _insert(frame, len(ids), "Used for", np.where(in_sorted(rows, run.test), "test", "training"))
     _insert(frame, len(ids) + 2, "Predicted", predicted)
     if whole:  # A download has no index.
@@ -43,7 +47,20 @@ def as_read(table: Table, rows: Ints, names: list[str]) -> pd.DataFrame:
     frame = table.frame
     part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
     plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
-    return part.astype(plain).set_axis(pd.Index(table.lines_of(rows), name=LINE))
+    part = part.astype(plain)
+    for column in table.columns:
+        kind = part[column.name].dtype.kind if column.name in part else ""
+        if column.clock and kind == "f":
+            part[column.name] = _as_times(column, part[column.name].to_numpy())
+        elif kind == "M" and not column.has_time:
+            part[column.name] = part[column.name].dt.date
+    return part.set_axis(pd.Index(table.lines_of(rows), name=LINE))
+
+
+def _as_times(column: Column, seconds: Floats) -> np.ndarray:
+    distinct, positions = np.unique(seconds, return_inverse=True)
+    texts = [None if np.isnan(value) else value_text(column, value) for value in distinct.tolist()]
+    return np.array(texts, dtype=object)[positions]
 
 
 def _insert(frame: pd.DataFrame, at: int, name: str, values: np.ndarray) -> None:

@@ -7,7 +7,8 @@ from explorer.explain.wording import like_answer
 from explorer.exports.rule_table import Record, interval_text, records, rule_table
 from explorer.figures.common import markup
 from explorer.figures.common.palette import MUTED
-from explorer.number_format import fixed, percent, rounded
+from explorer.number_format import fixed, percent
+from explorer.quantities import error_text
 from explorer.run import Run
 from explorer.text import counted, shortened
 
@@ -77,7 +78,8 @@ def _cell(run: Run, rule: Record, key: str) -> str:
         return "<small>no rows</small>"
     if measure == "rmse":
         mean = like_answer(run.model, rule["leaf"], rule[f"{part}_mean"])
-        return f"RMSE {rounded(rule[key], 3)}<br><small>{counted(rows, 'row')}, mean {mean}</small>"
+        error = error_text(run.model.target, rule[key], 3)
+        return f"RMSE {error}<br><small>{counted(rows, 'row')}, mean {mean}</small>"
     low, high = rule[f"{part}_low"], rule[f"{part}_high"]
     reach = markup.bar([(low, "none"), (max(high - low, 0.02), MUTED)])
     return (

@@ -13,7 +13,8 @@ from explorer.explain.rules import leaf_rules, rule_text
 from explorer.explain.wording import answer, like_answer
 from explorer.exports.summary import description
 from explorer.exports.text import paragraphs
-from explorer.number_format import percent, percent_range, rounded
+from explorer.number_format import percent, percent_range
+from explorer.quantities import error_text
 from explorer.run import Run
 from explorer.text import counted, quoted
 
@@ -89,7 +90,7 @@ def _evidence_text(run: Run, rule: Record, part: str) -> str:
         return "no rows"
     if run.model.task == "regression":
         mean = like_answer(run.model, rule["leaf"], rule[f"{part}_mean"])
-        error = rounded(rule[f"{part}_rmse"])
+        error = error_text(run.model.target, rule[f"{part}_rmse"])
         return f"{counted(rows, 'row')}, mean {mean}, RMSE {error}"
     return (
         f"right on {int(rule[f'{part}_hits']):,} of {rows:,} "

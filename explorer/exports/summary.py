@@ -9,8 +9,10 @@ from explorer.cart.tree import Stop
 from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF
-from explorer.number_format import format_score, percent, rounded
+from explorer.number_format import format_score, percent
+from explorer.quantities import error_text
 from explorer.run import Run
+from explorer.schema import Column
 from explorer.settings import settings_at, to_query
 from explorer.text import counted
 
@@ -59,7 +61,7 @@ def score_sentences(run: Run) -> list[str]:
     if isinstance(scores, ClassScores):
         sentences = _class_scores(scores, run.model.classes)
     else:
-        sentences = _regression_scores(scores)
+        sentences = _regression_scores(scores, run.model.target)
     if not scores.held_out:
         sentences.append("No rows were kept for testing, so expect worse on new rows.")
     return sentences
@@ -91,9 +93,10 @@ def _class_scores(scores: ClassScores, classes: tuple[str, ...]) -> list[str]:
     ]
 
 
-def _regression_scores(scores: RegressionScores) -> list[str]:
-    errors = f"RMSE {rounded(scores.rmse)}, MAE {rounded(scores.mae)}"
-    baseline = f"Always guessing the training mean: RMSE {rounded(scores.baseline_rmse)}."
+def _regression_scores(scores: RegressionScores, target: Column) -> list[str]:
+    errors = f"RMSE {error_text(target, scores.rmse)}, MAE {error_text(target, scores.mae)}"
+    guessing = error_text(target, scores.baseline_rmse)
+    baseline = f"Always guessing the training mean: RMSE {guessing}."
     training = f"Training R²: {_r2_text(scores.train_r2)}"
     if not scores.held_out:
         return [f"{training}; {errors}.", baseline]

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Floats
+from explorer.columns import SECONDS_A_DAY
+from explorer.currencies import is_currency, with_currency
 from explorer.explain.rules import Constraint, Interval
 from explorer.explain.wording import cell
 from explorer.figures.common import plots
+from explorer.quantities import has_notation
 from explorer.schema import Column
 
 MOST_LANES = 40
@@ -18,6 +21,21 @@ MARGIN = 0.05
 MISSING_LANE = 0.13
 LARGEST = 1e300
 """Beyond this a number counts as infinite, which leaves room for margins."""
+TIME_STEPS = (
+    1,
+    2,
+    5,
+    10,
+    15,
+    30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    *(3600 * h for h in (1, 2, 3, 6, 12)),
+)
 
 Span = tuple[float, float]
 
@@ -90,24 +108,40 @@ class Axis:
 
     def names(self, values: Floats) -> list[Any]:
         """Values for tooltips."""
-        if self.column.kind == "number" and np.isfinite(values).all():
+        plain = self.column.kind == "number" and not has_notation(self.column)
+        if plain and np.isfinite(values).all():
             return values.tolist()
         distinct, positions = np.unique(values, return_inverse=True)
         cells = (cell(self.column, value) for value in distinct.tolist())
         names = [plots.label(text, among=self.column.levels) for text in cells]
         return [names[position] for position in positions.tolist()]
 
+    def unit_ticks(self) -> dict[str, Any]:
+        """Options for `plots.axis` that write ticks as times, percents or money."""
+        column = self.column
+        if column.clock:
+            ticks = _round_times(self.low, self.high)
+            if column.clock == "hh:mm":
+                ticks = [tick for tick in ticks if 0 <= tick <= SECONDS_A_DAY]
+            return {"tickvals": ticks, "ticktext": [cell(column, tick) for tick in ticks]}
+        if column.unit == "%":
+            return {"tickformat": ".6~%"} if column.percent == "fraction" else {"ticksuffix": "%"}
+        if is_currency(column.unit):
+            before, _, after = with_currency("0", column.unit).partition("0")
+            return {"tickprefix": before, "ticksuffix": after}
+        return {}
+
     def layout(self) -> dict[str, Any]:
         """The axis as Plotly's layout takes it."""
         more: dict[str, Any] = {"type": "date" if self.column.kind == "date" else "linear"}
         if self.column.kind == "number":
-            more |= plots.short_ticks(self.high - self.low)
+            more |= plots.short_ticks(self.high - self.low) | self.unit_ticks()
         if self.lanes:
             more["tickvals"] = list(range(0, len(self.lanes), len(self.lanes) // 16 + 1))
             levels = self.column.levels
             names = (levels[self.lanes[at]] for at in more["tickvals"])
             more["ticktext"] = [plots.label(name, TICK_LETTERS, levels) for name in names]
-        elif self.has_missing and self.column.kind == "number":
+        elif self.has_missing and self.column.kind == "number" and not self.column.clock:
             # Plotly's own ticks would put a number under the lane for missing values.
             more["tickvals"] = _round_numbers(self.low, self.high)
         ends = self.plotted(self.range)
@@ -130,6 +164,16 @@ def axis_of(column: Column, values: Floats) -> Axis:
     scatter = scatter if len(finite) > 4 * len(distinct) else 0.0
     margin = (high - low) * MARGIN + scatter or max(abs(low) * MARGIN, 0.5)
     return Axis(column, low - margin, high + margin, (), scatter, has_missing)
+
+
+def _round_times(low: float, high: float) -> list[float]:
+    """Ticks for seconds that fall on whole minutes or hours."""
+    if high - low < 3:
+        return _round_numbers(low, high)
+    step = next((step for step in TIME_STEPS if (high - low) / step <= 6), None)
+    if step is None:
+        return [hours * 3600 for hours in _round_numbers(low / 3600, high / 3600)]
+    return (np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step).tolist()
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

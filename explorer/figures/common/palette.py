@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.number_format import rounded
+from explorer.quantities import statistic
 
 INK = "#1f2933"
 PAPER = "#ffffff"
@@ -102,7 +102,10 @@ def scale_of(model: Model) -> Scale | None:
         low = max(mean - reach, 0.0) if model.answers.min() >= 0 else mean - reach
         below = "≤ " if model.answers.min() < low else ""
         above = "≥ " if model.answers.max() > mean + reach else ""
-        ends = below + rounded(low, 3), above + rounded(mean + reach, 3)
+        ends = (
+            below + statistic(model.target, low, 3),
+            above + statistic(model.target, mean + reach, 3),
+        )
         return Scale(model.target.name, low, mean + reach, NUMBER_RAMP, ends)
     if model.positive is None:
         return None

@@ -8,7 +8,7 @@ from explorer.arrays import Ints, in_sorted
 from explorer.explain.regions import short_paths
 from explorer.explain.wording import answer
 from explorer.figures.common import palette, plots
-from explorer.number_format import number
+from explorer.quantities import value_text
 from explorer.run import Run
 
 MOST_PICKED = 300
@@ -50,7 +50,7 @@ def row_facts(
         classes = plots.labels(model.classes)
         actual = [classes[code] for code in data.y[rows].tolist()]
     else:
-        actual = list(map(number, data.y[rows].tolist()))
+        actual = [value_text(data.target, value) for value in data.y[rows].tolist()]
     kinds = np.where(in_sorted(rows, run.test), "test", "training").tolist()
     lines = data.table.line_names(data.rows[rows])
     names = [f"{line} ({kind})" for line, kind in zip(lines, kinds, strict=True)]

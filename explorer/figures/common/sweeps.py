@@ -68,7 +68,8 @@ def line_layout(axis: Axis, letters: int = 56) -> dict[str, Any]:
     elif "tickvals" in layout:
         # On a narrow screen, a tick at the very start would run into the word "missing".
         start = axis.low + (axis.high - axis.low) / 25
-        layout["tickvals"] = [tick for tick in layout["tickvals"] if tick >= start]
+        early = sum(tick < start for tick in layout["tickvals"])
+        layout |= {key: layout[key][early:] for key in ("tickvals", "ticktext") if key in layout}
     return layout
 
 

@@ -8,7 +8,8 @@ from typing import get_args
 
 from explorer.explain.wording import cell
 from explorer.figures.common import markup
-from explorer.number_format import percent, rounded
+from explorer.number_format import percent
+from explorer.quantities import has_notation, statistic
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile
 from explorer.text import counted, shortened
@@ -76,7 +77,7 @@ def values_text(column: Column, found: Profile) -> str:
         low, high = (_value(column, found.edges[at]) for at in (0, -1))
         infinite = f", and {counted(found.other, 'infinite cell')}" if found.other else ""
         span = low if found.edges[0] == found.edges[-1] else f"{low} to {high}"
-        unit = "1 is 100%" if (column.unit, column.percent) == ("%", "fraction") else column.unit
+        unit = "" if has_notation(column) else column.unit
         return f"{distinct}: {span}{f' ({unit})' if unit else ''}{infinite}"
     if not found.labels:
         return f"{distinct}: infinite"
@@ -105,4 +106,4 @@ def _bars(column: Column, found: Profile) -> str:
 
 
 def _value(column: Column, value: float) -> str:
-    return cell(column, value) if column.kind == "date" else rounded(value, 6)
+    return cell(column, value) if column.kind == "date" else statistic(column, value, 6)

@@ -11,7 +11,8 @@ from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import axis_of
-from explorer.number_format import fixed, format_score, percent, percent_range, rounded
+from explorer.number_format import fixed, format_score, percent, percent_range
+from explorer.quantities import error_text
 from explorer.run import Run
 from explorer.text import counted
 
@@ -40,10 +41,11 @@ def headline(run: Run) -> str:
         main = f"R² {text(scores.r2)}", f"on {rows}"
         likely = "" if math.isnan(low) else f"{text(low)} to {text(high)}"
         training = text(scores.train_r2), "R² on<br>training rows"
-        guessing = f"RMSE; guessing<br>the mean gives {rounded(scores.baseline_rmse, 3)}"
+        error = partial(error_text, run.model.target, digits=3)
+        guessing = f"RMSE; guessing<br>the mean gives {error(scores.baseline_rmse)}"
         others = [
-            (rounded(scores.mae, 3), "average error<br>(MAE)", "Mean absolute error"),
-            (rounded(scores.rmse, 3), guessing, "Root mean squared error"),
+            (error(scores.mae), "average error<br>(MAE)", "Mean absolute error"),
+            (error(scores.rmse), guessing, "Root mean squared error"),
         ]
         name = "R²: 1 is perfect, and 0 is no better than guessing the mean"
     if scores.held_out:
@@ -146,8 +148,8 @@ def predicted_against_actual(run: Run) -> plots.Figure:
         [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}, dots],
         f"Predicted against actual {data.target.name}; R² is {r2}.",
         caption,
-        xaxis=plots.axis(f"Actual {data.target.name}", range=ends),
-        yaxis=plots.axis("Predicted", range=ends),
+        xaxis=plots.axis(f"Actual {data.target.name}", range=ends, **axis.unit_ticks()),
+        yaxis=plots.axis("Predicted", range=ends, **axis.unit_ticks()),
         uirevision=str(ends),
     )
 

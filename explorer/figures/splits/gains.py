@@ -12,7 +12,7 @@ from explorer.explain.arithmetic import Unit, in_unit, measure_name
 from explorer.explain.candidates import Sweep
 from explorer.explain.wording import question
 from explorer.figures.common import palette, plots
-from explorer.figures.common.axes import Axis
+from explorer.figures.common.axes import Axis, axis_of
 from explorer.figures.common.sweeps import (
     axis_for,
     curve,
@@ -136,7 +136,8 @@ def _row_traces(
         x = on_axis(axis, line.places[shown] + np.sin(shown * 12.9898) * axis.scatter)
         marker = {"color": [scale.colour(value) for value in y[shown].tolist()], "size": 5}
         dots = {"x": axis.plotted(x), "y": y[shown].tolist(), "mode": "markers", "marker": marker}
-        return [dots | quiet], _upright("Target", nticks=3, **plots.short_ticks(np.abs(y).max()))
+        ticks = plots.short_ticks(np.abs(y).max()) | axis_of(model.target, y).unit_ticks()
+        return [dots | quiet], _upright("Target", nticks=3, **ticks)
 
     centres, width, bar_of = _bars(axis, line.places)
     if len(y) <= MOST_STACKED and np.bincount(bar_of).max() <= TALLEST_STACK:

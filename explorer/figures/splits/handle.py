@@ -17,6 +17,7 @@ from explorer.figures.common.sweeps import axis_for, on_axis
 from explorer.figures.splits.gains import gain_figure
 from explorer.figures.tree.cards import LISTED_LEVELS, impurity_name
 from explorer.number_format import digits_for, percent, rounded
+from explorer.quantities import statistic
 from explorer.text import counted, shortened
 
 LEVEL_LETTERS = 20
@@ -107,7 +108,11 @@ def _cards(model: Model, sides: Sides, codes: list[int], factor: float) -> list[
         digits = digits_for(float(model.answers[0]), float(np.sqrt(model.tree.impurity[0])))
         shares = np.clip((means - scale.low) / (scale.high - scale.low or 1), 0.02, 1).round(3)
         mixes: list[Any] = [
-            {"mean": rounded(mean, digits), "share": share, "colour": scale.colour(mean)}
+            {
+                "mean": statistic(model.target, mean, digits),
+                "share": share,
+                "colour": scale.colour(mean),
+            }
             for mean, share in zip(means.tolist(), shares.tolist(), strict=True)
         ]
     else:

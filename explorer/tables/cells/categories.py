@@ -58,8 +58,10 @@ def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
     if not all(re.fullmatch("[A-Z]{2,5}", text) for text in others):
         return MISSING
     places = _PLACE.search(name) or others & _REGIONS or len(others & _COUNTRIES) >= 2
-    # R writes NA for a missing state, and no state is called so.
+    # No state is called NA, and one that outnumbers the codes is a blank as R writes it.
     alike = len(others) >= 3 and {*map(len, others)} == {2} and "state" not in name.lower()
+    uses = cells.counts[is_in(cells.distinct, frozenset({"NA"}))].sum()
+    alike = alike and uses <= 2 * cells.counts[cells.filled].max()
     return MISSING - {"NA"} if places or alike else MISSING
 
 

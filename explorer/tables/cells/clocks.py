@@ -12,7 +12,7 @@ from explorer.tables.cells.numbers import Numbers, is_number
 _NOT_TIMES = re.compile(r"(?i)(?<![a-z])(ratio|odds|scale|verse|score|result|aspect)s?(?![a-z])")
 _HOURS = re.compile(r"(?i)hour|(?<![a-z])(hrs?|hh?:?mm)(?![a-z])")
 _MINUTES = re.compile(r"(?i)(?<![a-z])(mm?:?ss|min(ute)?s?|lap|pace|song|track)(?![a-z])")
-_LENGTHS = re.compile(r"(?i)duration|length|elapsed|delay|wait|spent|taken|runtime")
+_LENGTHS = re.compile(r"(?i)duration|length|elapsed|delay|wait|spent|taken|runtime|pace")
 
 
 def is_clock(text: str) -> bool:

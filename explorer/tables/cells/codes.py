@@ -12,12 +12,12 @@ _CODE = r"^(?:0[0-9]+|[0-9]{17,})$"
 """Leading zeros, or more digits than a float64 keeps."""
 _CODE_NAME = re.compile(
     r"(?i:code|zip|post|plz|fips|phone|state|county|district|region|store|branch|dep(t|art)|route"
-    r"|flight|account|product|item|type|class|categ|group|station|site|#"
+    r"|flight|account|product|item|type|class|categ|group|station|site|family|household|subject|#"
     r"|(?<![a-z])(id|no|nr|num|number|key|sku|cd|pin|ref)(?![a-z]))|[a-z](I[Dd]|No|Num)"
 )
 _MEASURE_NAME = re.compile(
     r"(?i)humid|temp|speed|pressure|height|weight|length|depth|distance|altitude|amount|price"
-    r"|score|direction|percent|%|(?<![a-z])(age|count|qty)(?![a-z])"
+    r"|score|direction|percent|%|(?<![a-z])(age|count|qty|day|doy)(?![a-z])"
 )
 _FEW_CODES = 12
 _MOST_OPTIONS = 30
@@ -42,7 +42,7 @@ def are_padded_measurements(name: str, cells: DistinctCells) -> bool:
     """Whether digits with leading zeros are amounts all the same, as a logger's 062 is.
 
     Unless the name decides, amounts are short, many, repeated and close together, and the largest
-    needs every digit.
+    needs every digit. They do not count 001, 002, 003 with no gap.
     """
     if _CODE_NAME.search(name) or matching(cells.distinct, "^[0-9]{16}").any():
         return False
@@ -55,7 +55,10 @@ def are_padded_measurements(name: str, cells: DistinctCells) -> bool:
     values = np.array(cells.distinct.filter(digits).to_pylist(), dtype=np.int64)
     if not matching(cells.distinct, "^[1-9]").any():
         return False
-    return bool(count <= 0.95 * cells.counts[digits].sum() and np.ptp(values) <= 10 * count)
+    numbered = values.min() == 1 and values.max() == count
+    return bool(
+        not numbered and count <= 0.95 * cells.counts[digits].sum() and np.ptp(values) <= 10 * count
+    )
 
 
 def are_multi_select(cells: DistinctCells) -> bool:

@@ -29,7 +29,7 @@ SPREADSHEET_EPOCH = 25_569
 """The serial number that spreadsheets give to 1 January 1970."""
 
 _FAR_YEAR = 2035
-_HAS_DATE_SHAPE = re.compile(r"(?=.{6,60}$)(?!-?[0-9]*[.,]?[0-9]*$).*[0-9]{2}").match
+_HAS_DATE_SHAPE = re.compile(r"(?=.{6,90}$)(?!-?[0-9]*[.,]?[0-9]*$).*[0-9]{2}").match
 
 Day = tuple[int, int, int]
 _NO_DAY = (0, 0, 0)
