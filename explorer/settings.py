@@ -273,6 +273,8 @@ class Settings:
 SETTINGS = declared(Settings)
 NO_LIMITS: dict[str, Any] = {name: s.off for name, s in SETTINGS.items() if s.is_limit}
 """Each limit on a tree, with the value that lifts it."""
+NEW_TARGET: dict[str, Any] = {"task": None, "positive_class": None, "cutoff": None, "edits": ()}
+"""What a change of target undoes."""
 
 
 def settings_at(*stages: Stage) -> list[Option]:

@@ -1,10 +1,15 @@
 """Choices that outlive the table on which they were made."""
 
 from dataclasses import replace
+from typing import Any
 
 from explorer.problem.dataset import Dataset
-from explorer.settings import Settings
+from explorer.schema import ExplorerError, Notice
+from explorer.settings import NEW_TARGET, Settings
 from explorer.tables.table import Table
+from explorer.text import listed, quoted
+
+RANDOM_HOLDOUT: dict[str, Any] = {"holdout": Settings().holdout, "holdout_column": None}
 
 
 def pinned(
@@ -22,3 +27,64 @@ def pinned(
     if most_listed is not None and len(used) > max(most_listed, len(others)):
         return replace(settings, all_but=others)
     return replace(settings, features=tuple(used))
+
+
+def has(table: Table, name: str) -> bool:
+    try:
+        table.column(name)
+    except ExplorerError:
+        return False
+    return True
+
+
+def still_applying(settings: Settings, table: Table) -> dict[str, Any]:
+    """The settings that name columns, without those that `table` lacks."""
+    kept: dict[str, Any] = {
+        "kinds": tuple(pair for pair in settings.kinds if has(table, pair[0])),
+        "orders": tuple(pair for pair in settings.orders if has(table, pair[0])),
+        "features": tuple(name for name in settings.features or () if has(table, name)) or None,
+        "all_but": tuple(name for name in settings.all_but or () if has(table, name)) or None,
+        "edits": tuple(edit for edit in settings.edits if not edit[2] or has(table, edit[2])),
+        "target": settings.target,
+    }
+    if settings.target and not has(table, settings.target):
+        kept |= NEW_TARGET | {"target": None}
+    if settings.holdout_column and not has(table, settings.holdout_column):
+        kept |= RANDOM_HOLDOUT
+    return kept
+
+
+def applied(settings: Settings, table: Table) -> tuple[Settings, list[Notice]]:
+    """Saved settings on a later table, and a warning that names each one that no longer applies."""
+    named = {
+        "predicting": [settings.target],
+        "predicting from": settings.features or (),
+        "the kind of": [name for name, _ in settings.kinds],
+        "the order of": [name for name, _ in settings.orders],
+        "the splits by hand on": [edit[2] for edit in settings.edits],
+        "the choice of test rows (now random) by": [settings.holdout_column],
+    }
+    lost = []
+    for choice, names in named.items():
+        if lacking := [name for name in dict.fromkeys(names) if name and not has(table, name)]:
+            lost.append(f"{choice} {listed(lacking, 12)}")
+    kept = replace(settings, **still_applying(settings, table))
+    if kept.target and (name := kept.positive_class):
+        target = table.column(kept.target)
+        if target.levels and name not in target.levels:
+            lost.append(f"the class of interest {quoted(name)}")
+            kept = replace(kept, positive_class=None, cutoff=None)
+    text = f"Some saved choices name what {table.name} lacks, and were dropped: {'; '.join(lost)}."
+    return kept, [Notice(text, warning=True)] if lost else []
+
+
+def for_test_file(settings: Settings, sheet: str | None) -> Settings:
+    """How a file of test rows is read: as the first is, but for the lines above its names."""
+    return Settings(
+        encoding=settings.encoding,
+        sheet=sheet,
+        header_row=0 if settings.header_row == 0 else None,
+        keep_lines=settings.keep_lines,
+        decimal=settings.decimal,
+        date_order=settings.date_order,
+    )
