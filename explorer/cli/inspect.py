@@ -7,6 +7,8 @@ from pathlib import Path
 from explorer.cli.flags import Commands, add_settings, settings_of
 from explorer.cli.streams import print_notices, write_result
 from explorer.exports.terminal import aligned, one_line
+from explorer.schema import ExplorerError
+from explorer.settings import Settings
 
 MOST_LEVELS = 5
 
@@ -24,16 +26,26 @@ def _inspect(arguments: Namespace) -> None:
 
     from explorer.cli.study import table_at
     from explorer.explain.wording import cell, level_list
+    from explorer.problem.prepare import prepare_problem
+    from explorer.problem.targets import likely_targets
     from explorer.text import counted
 
     table = table_at(arguments.file, settings_of(arguments))
     print_notices(table.notices)
     missing = table.missing
     if arguments.json:
+        targets = likely_targets(table)
+        try:
+            features = prepare_problem(table, Settings(target=targets[0])).dataset.features
+        except ExplorerError:  # A table that no tree can be grown from can still be inspected.
+            features = ()
+        used = {column.name for column in features}
         facts = [
-            {"name": c.name, "kind": c.kind, "missing": missing[c.name]} for c in table.columns
+            {"name": c.name, "kind": c.kind, "missing": missing[c.name], "used": c.name in used}
+            for c in table.columns
         ]
-        write_result(f"{json.dumps({'rows': len(table.frame), 'columns': facts})}\n".encode())
+        found = {"rows": len(table.frame), "targets": targets, "columns": facts}
+        write_result(f"{json.dumps(found)}\n".encode())
         return
     rows = [["column", "kind", "missing", "values"]]
     for column in table.columns:

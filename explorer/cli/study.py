@@ -8,13 +8,14 @@ from explorer.cli.flags import comma_list, settings_of
 from explorer.cli.streams import print_notices, read_file
 from explorer.evaluation.curves import cutoff_for_cost
 from explorer.problem.prepare import prepare_problem
+from explorer.problem.targets import is_guessed, likely_targets
 from explorer.run import Run, Study, fit, prepare
-from explorer.schema import ExplorerError
+from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample
 from explorer.tables.table import Table
-from explorer.text import listed
+from explorer.text import listed, quoted
 
 
 def table_at(path: Path, settings: Settings) -> Table:
@@ -30,6 +31,8 @@ def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
         raise ExplorerError("Give either a FILE or, for a built-in sample, --dataset NAME.")
     table = table_at(arguments.file, settings) if arguments.file else load_sample(settings)
     test_table = table_at(arguments.test_file, settings) if "test_file" in arguments else None
+    if settings.target is None and is_guessed(table):
+        print_notices([_guess_notice(table)])
     if "features" in arguments:
         settings = replace(settings, features=_columns(table, arguments.features))
     if "exclude" in arguments:
@@ -45,6 +48,12 @@ def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
     study = prepare(table, settings, test_table)
     print_notices(study.problem.notices)
     return study, settings
+
+
+def _guess_notice(table: Table) -> Notice:
+    first, *others = likely_targets(table)
+    text = f"Predicting {quoted(first)}, the likeliest target. Choose another with --target"
+    return Notice(f"{text}; next likeliest: {listed(others[:3])}." if others else f"{text}.")
 
 
 def run_of(arguments: Namespace) -> Run:

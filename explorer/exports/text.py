@@ -8,11 +8,13 @@ from explorer.exports.summary import class_table, description, score_sentences, 
 from explorer.exports.terminal import aligned, one_line
 from explorer.number_format import rounded
 from explorer.run import Run
-from explorer.schema import CRITERIA
+from explorer.schema import CRITERIA, Subset
 from explorer.text import counted
 
 DEEPEST_INDENT = 40
 """Below this, lines give their depth as a number, so the text grows only with the nodes."""
+LISTED_LEVELS = 12
+CUT_SHORT = "Long lists of categories are cut short here. The rules and the code have them whole."
 
 
 def to_text(run: Run) -> str:
@@ -21,6 +23,8 @@ def to_text(run: Run) -> str:
     if run.model.task == "classification":
         heading.append(f"Class counts are in the order [{', '.join(run.model.classes)}].")
     nodes = aligned([_node_cells(run, node) for node in range(run.tree.node_count)], right=[2])
+    if any(_most_levels(run.tree, node) for node in run.tree.splits.tolist()):
+        nodes.append(CUT_SHORT)
     blocks = [heading, nodes, why_it_stopped(run), score_sentences(run)]
     if isinstance(run.scores, ClassScores):
         blocks.append(aligned(class_table(run.scores, run.model.classes), right=range(1, 5)))
@@ -37,7 +41,7 @@ def _node_cells(run: Run, node: int) -> list[str]:
     if tree.is_leaf[node]:
         says = f"predict {answer(model, node)}"
     else:
-        says = f"{question(drawn_condition(tree, node))}?"
+        says = f"{question(drawn_condition(tree, node), _most_levels(tree, node))}?"
     if model.task == "classification":
         impurity, content = f"{tree.impurity[node]:.4f}", str(run.train_counts[node].tolist())
     else:
@@ -48,6 +52,14 @@ def _node_cells(run: Run, node: int) -> list[str]:
         counted(tree.n_node_samples[node], "row"),
         content,
     ]
+
+
+def _most_levels(tree: Tree, node: int) -> int | None:
+    """How many levels the node's question names, or None for all of them."""
+    asked = drawn_condition(tree, node)
+    if not isinstance(asked, Subset) or asked.column.ordered:
+        return None
+    return LISTED_LEVELS if min(len(asked.left), len(asked.right)) > LISTED_LEVELS + 1 else None
 
 
 def _branch(tree: Tree, node: int) -> str:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from explorer.arrays import Floats, Ints
 from explorer.columns import describe, level_name
-from explorer.problem.roles import guess_target, guess_task
+from explorer.problem.roles import guess_task
+from explorer.problem.targets import guess_target
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
 from explorer.tables.cells.categories import MAX_LEVELS

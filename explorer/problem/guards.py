@@ -5,7 +5,7 @@ import pandas as pd
 
 from explorer.arrays import Floats, Ints
 from explorer.problem.dataset import Dataset
-from explorer.schema import Notice
+from explorer.schema import Column, Notice
 from explorer.text import counted, listed, quoted
 
 MANY_LEVELS = 12
@@ -15,12 +15,18 @@ MIN_GENERALISING_SHARE = 1 / 3
 FEWEST_ROWS = 30
 """With fewer training rows, a perfect feature may be luck or a lesson."""
 FEWEST_ROWS_FOR_COPY = 50
+FEWEST_ROWS_FOR_FORMULA = 140
+"""The training rows of a table of 200. On fewer, an honest measurement can be perfect."""
 IMBALANCED_SHARE = 0.8
 
 NOISY = "has many levels and no sign of predicting the target"
-COPY = "is the target under another name"
+COPY = "gives the target away"
 
 _SCREENED_ROWS = 600
+
+
+def has_many_levels(column: Column) -> bool:
+    return len(column.levels) > MANY_LEVELS and not column.ordered
 
 
 def noisy_categories(data: Dataset, train: Ints) -> list[str]:
@@ -34,7 +40,7 @@ def noisy_categories(data: Dataset, train: Ints) -> list[str]:
         return []
     noisy, y = [], data.y[train]
     for j, column in enumerate(data.features):
-        if len(column.levels) > MANY_LEVELS and not column.ordered:
+        if has_many_levels(column):
             in_sample, leave_one_out = variance_explained(_codes(data.X[:, j][train]), y, data)
             if leave_one_out < MIN_GENERALISING_SHARE * in_sample:
                 noisy.append(column.name)
@@ -42,7 +48,7 @@ def noisy_categories(data: Dataset, train: Ints) -> list[str]:
 
 
 def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
-    """The features that alone predict the target almost perfectly, and which of them copy it."""
+    """The features that alone predict the target almost perfectly, and those with no error."""
     if len(train) < FEWEST_ROWS or (data.y[train] == data.y[train[0]]).all():
         return [], []
     rows = _screening_rows(data, train)
@@ -62,7 +68,7 @@ def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
         if column.kind == "category":
             suspect[j] = variance_explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
     found = np.flatnonzero(suspect)
-    copies = [j for j in found if _is_copy(data.X[:, j][train], data.y[train], data)]
+    copies = [j for j in found if _gives_target(data, j, train)]
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 
 
@@ -73,9 +79,9 @@ def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
     it = "it" if one else "them"
     if left_out:
         text = (
-            f"{subject} {'gives' if one else 'give'} the target away by matching {quoted(target)} "
-            f"one to one, so the tree leaves {it} out. Add {it} to the features if you would "
-            f"really know {it} before the answer."
+            f"{subject} {'gives' if one else 'give'} the target away: {'it' if one else 'each'} "
+            f"alone predicts {quoted(target)} without error, so the tree leaves {it} out. Add {it} "
+            f"to the features if you would really know {it} before the answer."
         )
     else:
         text = (
@@ -188,6 +194,26 @@ def _screening_rows(data: Dataset, train: Ints) -> Ints:
     classes = np.unique(labels)
     each = max(10, _SCREENED_ROWS // len(classes))
     return random.permutation(np.concatenate([rows[labels == k][:each] for k in classes]))
+
+
+def _gives_target(data: Dataset, feature: int, train: Ints) -> bool:
+    values, y = data.X[:, feature][train], data.y[train]
+    is_number = data.features[feature].kind == "number"
+    return _is_copy(values, y, data) or (is_number and _is_formula(values, y, data))
+
+
+def _is_formula(values: Floats, y: np.ndarray, data: Dataset) -> bool:
+    """Whether each class has its own range of a number, or the target moves in step with it."""
+    if len(y) < FEWEST_ROWS_FOR_FORMULA:
+        return False
+    if data.task == "regression":
+        return not np.isnan(values).any() and any(
+            (np.diff(signed[np.lexsort((signed, values))]) >= 0).all() for signed in (y, -y)
+        )
+    missing = np.isnan(values)
+    ranges = pd.Series(values[~missing]).groupby(y[~missing]).agg(["min", "max"]).sort_values("min")
+    apart = (ranges["max"].to_numpy()[:-1] < ranges["min"].to_numpy()[1:]).all()
+    return bool(apart) and len(np.unique(y[missing])) <= 1
 
 
 def _is_copy(values: Floats, y: np.ndarray, data: Dataset) -> bool:

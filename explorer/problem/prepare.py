@@ -8,6 +8,7 @@ from explorer.arrays import Floats, Ints
 from explorer.problem import guards, roles
 from explorer.problem.dataset import Dataset, as_feature, choose_target, with_features, with_target
 from explorer.problem.holdout import hold_out, holdout_column, with_test_file
+from explorer.problem.many_levels import UNHELPFUL, unhelpful_categories
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.table import Table
@@ -103,6 +104,8 @@ def _default_features(
     if len(noisy) + len(copies) == len(data.features):
         notices, noisy = [_noise_notice(noisy)], []
     reasons |= dict.fromkeys(noisy, guards.NOISY)
+    if len(train) >= guards.FEWEST_ROWS:
+        reasons |= dict.fromkeys(unhelpful_categories(data, train, {*noisy, *copies}), UNHELPFUL)
     if reasons:
         notices.append(
             Notice(f"Not used: {_with_reasons(reasons)}.", False, "left-out", tuple(reasons))
@@ -112,8 +115,8 @@ def _default_features(
             notices.append(guards.leak_notice(names, data, left_out))
 
     reasons |= dict.fromkeys(copies, guards.COPY)
-    if noisy or copies:
-        kept = [j for j, column in enumerate(data.features) if column.name not in reasons]
+    kept = [j for j, column in enumerate(data.features) if column.name not in reasons]
+    if len(kept) < len(data.features):
         data = replace(data, features=tuple(data.features[j] for j in kept), X=data.X.T[kept].T)
     in_order = tuple((c.name, reasons[c.name]) for c in others if c.name in reasons)
     return replace(data, left_out=in_order), notices

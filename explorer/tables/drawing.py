@@ -11,7 +11,7 @@ import pandas as pd
 
 from explorer.arrays import Ints
 from explorer.schema import Column, ExplorerError
-from explorer.tables.table import Table
+from explorer.tables.table import Reading, Table
 
 DRAWN = "drawn"
 """The `dataset` setting of a drawing."""
@@ -52,4 +52,5 @@ def drawn_table(drawing: str) -> Table:
     levels = CLASSES[: classes.max() + 1]
     labels = pd.Categorical.from_codes(classes, pd.Index(levels))
     frame = pd.DataFrame({"x": x / 2, "y": y / 2, "class": labels})
-    return Table("drawing", frame, (Column("x"), Column("y"), Column("class", "category", levels)))
+    columns = Column("x"), Column("y"), Column("class", "category", levels)
+    return Table("drawing", frame, columns, reading=Reading(target="class"))

@@ -1,6 +1,6 @@
 """The catalogue of sample tables. `sample_data/make.py` writes their files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from explorer.locate import project_file
 from explorer.schema import ExplorerError, Task
@@ -134,8 +134,10 @@ def load_sample(settings: Settings) -> Table:
             f'There is no sample called "{shortened(key, 40)}". Use {", ".join(SAMPLES)}.'
         )
     if SAMPLES[key].generated:
-        return table_from_frame(make_shape(key, settings.size, settings.noise), key, settings)
-    # The layout of our own files is known, so choices made for an upload must not apply to it.
-    columns_only = Settings(kinds=settings.kinds, orders=settings.orders)
-    file = project_file("sample_data", f"{key}.csv")
-    return read_table(file.read_bytes(), file.name, columns_only)
+        table = table_from_frame(make_shape(key, settings.size, settings.noise), key, settings)
+    else:
+        # The layout of our own files is known, so choices made for an upload must not apply to it.
+        columns_only = Settings(kinds=settings.kinds, orders=settings.orders)
+        file = project_file("sample_data", f"{key}.csv")
+        table = read_table(file.read_bytes(), file.name, columns_only)
+    return replace(table, reading=replace(table.reading, target=SAMPLES[key].target))

@@ -91,10 +91,11 @@ def test_inspect(cli):
     result = cli("inspect", "t.csv", "--json")
     assert json.loads(result.out) == {
         "rows": 3,
+        "targets": ["colour", "n"],
         "columns": [
-            {"name": "n", "kind": "number", "missing": 1},
-            {"name": "day", "kind": "date", "missing": 1},
-            {"name": "colour", "kind": "category", "missing": 0},
+            {"name": "n", "kind": "number", "missing": 1, "used": True},
+            {"name": "day", "kind": "date", "missing": 1, "used": True},
+            {"name": "colour", "kind": "category", "missing": 0, "used": False},
         ],
     }
     assert result.err.startswith("Note: ")

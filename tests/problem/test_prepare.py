@@ -166,16 +166,30 @@ def test_a_copy_of_the_target_is_left_out_and_can_be_put_back():
     assert features(chosen) == ["a", "gone"] and chosen.notices[0].topic == "leak"
 
 
-@pytest.mark.parametrize("how", ["threshold", "missing", "reason", "scaled"])
-def test_other_giveaways_are_kept_and_pointed_out(how):
-    y, size = coin(chance=0.3), np.random.default_rng(2).random(ROWS)
+def with_giveaway(how, rows=ROWS):
+    y, size = coin(rows, chance=0.3), np.random.default_rng(2).random(rows)
     leak = {
         "threshold": size + (y == "yes"),
         "missing": np.where(y == "yes", size, np.nan),
         "reason": np.where(y == "yes", np.where(size < 0.5, "price", "moved"), "stayed"),
         "scaled": 1.2 * size,
+        "falling": -np.log(size),
+        "nearly": size + ((y == "yes") ^ (np.arange(rows) % 400 == 7)),
     }[how]
-    problem = prepare({**noise(), "leak": leak, "out": size if how == "scaled" else y})
+    return {**noise(rows), "leak": leak, "out": size if how in ("scaled", "falling") else y}
+
+
+@pytest.mark.parametrize("how", ["threshold", "missing", "scaled", "falling"])
+def test_a_number_that_gives_the_target_without_error_is_left_out_and_can_be_put_back(how):
+    problem = prepare(with_giveaway(how))
+    assert features(problem) == ["a", "b", "c"]
+    assert problem.notices[0].topic == "leak" and problem.notices[0].columns == ("leak",)
+    assert "leak" in features(prepare(with_giveaway(how), all_but=()))
+
+
+@pytest.mark.parametrize(("how", "rows"), [("reason", ROWS), ("nearly", ROWS), ("threshold", 150)])
+def test_other_giveaways_are_kept_and_pointed_out(how, rows):
+    problem = prepare(with_giveaway(how, rows))
     assert "leak" in features(problem)
     assert problem.notices[0].topic == "leak" and '"leak"' in problem.notices[0].text
 
@@ -214,4 +228,4 @@ def test_the_parts_of_a_date_are_not_guessed_to_be_the_target(run_of):
     sales = {"cost": np.arange(90) % 7, "profit": np.arange(90) % 13 * 1.5}
     parts = {"Month Name": days.month_name(), "Year": days.year}
     assert run_of(pd.DataFrame(sales | {"Date": days} | parts)).model.target.name == "profit"
-    assert run_of(pd.DataFrame(sales | parts)).model.target.name == "Year"
+    assert run_of(pd.DataFrame(sales | parts)).model.target.name == "profit"

@@ -72,7 +72,7 @@ def test_the_data_page_agrees_with_pandas_about_a_real_file(shared_data):
         assert int(values.split()[0]) == truth[name].nunique()
     assert rows["sex"].select_one("[selected]").text == "category"
     assert not rows["alive"].input.has_attr("checked")
-    assert "another name" in rows["alive"].small.text
+    assert "gives the target away" in rows["alive"].small.text
 
 
 def test_every_real_file_has_a_data_page(shared_data):

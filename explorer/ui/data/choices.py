@@ -9,7 +9,8 @@ import streamlit as st
 
 from explorer.problem.dataset import Dataset
 from explorer.problem.prepare import chosen_names
-from explorer.problem.roles import guess_target, unusable
+from explorer.problem.roles import unusable
+from explorer.problem.targets import guess_target
 from explorer.schema import ExplorerError, Kind, Task
 from explorer.settings import SETTINGS, Settings, settings_at
 from explorer.tables.drawing import DRAWN

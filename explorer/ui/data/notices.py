@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from explorer.problem import guards, roles
+from explorer.problem import guards, many_levels, roles
 from explorer.schema import Notice
 from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.text import counted, quoted
@@ -27,7 +27,7 @@ ON_THE_DATA_PAGE = {
     "spelling": "See the column",
     "left-out": "Choose the columns",
 }
-WORTH_A_TRY = (roles.IDENTIFIER, guards.NOISY)
+WORTH_A_TRY = (roles.IDENTIFIER, roles.IGNORED, guards.NOISY, many_levels.UNHELPFUL)
 """The reasons for leaving out a column that the user may well know better than."""
 EXERCISE_CONTROLS = {"imbalance": "more_limits", "duplicates": "test_rows"}
 """An exercise that hides a control hides the remedies that would move it too."""

@@ -1,0 +1,95 @@
+"""Tells columns that name the rows from columns that measure them, by name and values together."""
+
+import numpy as np
+import pandas as pd
+
+from explorer.arrays import Floats
+from explorer.problem.names import ENTITIES, MEASURES, vocabulary, words_of
+from explorer.schema import Column
+from explorer.tables.formats.header import UNNAMED
+from explorer.tables.table import Table
+
+UNIQUE_SHARE = 0.9
+MOST_GROUPS = 20
+"""An ID that repeats and has no more values than this is a useful group, such as a store's."""
+SHORTEST_COUNTER = 10
+FEWEST_NEIGHBOURS = 30
+"""Measurements repeat about half as often as they land one apart, so this many such pairs with
+no repeat is no accident."""
+
+_SAMPLED_ROWS = 100_000
+_ID_WORDS = vocabulary("id uuid guid identifier pid uid cid sid ssn seqn rowname")
+_NUMBER_WORDS = frozenset({"number", "num", "no", "nr", "nbr", "#", "code", "key", "ref"})
+_COUNTER_WORDS = frozenset({"index", "idx", "seq", "serial", "unnamed", "s", "sl", "sr", "0"})
+
+
+def is_identifier(table: Table, column: Column) -> bool:
+    """Whether a category or a column of numbers names the rows."""
+    words = _split_suffix(words_of(column.name))
+    if column.kind == "category":
+        rows, levels = len(table.frame), len(column.levels)
+        present = rows - table.missing[column.name]
+        least = 3 if _says_id(words) or _says_numbered(words) else 8
+        unique = levels >= least and levels > UNIQUE_SHARE * present and present > rows / 2
+        return unique and not column.ordered
+    is_plain_number = column.kind == "number" and not (column.clock or column.unit)
+    return is_plain_number and _numbers_identify(table, column, words)
+
+
+def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
+    values = table.values(column)[:_SAMPLED_ROWS]
+    values = values[np.isfinite(values)]
+    if not len(values) or (values != np.floor(values)).any():
+        return False
+    distinct = pd.unique(values)
+    unique = len(distinct) > UNIQUE_SHARE * len(values)
+    if _says_id(words) or _says_numbered(words):
+        return unique or len(distinct) > MOST_GROUPS
+    if not unique:
+        return False
+    first = column is table.columns[0]
+    if first and UNNAMED.fullmatch(column.name) and table.reading.header_row != 0:
+        return True
+    rising = len(values) >= SHORTEST_COUNTER and bool((np.diff(values) > 0).all())
+    if words and words[-1] in _NUMBER_WORDS and (rising or _same_width(values)):
+        return True
+    is_axis = len(words) <= 2 and all(len(word) == 1 for word in words)
+    if is_axis or MEASURES.intersection(words) or len(table.columns) <= 2:
+        return False
+    if rising and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1:
+        return first or len(values) > MOST_GROUPS
+    are_years = values.min() >= 1700 and values.max() <= 2100
+    return len(distinct) == len(values) and not are_years and _dealt_out(values)
+
+
+def _split_suffix(words: list[str]) -> list[str]:
+    """Part an ending that is run into its word: "CLIENTNUM" and "caseid", but not "lipid"."""
+    for suffix in ("id", *_NUMBER_WORDS):
+        if words and words[-1].endswith(suffix) and words[-1][: -len(suffix)] in ENTITIES:
+            return [*words[:-1], words[-1][: -len(suffix)], suffix]
+    return words
+
+
+def _says_id(words: list[str]) -> bool:
+    """As in "PassengerId" and "id_student"."""
+    return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
+
+
+def _says_numbered(words: list[str]) -> bool:
+    """As in "Policy Number" and "S.No", but not "Number of orders" or "Mach number"."""
+    if all(word in _NUMBER_WORDS | _COUNTER_WORDS for word in words):
+        return words not in ([], ["s"], ["0"], ["number"], ["num"])
+    if len(words) == 1:
+        return words[0] in ENTITIES and not words[0].endswith("s")
+    return words[-1] in _NUMBER_WORDS and words[-2] in ENTITIES | _NUMBER_WORDS
+
+
+def _same_width(values: Floats) -> bool:
+    """Whether every value has the same number of digits, and five or more."""
+    low, high = values.min(), values.max()
+    return bool(low >= 10_000 and len(str(int(low))) == len(str(int(high))))
+
+
+def _dealt_out(distinct: Floats) -> bool:
+    """Whether values that never repeat lie too close together to have been measured."""
+    return np.count_nonzero(np.diff(np.sort(distinct)) == 1) >= FEWEST_NEIGHBOURS
