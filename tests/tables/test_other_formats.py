@@ -182,6 +182,11 @@ def test_json_is_read_in_each_shape_that_pandas_writes(orient):
     assert {key: found[key] for key in FRAME} == cells(read_table(CSV, "t"))
 
 
+def test_json_may_be_pasted_with_its_fence_and_a_comment():
+    data = b'```json\n// People\n[{"a": 1},\n{"a": 2}]\n```\n'
+    assert cells(read_table(data, "t")) == {"a": [1, 2]}
+
+
 def test_json_fields_may_be_nested_absent_or_long():
     records = [{"id": 12345678901234567891, "home": {"town": "Bath"}}, {"ok": True}]
     assert cells(read_table(json.dumps(records).encode(), "t")) == {

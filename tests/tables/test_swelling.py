@@ -191,7 +191,8 @@ def test_the_text_of_an_xls_file_is_counted_exactly(monkeypatch):
     texts = [rng.choice("aé東") * rng.choice([1, 40, 5000, 20_000]) + str(n) for n in range(60)]
     sizes = []
     monkeypatch.setattr(sheet_sizes, "check_unpacked", lambda name, size, limit: sizes.append(size))
-    sheet_sizes.check_workbook(xls((i, 0, text) for i, text in enumerate(texts * 2)), "t")
+    data = xls((i, 0, text) for i, text in enumerate(texts * 2))
+    sheet_sizes.check_workbook(data, "t", len(data))
     assert sizes[-1] == 2 * sum(map(len, texts))
 
 

@@ -17,13 +17,15 @@ Record = dict[str, Any]
 
 _OBJECT_BYTES = 150
 """The least memory that Python takes for an object or a list, with what is in it."""
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"(?:\s++|(?://|```)[^\r\n]*+)*+")
+"""With the comments and code fences that surround JSON copied from a page."""
 _MAX_NAME_LENGTH = 1_000
 """An object's name is repeated in that of each of its fields, so it must stay short."""
 
 
 def is_json(data: bytes) -> bool:
-    return bool(re.match(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\]\s*$', ascii_start(data)))
+    start = _SPACE.pattern + r'((\[\s*)?\{\s*"[^"]*"\s*:|\[\s*\]\s*$)'
+    return bool(re.match(start.encode(), ascii_start(data)))
 
 
 def read_json(source: Source) -> RawTable:
@@ -41,8 +43,8 @@ def read_json(source: Source) -> RawTable:
         raw = with_unique_names(name, [field.encode().decode() for field in names], cells, reading)
     except json.JSONDecodeError as error:
         raise ExplorerError(
-            f"{name} is damaged or cut short: its JSON breaks off on line {error.lineno:,}, at "
-            f"character {error.colno:,}. Save it again."
+            f"{name} is not valid JSON on line {error.lineno:,}, at character {error.colno:,}. "
+            "Look for a stray comma or a missing end, or save it again."
         ) from None
     except (RecursionError, UnicodeError):
         raise ExplorerError(f"{name} is nested too deeply, or damaged. Save it again.") from None
