@@ -213,7 +213,7 @@ def test_a_wide_table_is_sent_a_page_at_a_time_and_can_be_searched():
     app = again(app.text_input(key="find_column").set_value("GENE 123"))
     assert list(listed(app)) == ["gene 123", *(f"gene 123{n}" for n in range(10))]
     link = url(press(app, "Leave out these 11"))
-    assert set(json.loads(link["all_but"])) == {*listed(app), "gene 1999"}
+    assert set(json.loads(link["all_but"])) == set(listed(app))
     assert "features" not in link
     assert "1,988 features in use" in [caption.value for caption in app.caption]
     assert not any(row.input.has_attr("checked") for row in listed(app).values())

@@ -14,19 +14,19 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import Widget
 
-from explorer.ui.session import current
+from explorer.ui.session import results
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
 from explorer.ui.session.visit import Visit
-from explorer.ui.session.work import Upload, Work
+from explorer.ui.session.work import TEST_FILE, UPLOAD, Upload, Work
 from tests.support import CHECKOUT
 
 PETS = b"weight,legs,pet\n" + b"".join(
     b"%d,%d,%s\n" % (w, w % 3, b"dog" if w > 20 else b"cat") for w in range(1, 41)
 )
 SLOTS = {
-    "table": current.UPLOAD,
-    "test_rows": current.TEST_FILE,
+    "table": UPLOAD,
+    "test_rows": TEST_FILE,
     "new_rows": "new_rows",
     "model": "model_file",
 }
@@ -157,10 +157,10 @@ def made_from(app, slot):
 
 def watch_reads(seen, patch=setattr):
     """Give `seen` each table that the app reads from a file."""
-    read = current.read_table
+    read = results.read_table
 
     def watched(*given):
         seen(table := read(*given))
         return table
 
-    patch(current, "read_table", watched)
+    patch(results, "read_table", watched)

@@ -12,22 +12,22 @@ from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
 from explorer.ui.components.echo import mount_echoing
-from explorer.ui.data import choices
+from explorer.ui.data import changes as choices
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import escape_markdown
 
 PAGE = 25
 SEARCH_FROM = 12
-_ORDERING = "ordering"
 
 
 def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
     """Show one page of the table's columns, and return those columns."""
-    target, used = choices.roles()
+    target, used = choices.roles(state.work())
     shown = _finder(table, target, used)
     profiles: dict[str, Profile] = remember(table, "profiles", dict)
-    kinds, reasons, lines = choices.kinds_of(table), choices.unusable_columns(table) | left_out, []
+    kinds = choices.kinds_of(table, state.settings())
+    reasons, lines = choices.unusable_columns(table) | left_out, []
     for column in shown:
         name = column.name
         if name not in profiles:
@@ -39,7 +39,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
     mount_echoing(
         "columns.js", {"html": column_table(lines, len(table.frame))}, "column_table", _edit
     )
-    ordering = st.session_state.get(_ORDERING)
+    ordering = state.visit().ordering
     if ordering and choices.has(table, ordering):
         _order_dialog(table.column(ordering))
     return shown
@@ -79,8 +79,8 @@ def _finder(table: Table, target: str | None, used: set[str]) -> list[Column]:
                 key=f"use_found_{using}",
                 type="tertiary",
                 disabled=all((name in used) == using for name in names),
-                on_click=choices.use,
-                args=(dict.fromkeys(names, using),),
+                on_click=state.apply,
+                args=(choices.use, dict.fromkeys(names, using)),
             )
         st.caption(f"{counted(len(used), 'feature')} in use", width="stretch")
         pages = -(-len(columns) // PAGE)
@@ -95,20 +95,20 @@ def _edit(change: dict[str, Any]) -> None:
 
     The browser sends the state of every control, so that no quick click is lost.
     """
-    kinds = choices.kinds_of(choices.table_or_plain())
-    choices.use({name: bool(on) for name, on in change["use"].items() if name in kinds})
+    kinds = choices.kinds_of(choices.table_or_plain(state.work()), state.settings())
+    state.apply(choices.use, {n: bool(on) for n, on in change["use"].items() if n in kinds})
     changed = {
         name: kind
         for name, kind in change["kinds"].items()
         if kind in get_args(Kind) and kinds.get(name, kind) != kind
     }
     if changed:
-        choices.set_kinds(changed)
-    st.session_state[_ORDERING] = change.get("order")
+        state.apply(choices.set_kinds, changed)
+    state.visit().ordering = change.get("order")
 
 
 def _close() -> None:
-    st.session_state.pop(_ORDERING, None)
+    state.visit().ordering = None
 
 
 @st.dialog("Put the levels in order", width="medium", on_dismiss=_close)
@@ -136,6 +136,6 @@ def _order_dialog(column: Column) -> None:
         remove = chosen and st.button("No order", key="no_order")
         st.caption(f"{counted(left, 'level')} still to pick" if left else "Every level is picked")
     if apply or remove:
-        choices.set_order(column.name, levels if apply else ())
+        state.apply(choices.set_order, column.name, levels if apply else ())
         _close()
         st.rerun()  # A dialog runs alone, and the whole page has changed.

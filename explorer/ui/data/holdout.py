@@ -1,6 +1,7 @@
 """The sidebar's choice of test rows."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -8,9 +9,10 @@ from explorer.number_format import percent
 from explorer.problem.holdout import holdout_column
 from explorer.schema import ExplorerError
 from explorer.tables.table import Table
+from explorer.ui.data import changes as choices
 from explorer.ui.session import current, state
-from explorer.ui.session.current import TEST_FILE
 from explorer.ui.session.options import SecondSource
+from explorer.ui.session.work import TEST_FILE
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import outline_of
@@ -40,7 +42,7 @@ def holdout_controls(table: Table | None) -> None:
         "holdout",
         options=list(WAYS),
         format_func=WAYS.get,
-        on_change=lambda way: state.change(holdout=way, holdout_column=None),
+        on_change=partial(state.apply, choices.choose_holdout),
         help=WAYS_HELP,
     )
     if settings.holdout == "file":
@@ -70,6 +72,7 @@ def _column_control(table: Table) -> None:
         "holdout_column",
         shown=shown,
         options=[column.name for column in columns],
+        on_change=partial(state.apply, choices.choose_holdout, settings.holdout),
         placeholder=COLUMN_HINTS[settings.holdout],
     )
 

@@ -6,13 +6,13 @@ import streamlit as st
 
 from explorer.settings import Settings
 from explorer.tables.table import Table
-from explorer.ui.data import choices
+from explorer.ui.data import changes as choices
 from explorer.ui.session import current, state
-from explorer.ui.session.current import PASTED
+from explorer.ui.session.work import PASTED
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import ReadingForm
 
-READING_FORM = ReadingForm(Settings, choices.reread)
+READING_FORM = ReadingForm(Settings, partial(state.apply, choices.reread))
 
 
 def reading_controls(table: Table | None) -> None:
@@ -26,11 +26,12 @@ def corrections() -> None:
     """List what was chosen for single columns, each with a way back."""
     settings = state.settings()
     undoing = [
-        (f"{name} as {kind}", partial(choices.set_kinds, {name: None}))
+        (f"{name} as {kind}", partial(state.apply, choices.set_kinds, {name: None}))
         for name, kind in settings.kinds
     ]
     undoing += [
-        (f"{name} in order", partial(choices.set_order, name, ())) for name, _ in settings.orders
+        (f"{name} in order", partial(state.apply, choices.set_order, name, ()))
+        for name, _ in settings.orders
     ]
     if (settings.features, settings.all_but) != (None, None):
         undoing.append(("Which are used", partial(state.change, **choices.USUAL_FEATURES)))
@@ -46,14 +47,5 @@ def corrections() -> None:
                 icon=":material/close:",
                 help="Remove this choice",
                 on_click=remove,
-                size="small",
-            )
-        if choices.can_undo():
-            st.button(
-                "Undo the last change to the reading",
-                key="undo_reading",
-                type="tertiary",
-                icon=":material/undo:",
-                on_click=choices.undo,
                 size="small",
             )

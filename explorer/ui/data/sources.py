@@ -13,13 +13,12 @@ from explorer.tables.folder import shared_names
 from explorer.tables.limits import check_size
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
-from explorer.text import shortened
-from explorer.ui.data import DATA_PAGE, choices
-from explorer.ui.data.choices import DEFAULTS, switch_to
+from explorer.ui.data import DATA_PAGE
+from explorer.ui.data import changes as choices
 from explorer.ui.data.reading import READING_FORM
+from explorer.ui.data.switching import remove_file, switch_to, take_file
 from explorer.ui.session import current, state
-from explorer.ui.session.current import PASTED, UPLOAD
-from explorer.ui.session.options import Source
+from explorer.ui.session.work import PASTED, UPLOAD
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.uploads import upload_box
@@ -32,9 +31,6 @@ PASTED_NAME = "pasted.tsv"
 def source_controls() -> None:
     """Draw the choice of a sample or shared file, and the ways to bring one's own table."""
     titles = _titles()
-    if (dataset := state.settings().dataset) not in titles:
-        problem = f'There is no sample or shared file called "{shortened(dataset, 80)}".'
-        state.correct(problem, dataset=DEFAULTS.dataset)
     settings = state.settings()
     sample = SAMPLES.get(settings.dataset)
     bind(
@@ -52,9 +48,9 @@ def source_controls() -> None:
         draw = partial(_choose, DRAWN)
         st.button("Draw", key="draw", type="tertiary", icon=":material/brush:", on_click=draw)
         if settings.dataset in (UPLOAD, PASTED) and current.upload(settings.dataset):
-            st.button(
-                "Remove", key="remove", type="tertiary", icon=":material/delete:", on_click=_remove
-            )
+            remove = partial(state.apply, remove_file)
+            icon = ":material/delete:"
+            st.button("Remove", key="remove", type="tertiary", icon=icon, on_click=remove)
     with suppress(ExplorerError):
         if len((reading := current.table().reading).sheets) > 1:
             READING_FORM.sheet_control(reading, key="sidebar_sheet", width="stretch")
@@ -62,23 +58,14 @@ def source_controls() -> None:
         with st.container(horizontal=True, wrap=False, gap="medium"):
             bind(st.select_slider, "Rows", "size", options=stops(SIZES, settings.size))
             bind(st.slider, "Noise", "noise", min_value=0.0, max_value=1.0, step=0.05)
-    if st.session_state.pop("to the canvas", False):
-        st.switch_page(DATA_PAGE)
 
 
-def checked_table() -> Table:
-    """The table, after reporting and dropping any setting that names a column which it lacks."""
-    table, settings = choices.table_or_plain(), state.settings()
-    named = [
-        settings.target,
-        settings.holdout_column,
-        *(settings.features or settings.all_but or ()),
-    ]
-    named += [name for name, _ in (*settings.kinds, *settings.orders)]
-    if unknown := next((name for name in named if name and not choices.has(table, name)), None):
-        problem = f'{table.name} has no column "{shortened(unknown, 60)}".'
-        state.correct(problem, **choices.still_applying(settings, table))
-    return current.table()
+def needed_table_control() -> None:
+    """Draw the way to bring the table that the link needs, where an exercise locks the data."""
+    if state.settings().dataset == UPLOAD:
+        upload_box("The exercise's table", "file", _take_upload)
+    elif state.settings().dataset == PASTED:
+        _paste_button()
 
 
 def target_control(table: Table, data: Dataset | None) -> None:
@@ -87,14 +74,14 @@ def target_control(table: Table, data: Dataset | None) -> None:
     `data` is None while the choices make no dataset, which is when they most need changing.
     """
     names = [column.name for column in table.columns]
-    shown = data.target.name if data else choices.roles()[0]
+    shown = data.target.name if data else choices.roles(state.work())[0]
     bind(
         st.selectbox,
         "Column to predict",
         "target",
         shown=shown if shown in names else None,
         options=names,
-        on_change=choices.choose_target,
+        on_change=partial(state.apply, choices.choose_target),
     )
 
 
@@ -107,11 +94,11 @@ def column_controls(table: Table, data: Dataset | None) -> None:
         shown=data.task if data else state.settings().task,
         options=get_args(Task),
         format_func=TASK_NAMES.get,
-        on_change=choices.choose_task,
+        on_change=partial(state.apply, choices.choose_task),
         required=True,
         width="stretch",
     )
-    target, used = choices.roles()
+    target, used = choices.roles(state.work())
     names = [column.name for column in table.columns if column.name != target]
     if len(used) > choices.MOST_LISTED:
         st.page_link(DATA_PAGE, label=f"{len(used):,} features: choose…", icon=":material/table:")
@@ -124,7 +111,7 @@ def column_controls(table: Table, data: Dataset | None) -> None:
             shown=shown,
             options=names,
             wrap=True,
-            on_change=choices.choose_features,
+            on_change=partial(state.apply, choices.choose_features),
         )
 
 
@@ -144,13 +131,14 @@ def _titles() -> dict[str, str]:
 
 
 def _choose(dataset: str) -> None:
-    switch_to(dataset)
-    st.session_state["to the canvas"] = dataset == DRAWN
+    state.apply(switch_to, dataset)
+    if state.settings().dataset == DRAWN:
+        state.visit().next_page = DATA_PAGE
 
 
 def _paste_button() -> None:
     icon = ":material/content_paste:"
-    with st.popover("Paste", type="tertiary", icon=icon, key="paste", on_change="rerun") as box:
+    with st.popover("Paste", type="tertiary", icon=icon, key="paste", on_change=_clear) as box:
         if box.open:
             with st.form("paste_form", border=False, width=460):
                 st.text_area(
@@ -159,36 +147,28 @@ def _paste_button() -> None:
                     height=220,
                 )
                 st.form_submit_button("Use this table", type="primary", on_click=_take_paste)
-                if problem := st.session_state.pop("paste problem", None):
+                if problem := state.visit().paste_problem:
                     st.error(escape_markdown(problem))
 
 
 def _take_paste() -> None:
     # A browser's text may hold half of a character.
     data = st.session_state["paste_text"].encode(errors="replace")
-    awaited = state.settings().dataset == PASTED and current.upload(PASTED) is None
     try:
         check_size("The pasted text", len(data))
         if not data.strip():
             raise ExplorerError("Paste some cells into the box first.")
-        current.hold_upload(PASTED_NAME, data, PASTED)
+        state.apply(take_file, PASTED, current.admitted(PASTED_NAME, data))
     except ExplorerError as error:
-        st.session_state["paste problem"] = str(error)
-        return
-    st.session_state["paste"] = False
-    if not awaited:
-        switch_to(PASTED)
+        state.visit().paste_problem = str(error)
+    else:
+        st.session_state["paste"] = False
+        _clear()
+
+
+def _clear() -> None:
+    state.visit().paste_problem = ""
 
 
 def _take_upload(name: str, data: bytes) -> None:
-    awaited = state.settings().dataset == UPLOAD and current.upload() is None
-    current.hold_upload(name, data)
-    awaited &= state.options(Source).file in ("", name)
-    state.change(Source, file=name)
-    if not awaited:
-        switch_to(UPLOAD)
-
-
-def _remove() -> None:
-    current.drop_upload(state.settings().dataset)
-    switch_to(DEFAULTS.dataset)
+    state.apply(take_file, UPLOAD, current.admitted(name, data))

@@ -11,7 +11,8 @@ from explorer.tables.drawing import DRAWN
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
 from explorer.text import counted
-from explorer.ui.data import DATA_PAGE, choices
+from explorer.ui.data import DATA_PAGE
+from explorer.ui.data import changes as choices
 from explorer.ui.data.columns import columns_view, preview_rows
 from explorer.ui.data.notices import notice_list
 from explorer.ui.data.reading import corrections, reading_controls
@@ -23,7 +24,7 @@ def data_view(with_error: bool = True) -> None:
     """Show as much of the table as could be read, so that a failure can be put right."""
     table = problem = None
     with suppress(ExplorerError):
-        table = choices.table_or_plain()
+        table = choices.table_or_plain(state.work())
     with st.container(gap="xsmall"):
         with plain_errors() if with_error else suppress(ExplorerError):
             problem = current.study().problem

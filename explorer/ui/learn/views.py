@@ -9,11 +9,11 @@ from explorer.ui.learn.catalogue import LESSONS, fill_template
 from explorer.ui.learn.facts import Facts
 from explorer.ui.learn.place import go_to, neighbour
 from explorer.ui.learn.quiz import quiz_of
+from explorer.ui.session import state
 from explorer.ui.session.options import LessonPosition
 from explorer.ui.widgets.glossary import GLOSSARY, defined
 from explorer.ui.widgets.messages import escape_markdown
 
-SOLVED = "lessons solved"
 ROOM_IN_A_LINE = 28
 
 
@@ -24,7 +24,7 @@ def lesson_list() -> None:
         "Short lessons on live figures. Start with the first if you have never met a tree. "
         "Your own data and settings stay as you left them."
     )
-    solved = st.session_state.get(SOLVED, set())
+    solved = state.visit().solved
     with st.container(key="lesson_cards"):
         for number, (name, lesson) in enumerate(LESSONS.items(), 1):
             done = sum(place.lesson == name for place in solved)
@@ -84,19 +84,23 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
     step, quiz = facts.step, quiz_of(facts)
     ask = _markdown(step.ask, facts)
     # A move that changes the question or its answer also clears the choice.
-    asked = hash((place, ask, quiz))
-    if st.session_state.get("lesson asked") != asked:
-        st.session_state.update({"lesson asked": asked, "lesson_answer": None})
+    if state.visit().question != (asked := (place, ask, quiz)):
+        state.visit().question, st.session_state["lesson_answer"] = asked, None
+
+    def mark() -> None:
+        if st.session_state["lesson_answer"] in quiz.right:
+            state.visit().solved.add(place)
+
     chosen = st.radio(
         f"**Question.** {ask}",
         quiz.choices,
         index=None,
         key="lesson_answer",
+        on_change=mark,
         format_func=escape_markdown,
         horizontal=sum(map(len, quiz.choices)) <= ROOM_IN_A_LINE,
     )
     if chosen in quiz.right:
-        st.session_state.setdefault(SOLVED, set()).add(place)
         st.success(f"**Right.** {_markdown(step.why, facts)}")
     elif chosen is not None:
         st.info(f"**Not quite.** {_markdown(step.hint, facts)}")

@@ -6,9 +6,9 @@ from explorer.figures.splits.reasons import node_story
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.splits import growth_view
 from explorer.ui.session import current, state
+from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits import building
-from explorer.ui.splits.edits import hide_edited_banner
 from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import (
@@ -23,7 +23,7 @@ from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import axis_controls
 
-hidden = building.begin_exercise()
+hidden = building_blind()
 run = current.run()
 top = st.container(horizontal=True, gap="xsmall", vertical_alignment="center")
 with top:
@@ -49,8 +49,7 @@ else:
     at = survey_selected_node(run, hidden)
     with top:
         if mode == "build":
-            hide_edited_banner()
-            building.history_buttons(hidden)
+            building.restart_buttons(hidden)
         else:
             st.caption("Click a node, then drag the handle to try other splits.", width="content")
         unit_control(run)

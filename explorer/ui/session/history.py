@@ -58,6 +58,12 @@ class History:
         """The history without the steps that would keep old files in memory."""
         return History(self.present, self._kept(self.past, now), self._kept(self.future, now))
 
+    def file_named(self, slot: str, name: str) -> Upload | None:
+        """The nearest file of this name that has been in `slot`, if it is still kept."""
+        works = (self.present, *(step.work for step in (*self.past, *self.future)))
+        files = (work.files[slot] for work in works if slot in work.files)
+        return next((file for file in files if file.name == name), None)
+
     def _restored(self, step: Step) -> Work:
         return step.work.having(self.present.presentation)
 

@@ -50,6 +50,7 @@ class Exercise:
     prompt: str = option("", "what the students are asked to do")
     hide_controls: tuple[Control, ...] = option((), "the sidebar's controls that are left out")
     hide_details: tuple[Detail, ...] = option((), "the parts of every node that are left out")
+    given_edits: int | None = option(None, "how many of the edits are the teacher's", low=0)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The everyday calls that read and change the visitor's work, and keep the address in step."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import streamlit as st
@@ -8,10 +9,11 @@ import streamlit as st
 from explorer.schema import Notice
 from explorer.settings import Settings
 from explorer.ui.compat import is_history_navigation
+from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.address import query_of
 from explorer.ui.session.options import Selection
 from explorer.ui.session.visit import Visit
-from explorer.ui.session.work import Work
+from explorer.ui.session.work import Upload, Work
 
 Options = TypeVar("Options")
 Arguments = ParamSpec("Arguments")
@@ -47,7 +49,10 @@ def apply(
 
     All the changes before the next run make one step to undo.
     """
-    visit().record(change(work(), *arguments, **named))
+    given = (*work().files.values(), *arguments)
+    slow = any(isinstance(file, Upload) and file.size > MEGABYTE for file in given)
+    with st.spinner("Reading…") if slow and change is not Work.changed else nullcontext():
+        visit().record(change(work(), *arguments, **named))
 
 
 def change(kind: type = Settings, /, **values: Any) -> None:
@@ -58,12 +63,6 @@ def change(kind: type = Settings, /, **values: Any) -> None:
 def select(node: str = "", row: int | None = None) -> None:
     """Select a node by its path, or with no path clear the selection."""
     change(Selection, node=node, row=row, cell=())
-
-
-def correct(problem: str, **values: Any) -> None:
-    """Replace settings from a link that cannot be used. `problem` shows until the next change."""
-    visit().amend(work().changed(**values))
-    visit().link_problems.append(problem)
 
 
 def link_problems() -> list[Notice]:

@@ -5,10 +5,14 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from explorer.evaluation.choices import Validation
 from explorer.schema import Notice
+from explorer.settings import Settings
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
+from explorer.ui.session.locks import refusal
+from explorer.ui.session.options import LessonPosition
 from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Work
 
 
@@ -45,6 +49,21 @@ class Visit:
     overruled: dict[str, list[Any]] = field(default_factory=dict)
     """By widget key, earlier values that the browser may still send."""
 
+    refusal: str = ""
+    """Why an exercise did not allow the last action."""
+    next_page: str | None = None
+    """The script of a page that an action leads to, since a callback cannot open it."""
+    paste_problem: str = ""
+    ordering: str | None = None
+    """The column whose levels are being put in order."""
+    dismissed: set[tuple[str, str]] = field(default_factory=set)
+    """The warnings that were put away, each as a table's name and its words."""
+    search_result: tuple[Settings, Validation, str] | None = None
+    """What "Find a good tree" chose, how it validated, and what it said."""
+    question: object = None
+    """The lesson's question that the chosen answer belongs to."""
+    solved: set[LessonPosition] = field(default_factory=set)
+
     derived: dict[str, Any] = field(default_factory=dict)
     """Results that refer to a table, and so must go when an upload does."""
     drawings: LruCache = field(default_factory=lambda: LruCache(8 * MEGABYTE, 4))
@@ -67,10 +86,19 @@ class Visit:
         return self.history.present
 
     def record(self, work: Work) -> None:
-        """Make `work` the present, as part of the action in progress."""
-        self.before_action = self.before_action or self.history
-        self.history = self.before_action.after(work, time.monotonic())
+        """Make `work` the present, as part of the action in progress.
+
+        If an exercise refuses any part of an action, none of it is done.
+        """
+        before = self.before_action = self.before_action or self.history
+        self.refusal = self.refusal or refusal(before.present, work)
+        self.history = before if self.refusal else before.after(work, time.monotonic())
         self.link_problems, self.notices = [], []
+
+    def travel(self, back: bool) -> None:
+        """Undo a step, or redo one."""
+        move = self.history.undone if back else self.history.redone
+        self.history, self.before_action = move(time.monotonic()), None
 
     def amend(self, work: Work) -> None:
         """Make `work` the present, with no step to undo."""

@@ -84,6 +84,8 @@ class Work:
     """By slot: the tables, the test rows, the opened model and the new rows."""
     tables: Mapping[str, Settings] = field(default_factory=dict)
     """The settings with which each table was left, a drawing's points among them."""
+    grouping_feature: str | None = None
+    """The chosen feature that is left out while it names the groups of test rows."""
 
     def options(self, kind: type[Options]) -> Options:
         chosen: Options = getattr(self, FIELD_OF[kind])

@@ -10,12 +10,14 @@ from explorer.figures.tree.cards import Detail
 from explorer.links import sealed
 from explorer.settings import to_query
 from explorer.ui.components.mount import mount
-from explorer.ui.session import current, state
+from explorer.ui.session import state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
 from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
 from explorer.ui.session.sharing import shared_query
+from explorer.ui.session.work import PASTED, UPLOAD
 from explorer.ui.shell.exercise_pages import why_closed
+from explorer.ui.shell.undo import undo_buttons
 from explorer.ui.widgets.settings import COMMON
 
 CONTROLS: dict[Any, str] = {
@@ -35,6 +37,7 @@ DETAILS: dict[Detail, str] = {
 
 def header_tools(page: str) -> None:
     """Draw the header's buttons."""
+    undo_buttons()
     copy_button("Copy link", shared_query(), "copy_link")
     if page != "learn" and not in_exercise():
         look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}
@@ -55,9 +58,9 @@ def header_tools(page: str) -> None:
 def copy_button(label: str, query: Mapping[str, str], key: str, page: str | None = None) -> None:
     """Draw a button that copies a link to `page`, or else to the open page."""
     note = ""
-    if query["dataset"] == current.UPLOAD:
+    if query["dataset"] == UPLOAD:
         note = "It holds your settings and column names, but not your rows: send the file too."
-    elif query["dataset"] == current.PASTED:
+    elif query["dataset"] == PASTED:
         note = "It holds your settings and column names, but not your rows: send the table too."
     if query.get("holdout") == "file":
         note += " It does not hold the test rows: send their file too."

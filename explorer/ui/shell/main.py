@@ -66,7 +66,7 @@ def main() -> None:
     with messages:
         show_notices([*state.visit().notices, *state.link_problems()])
         if name != "learn" and not building_blind():
-            edited_banner()
+            edited_banner(name)
     with tools:
         header_tools(name)
     state.write_url()

@@ -6,7 +6,6 @@ import streamlit as st
 
 from explorer.schema import ExplorerError
 from explorer.ui.data import sources
-from explorer.ui.data.choices import note_target
 from explorer.ui.data.holdout import holdout_controls
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import hides
@@ -17,17 +16,17 @@ from explorer.ui.widgets.settings import COMMON, FOLDED, setting_control
 def sidebar() -> None:
     with st.sidebar:
         source = st.container(key="source")
-    # A link to an upload needs its uploader, whatever the exercise hides.
-    with_data = not hides("data") or state.settings().dataset in (current.UPLOAD, current.PASTED)
-    if with_data:
-        with source:
+    with_data = not hides("data")
+    with source:
+        if with_data:
             sources.source_controls()
+        else:
+            sources.needed_table_control()
     # The page reports these errors. The controls stay, since one of them is the remedy.
     table = data = None
     with suppress(ExplorerError):
-        table = sources.checked_table()
+        table = current.table()
         data = current.study().problem.dataset
-        note_target(data)
     task = data.task if data else "classification"
 
     if table and with_data:

@@ -12,22 +12,13 @@ from explorer.settings import Edit
 from explorer.ui.components import html_view
 from explorer.ui.session import current, state
 from explorer.ui.session.options import SplitsView
-from explorer.ui.splits.edits import add_edit, undo_button
+from explorer.ui.splits.edits import add_edit
 from explorer.ui.splits.node import NodeSurvey, try_edit
 
 
-def begin_exercise() -> bool:
-    """Start from an empty root if CART's answer is hidden, and return whether it is."""
-    hidden = state.options(SplitsView).answer == "hidden"
-    if hidden and not state.settings().edits:
-        state.change(edits=(EMPTY_ROOT,))
-    return hidden
-
-
-def history_buttons(hidden: bool) -> None:
-    """Draw the buttons that undo edits or start again."""
+def restart_buttons(hidden: bool) -> None:
+    """Draw the buttons that start again."""
     edits = state.settings().edits
-    undo_button("undo", keep=int(hidden))
     st.button(
         "Empty root",
         icon=":material/restart_alt:",

@@ -23,7 +23,7 @@ def undo_button(key: str, keep: int = 0, **look: str) -> None:
     edits = state.settings().edits
     st.button(
         "Undo",
-        key=key,
+        key=f"edit_{key}",
         icon=":material/undo:",
         help=escape_markdown(f"Undo: {edit_text(edits[-1])}") if len(edits) > keep else None,
         disabled=len(edits) <= keep,
@@ -32,9 +32,9 @@ def undo_button(key: str, keep: int = 0, **look: str) -> None:
     )
 
 
-def edited_banner() -> None:
-    """Say that the tree has been edited, and offer the way back. Draw it after the page."""
-    quiet = st.session_state.pop("hide edited banner", False)
+def edited_banner(page: str) -> None:
+    """Say that the tree has been edited, and offer the way back."""
+    quiet = page == "splits" and state.work().splits.mode == "build"  # It has its own buttons.
     if not state.settings().edits:
         return
     # The page has reported the error.
@@ -45,12 +45,6 @@ def edited_banner() -> None:
             with st.container(**row):  # type: ignore[arg-type]
                 said = notices[0].text if not notices[0].warning else "This link has edits."
                 st.markdown(f":material/edit: **{escape_markdown(said)}**", width="stretch")
-                undo_button("undo_anywhere", type="tertiary")
                 reset = {"on_click": state.change, "kwargs": {"edits": ()}}
                 st.button("Back to CART's tree", type="tertiary", **reset)  # type: ignore[arg-type]
         show_notices(notice for notice in notices if notice.warning)
-
-
-def hide_edited_banner() -> None:
-    """Leave out the banner for this run, on a page that has its own controls for edits."""
-    st.session_state["hide edited banner"] = True

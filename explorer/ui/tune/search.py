@@ -69,14 +69,14 @@ def find_a_good_tree(run: Run, validation: Validation) -> None:
         f"Chose {choices_text(choices)} from {len(scores.test)} settings. "
         f"It cross-validates at {chosen}: {why}."
     )
-    st.session_state[FOUND] = state.settings(), validation, text
+    state.visit().search_result = state.settings(), validation, text
     state.change(TuneView, tune="heat-map")
     st.rerun()
 
 
 def finding(validation: Validation) -> None:
     """Say what the last search chose, while that is in use; or else what one would do."""
-    settings, checked, text = st.session_state.get(FOUND, (None, None, ""))
+    settings, checked, text = state.visit().search_result or (None, None, "")
     if (settings, checked) == (state.settings(), validation):
         st.markdown(f":green[:material/check_circle:] {escape_markdown(text)}")
     else:

@@ -15,7 +15,10 @@ export function toPixels(plot) {
   return (x, y) => [xaxis.c2p(x), yaxis.c2p(y)];
 }
 
-/** Streamlit opens a page at a bare address and then pushes its settings. Make that one step for Back. */
+/**
+ * Make a change of page one step for Back. Streamlit pushes the new path and the new query apart, in
+ * either order, and a query that came first would be left under the old page's path.
+ */
 export function mergeHistorySteps() {
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
@@ -23,4 +26,9 @@ export function mergeHistorySteps() {
     if (addsSettings) history.replaceState(state, title, url);
     else push(state, title, url);
   };
+  window.addEventListener("click", ({ target, defaultPrevented: takenByStreamlit }) => {
+    const link = target.closest?.("a[href]");
+    const leaves = link?.origin === location.origin && link.pathname !== location.pathname;
+    if (leaves && takenByStreamlit) push({}, "", link.pathname);
+  });
 }
