@@ -7,6 +7,7 @@ import streamlit as st
 
 from explorer.problem import guards, many_levels, roles
 from explorer.schema import Notice
+from explorer.tables.formats.encoding import EncodingNotice
 from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.text import counted, quoted
 from explorer.ui.data import DATA_PAGE, choices
@@ -19,7 +20,7 @@ from explorer.ui.widgets.reading_form import LEAVE_OUT, PUT_BACK
 Remedy = tuple[str, Callable[[], None]]
 
 ON_THE_DATA_PAGE = {
-    "encoding": "Change the encoding",
+    "encoding": "Other encodings",
     "header": "Change the header row",
     "sheet": "Choose the sheet",
     "short": "See the file",
@@ -82,6 +83,8 @@ def remedies(notice: Notice) -> list[Remedy]:
         return [(PUT_BACK, partial(choices.reread, keep_lines=keep_lines))]
     if isinstance(notice, KeptNotice):
         return [(LEAVE_OUT, partial(choices.reread, keep_lines=notice.keep_lines))]
+    if isinstance(notice, EncodingNotice):
+        return [(words, partial(choices.reread, encoding=name)) for name, words in notice.choices]
     if topic == "imbalance":
         label = "Stop balancing" if settings.class_weight else "Balance the classes"
         weight = None if settings.class_weight else "balanced"
@@ -167,7 +170,8 @@ def _notice(notice: Notice, key: str, dismissible: bool = False, links: bool = T
             st.button(
                 escape_markdown(label), key=f"remedy_{key}_{place}", on_click=apply, size="small"
             )
-        if links and not offered and notice.topic in ON_THE_DATA_PAGE:
+        settled = offered and not isinstance(notice, EncodingNotice)  # There are more encodings.
+        if links and not settled and notice.topic in ON_THE_DATA_PAGE:
             st.page_link(DATA_PAGE, label=ON_THE_DATA_PAGE[notice.topic])
         if dismissible:
             away = partial(_dismiss, _identity(notice))
