@@ -23,7 +23,7 @@ from explorer.quantities import error_text, statistic, typed_value, value_text
 from explorer.run import fit, prepare
 from explorer.schema import Column, ExplorerError
 from explorer.settings import Settings
-from explorer.tables.read import read_table
+from explorer.tables.read import read_by_schema, read_table
 from tests.tables.test_kinds import read, topics, values
 
 ALL_ROWS = Settings(target="y", test_size=0)
@@ -212,6 +212,13 @@ def test_a_model_that_took_times_for_categories_still_does():
     run = run_for(["08:00", "12:00", "18:00"] * 3, list("aba") * 3, settings)
     model = from_json(json.dumps(json.loads(to_json(run.model)) | {"version": 1}))
     assert predicted(model, b"x,z\n08:00,1\n12:00,1\n18:00,1\n") == list("aba")
+
+
+@pytest.mark.parametrize(("trained", "new"), [("0:28:58", "28:58"), ("28:58", "28:58:00")])
+def test_times_with_other_parts_than_in_training_get_a_warning(trained, new):
+    columns = read([trained, trained]).columns[1:2]
+    assert not read_by_schema(f"v,z\n{trained},1\n".encode(), "new", columns).notices
+    assert "as hours" in read_by_schema(f"v,z\n{new},1\n".encode(), "new", columns).notices[0].text
 
 
 def test_a_models_unit_may_be_millions_itself():

@@ -11,7 +11,7 @@ from explorer.columns import SECONDS_A_DAY
 from explorer.schema import Column, ExplorerError, Notice, Percent, Writing
 from explorer.tables.cells import notation
 from explorer.tables.cells.dates import Dates, century_is_doubtful, may_start_with_year
-from explorer.tables.cells.distinct import DistinctCells
+from explorer.tables.cells.distinct import DistinctCells, matching
 from explorer.tables.cells.numbers import Numbers
 from explorer.tables.cells.periods import period_of
 from explorer.text import counted, quoted
@@ -67,6 +67,7 @@ class Draft:
             self._finish_numbers(self.cells, self.numbers, decimal, lines)
             if self.earlier and self.numbers.readable.any():
                 self._check_percent_signs(self.earlier, format)
+                self._check_clock_parts(self.cells)
         elif self.cells and self.dates:
             self._finish_dates(self.cells, self.dates, date_order, lines)
         elif self.column.kind == "number":
@@ -156,6 +157,16 @@ class Draft:
             same = "25, not 0.25" if self.percent == "points" else "0.25, not 25"
             text = f"has percent signs in only one of the two files. 25% is read as {same}."
             self.notify(text, "stray")
+
+    def _check_clock_parts(self, cells: DistinctCells) -> None:
+        """Warn if the times have other parts than in training: a sheet turns 28:58 to 28:58:00."""
+        pattern = {"h:mm:ss": r"^\d+:\d\d$", "m:ss": r"^\d+:\d\d:00$"}.get(self.column.clock)
+        if pattern and (other := matching(cells.distinct, pattern)).any():
+            self.notify(
+                f"was written as {self.column.clock} in training, but has times such as "
+                f"{quoted(cells.example(other)[0])}. Their first part is read as hours.",
+                "stray",
+            )
 
     def _finish_dates(
         self, cells: DistinctCells, dates: Dates, hints: LocaleHints, lines: Ints
