@@ -7,7 +7,8 @@ from typing import Any
 
 from explorer.problem import dataset
 from explorer.problem.prepare import chosen_names
-from explorer.problem.roles import guess_target, unusable
+from explorer.problem.roles import unusable
+from explorer.problem.targets import guess_target
 from explorer.schema import ExplorerError, Kind, Task
 from explorer.settings import SETTINGS, Settings
 from explorer.tables.table import Table
