@@ -56,9 +56,10 @@ def _fit(arguments: Namespace) -> None:
     given = {"include_rows": arguments.include_rows, "dialect": arguments.dialect}
     options = {key: value for key, value in given.items() if value}
 
+    from explorer.cli.inputs import inputs_of
     from explorer.cli.study import run_of
 
-    write_result(FORMATS[name].of_run(run_of(arguments), **options), output)
+    write_result(FORMATS[name].of_run(run_of(arguments, inputs_of(arguments)), **options), output)
 
 
 def _implied_format(output: Path | None) -> str:

@@ -3,14 +3,14 @@
 import argparse
 import csv
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args, get_origin
 
 from explorer.cli.streams import print_message
 from explorer.schema import ExplorerError, Kind
-from explorer.settings import TREE_STAGES, Option, Settings, Stage, parse, settings_at
+from explorer.settings import NEW_TARGET, TREE_STAGES, Option, Settings, Stage, parse, settings_at
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction["CommandParser"]
@@ -43,13 +43,21 @@ class CommandParser(argparse.ArgumentParser):
 def add_training_command(commands: Commands, name: str, about: str) -> CommandParser:
     """Add a command that learns from FILE, which `--dataset` may stand in for."""
     parser = commands.add_parser(name, help=about, usage="%(prog)s FILE [options]")
-    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help="the table to learn")
+    about = "the table to learn, or a project saved with its table"
+    parser.add_argument("file", type=Path, nargs="?", metavar="FILE", help=about)
+    add_project(parser)
     return parser
 
 
-def input_files(arguments: argparse.Namespace) -> tuple[Path | None, Path | None]:
-    """A training command's FILE and `--test-file`."""
-    return arguments.file, getattr(arguments, "test_file", None)
+def add_project(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--project", type=Path, metavar="SAVED", help="apply a saved project's choices to FILE"
+    )
+
+
+def input_files(arguments: argparse.Namespace) -> tuple[Path | None, ...]:
+    """A training command's FILE, `--project` and `--test-file`."""
+    return arguments.file, arguments.project, getattr(arguments, "test_file", None)
 
 
 def add_output(parser: CommandParser) -> None:
@@ -89,24 +97,29 @@ def add_settings(
             )
 
 
-def settings_of(arguments: argparse.Namespace) -> Settings:
-    """The settings that the flags give.
+def settings_of(arguments: argparse.Namespace, saved: Settings | None = None) -> Settings:
+    """The settings that the flags give, over those of a `saved` project.
 
     `--features` and `--exclude` are left out: they can be split only once the names are known.
     """
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if f.name in arguments}
     given.pop("features", None)
-    if "kinds" in given:
-        given["kinds"] = tuple(dict(map(_kind, given["kinds"])).items())
-    if "orders" in given:
-        given["orders"] = tuple(dict(map(_order, given["orders"])).items())
+    base = saved or Settings()
+    for name, read in (("kinds", _kind), ("orders", _order)):
+        if name in given:
+            given[name] = tuple(dict([*getattr(base, name), *map(read, given[name])]).items())
+    if given.get("target", base.target) != base.target:
+        base = replace(base, **NEW_TARGET)
+    if given.get("holdout", base.holdout) != base.holdout:
+        base = replace(base, holdout_column=None)
     if "test_file" in arguments and given.setdefault("holdout", "file") != "file":
         raise ExplorerError(f"--test-file and --holdout {given['holdout']} conflict. Give one.")
     if given.get("holdout") == "file" and "test_file" not in arguments:
         raise ExplorerError("--holdout file needs --test-file FILE.")
-    if "holdout_column" in given and given.get("holdout") not in ("latest", "groups"):
+    settings = replace(base, **given)
+    if "holdout_column" in given and settings.holdout not in ("latest", "groups"):
         raise ExplorerError("--holdout-column needs --holdout latest or --holdout groups.")
-    return Settings(**given)
+    return settings
 
 
 def parsed(options: type, name: str, text: str) -> Any:

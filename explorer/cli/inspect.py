@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from explorer.cli.flags import Commands, add_settings, settings_of
+from explorer.cli.flags import Commands, add_project, add_settings
 from explorer.cli.streams import print_notices, write_result
 from explorer.exports.terminal import aligned, one_line
 from explorer.schema import ExplorerError
@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("inspect", help="show how a file is read")
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    add_project(parser)
     add_settings(parser, ["read"])
     parser.set_defaults(handler=_inspect)
 
@@ -24,13 +25,13 @@ def register(commands: Commands) -> None:
 def _inspect(arguments: Namespace) -> None:
     import numpy as np
 
-    from explorer.cli.study import table_at
+    from explorer.cli.inputs import inputs_of
     from explorer.explain.wording import cell, level_list
     from explorer.problem.prepare import prepare_problem
     from explorer.problem.targets import likely_targets
     from explorer.text import counted
 
-    table = table_at(arguments.file, settings_of(arguments))
+    table = inputs_of(arguments, to_learn=False).table
     print_notices(table.notices)
     missing = table.missing
     if arguments.json:

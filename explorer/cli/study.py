@@ -1,36 +1,24 @@
-"""From a command's arguments to tables and a study. Importing this loads the engine."""
+"""From a command's arguments to a study and its tree. Importing this loads the engine."""
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
-from explorer.cli.flags import comma_list, settings_of
-from explorer.cli.streams import print_notices, read_file
+from explorer.cli.flags import comma_list
+from explorer.cli.inputs import Inputs
+from explorer.cli.streams import print_notices
 from explorer.evaluation.curves import cutoff_for_cost
 from explorer.problem.prepare import prepare_problem
 from explorer.problem.targets import is_guessed, likely_targets
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.read import read_table
-from explorer.tables.samples import load_sample
 from explorer.tables.table import Table
 from explorer.text import listed, quoted
 
 
-def table_at(path: Path, settings: Settings) -> Table:
-    # A file's name may be any bytes, and a report prints it.
-    name = path.name.encode(errors="replace").decode()
-    return read_table(read_file(path), name, settings)
-
-
-def _study_of(arguments: Namespace) -> tuple[Study, Settings]:
-    """Read FILE or the sample, apply the flags of `add_settings`, and print the notices."""
-    settings = settings_of(arguments)
-    if (arguments.file is None) != ("dataset" in arguments):
-        raise ExplorerError("Give either a FILE or, for a built-in sample, --dataset NAME.")
-    table = table_at(arguments.file, settings) if arguments.file else load_sample(settings)
-    test_table = table_at(arguments.test_file, settings) if "test_file" in arguments else None
+def _study_of(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
+    """Apply the flags that name columns, and print the notices."""
+    table, test_table, settings = inputs.table, inputs.test_table, inputs.settings
     if settings.target is None and is_guessed(table):
         print_notices([_guess_notice(table)])
     if "features" in arguments:
@@ -56,14 +44,14 @@ def _guess_notice(table: Table) -> Notice:
     return Notice(f"{text}; next likeliest: {listed(others[:3])}." if others else f"{text}.")
 
 
-def run_of(arguments: Namespace) -> Run:
+def run_of(arguments: Namespace, inputs: Inputs) -> Run:
     """Grow the tree that the arguments describe.
 
     Refuses a choice that does not suit the target, where the page would only set it aside.
     """
-    study, settings = _study_of(arguments)
+    study, settings = _study_of(arguments, inputs)
     target, cost = study.problem.dataset.target, arguments.miss_cost
-    if settings.positive_class is None and (settings.cutoff is not None or cost is not None):
+    if settings.positive_class is None and ("cutoff" in arguments or cost is not None):
         raise ExplorerError("A cut-off needs a class of interest. Add --positive-class NAME.")
     if settings.positive_class not in (None, *target.levels):
         has = f"the classes {listed(target.levels)}" if target.levels else "no classes"
@@ -76,7 +64,7 @@ def run_of(arguments: Namespace) -> Run:
             f'--criterion {settings.criterion} does not suit {run.model.task} of "{target.name}". '
             "Leave it out, or change --task."
         )
-    if settings.class_weight and run.model.task == "regression":
+    if getattr(arguments, "class_weight", None) and run.model.task == "regression":
         raise ExplorerError(f'--class-weight needs classes, but "{target.name}" is a number.')
     print_notices(notice for notice in run.edit_notices if notice.warning)
     if cost is None:

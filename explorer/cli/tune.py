@@ -17,7 +17,7 @@ from explorer.cli.flags import (
 )
 from explorer.cli.streams import check_output, write_result
 from explorer.evaluation.choices import MOST_CELLS, Metric, Validation
-from explorer.settings import NO_LIMITS, SETTINGS, TREE_STAGES, Settings, encode
+from explorer.settings import NO_LIMITS, SETTINGS, TREE_STAGES, Settings, encode, from_query
 
 GRID = {name: f"{SETTINGS[name].about} (default: {encode(off)})" for name, off in NO_LIMITS.items()}
 GRID |= {
@@ -54,18 +54,21 @@ def register(commands: Commands) -> None:
 def _tune(arguments: Namespace) -> None:
     check_output(arguments.output, *input_files(arguments))
 
+    from explorer.cli.inputs import inputs_of
     from explorer.cli.study import run_of
     from explorer.experiments.tune import search, usual_axes, without_idle_depths
     from explorer.exports.tune import search_json, search_text
 
-    run = run_of(arguments)
+    inputs = inputs_of(arguments)
+    run, (saved, _) = run_of(arguments, inputs), from_query(Validation(), inputs.saved)
+    validation = Validation(arguments.folds or saved.folds, arguments.score or saved.score)
     given = {name: values for name in GRID if (values := getattr(arguments, f"tried_{name}"))}
     by_leaf = "min_samples_leaf" in given and "min_samples_split" not in given
     axes = usual_axes(run.study, "min_samples_leaf" if by_leaf else "min_samples_split") | given
     if "criterion" in arguments:
         axes["criterion"] = [arguments.criterion]
     axes["max_depth"] = axes.pop("max_depth")
-    found = search(run.study, run.settings, axes, Validation(arguments.folds, arguments.score))
+    found = search(run.study, run.settings, axes, validation)
     if "max_depth" not in given:
         found = without_idle_depths(found)
     report = search_json if arguments.json else search_text
