@@ -1,6 +1,7 @@
 """A table with its target and features chosen, as the numbers that the engine takes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.columns import describe, level_name
 from explorer.problem.roles import guess_task
 from explorer.problem.targets import guess_target
+from explorer.quantities import value_text
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
 from explorer.tables.cells.categories import MAX_LEVELS
@@ -93,7 +95,8 @@ def with_target(table: Table, column: Column, task: Task) -> Dataset:
             distinct = np.sort(pd.unique(y))
             _check_classes(column, len(distinct))
             y = np.searchsorted(distinct, y)
-            column = Column(column.name, "category", tuple(map(level_name, distinct.tolist())))
+            name_of = partial(value_text, column) if column.clock else level_name
+            column = Column(column.name, "category", tuple(map(name_of, distinct.tolist())))
         _check_classes(column, len(column.levels))
         y = y.astype(np.int64)
     return Dataset(table, rows, (), np.empty((len(rows), 0), order="F"), column, y, task, notices)

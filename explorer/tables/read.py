@@ -120,6 +120,7 @@ def _infer_columns(raw: RawTable, name: str, settings: Settings) -> Table:
     def read(key: str) -> Draft:
         kind = kinds.get(key, "category" if key in orders else None)
         found = draft(key, waiting.pop(key), kind, settings.percent)
+        found.take_unit(raw.units.get(key, ""), settings.percent)
         if long and raw.rows * len(raw.names) > _BULKY_CELLS:
             pa.default_memory_pool().release_unused()
         return found

@@ -221,6 +221,37 @@ def test_times_with_other_parts_than_in_training_get_a_warning(trained, new):
     assert "as hours" in read_by_schema(f"v,z\n{new},1\n".encode(), "new", columns).notices[0].text
 
 
+@pytest.mark.parametrize(
+    ("code", "unit"),
+    [
+        ('"£"#,##0', "£"),
+        ("#,##0.00 [$€-407]", "€"),
+        ('_("$"* #,##0.00_);_("$"* \\(#,##0.00\\)', "$"),
+        ("[$AED]\\ 0.00;[Red]0", "AED"),
+        ("0%", "%"),
+        ('0"%"', ""),
+        ("[$-409]0.00", ""),
+    ],
+)
+def test_a_sheets_number_format_gives_the_unit(code, unit):
+    book = openpyxl.Workbook()
+    for row, cells in enumerate([("n", "v"), (1, 0.5), (2, 0.25)], 2):
+        for place, cell in enumerate(cells, 2):
+            book.active.cell(row, place, cell).number_format = code if place == 3 else "General"
+    book.save(sheet := io.BytesIO())
+    table = read_table(sheet.getvalue(), "t.xlsx")
+    assert [column.unit for column in table.columns] == ["", unit]
+    again = read_by_schema(sheet.getvalue(), "new", table.columns)
+    assert again.X[:, 1].tolist() == [0.5, 0.25] and not again.notices
+
+
+def test_classes_that_are_times_are_named_as_times():
+    assert run_for([1, 2, 3, 4], ["08:00", "08:00", "17:30", "17:30"]).model.classes == (
+        "08:00",
+        "17:30",
+    )
+
+
 def test_a_models_unit_may_be_millions_itself():
     document = json.loads(to_json(run_for(["$1", "$2", "$8", "$9"], list("aabb")).model))
     document["features"][0]["unit"] = "$ million"

@@ -84,6 +84,14 @@ class Draft:
             self.record(writing)
         self.cells = self.numbers = self.dates = None
 
+    def take_unit(self, unit: str, percent: Percent) -> None:
+        """Give plain numbers the unit that their sheet shows. Its percents must be fractions."""
+        if not (unit and self.numbers) or self.numbers.unit or self.column.clock:
+            return
+        fractions = notation.are_sheet_fractions(self.numbers.with_point, "workbook")
+        if unit != "%" or (fractions and percent == "fraction"):
+            self.numbers = replace(self.numbers, unit=unit)
+
     def record(self, found: Writing) -> None:
         self.column = replace(self.column, writing=found)
 
@@ -148,6 +156,9 @@ class Draft:
     def _check_percent_signs(self, earlier: Column, format: str) -> None:
         """Warn if only one file has percent signs, unless the other is a workbook of fractions."""
         if (self.column.unit == "%") == (earlier.unit == "%"):
+            if earlier.unit == "%" and self.percent != earlier.percent:
+                text = "has percent signs. 25% is read as 25, but was 0.25 in training."
+                self.notify(text, "stray")
             return
         if earlier.unit == "%":
             fractions = notation.are_sheet_fractions(self.values, format)

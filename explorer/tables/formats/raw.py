@@ -67,6 +67,8 @@ class RawTable:
     notices: list[Notice] = field(default_factory=list)
     decimal: str = ""
     """The decimal mark of the cells that are numbers already."""
+    units: dict[str, str] = field(default_factory=dict)
+    """By column, the currency or percent sign that a sheet shows beside its plain numbers."""
     lines: Ints = field(default_factory=no_lines)
     """As in `Table`."""
 

@@ -26,7 +26,7 @@ def sheet_notices(data: bytes, raw: RawTable, first_column: int) -> list[Notice]
     """Warnings of hidden rows and of formulas with no value. `first_column` counts from 0."""
     hidden: list[int] = []
     unsaved: dict[bytes, list[int]] = {}
-    for block in _sheet_blocks(data, raw.reading.sheet or ""):
+    for block in sheet_blocks(data, raw.reading.sheet or ""):
         if b"hidden=" in block:
             hidden += map(int, _HIDDEN_ROW.findall(block))
         if b"<f" in block:
@@ -55,7 +55,7 @@ def sheet_notices(data: bytes, raw: RawTable, first_column: int) -> list[Notice]
     return notices
 
 
-def _sheet_blocks(data: bytes, title: str) -> Iterator[bytes]:
+def sheet_blocks(data: bytes, title: str) -> Iterator[bytes]:
     """The sheet's XML in pieces of whole cells; nothing of a workbook that is not .xlsx."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))

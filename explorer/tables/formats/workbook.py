@@ -24,6 +24,7 @@ from explorer.tables.formats.grid import read_grid
 from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.sheet_notices import sheet_notices
 from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
+from explorer.tables.formats.sheet_units import sheet_units
 from explorer.tables.table import Reading
 from explorer.text import listed, quoted
 
@@ -66,6 +67,7 @@ def read_workbook(source: Source) -> RawTable:
     raw = read_grid(source, where, rows, reading, sheet.start[0], partial(_unmerged, sheet=sheet))
     raw.decimal = "point"
     raw.notices += sheet_notices(source.data, raw, sheet.start[1])
+    raw.units = sheet_units(source.data, raw, sheet.start[1])
     if len(sheets) > 1 and settings.sheet is None:
         others = listed([other for other in sheets if other != sheet.name])
         text = f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}."
