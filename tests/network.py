@@ -24,7 +24,10 @@ class SlowNetwork:
 
     @contextmanager
     def down(self):
-        """Drop every connection, and refuse new ones until the block ends."""
+        """Drop every connection, and refuse new ones until the block ends.
+
+        Let the page settle first: it cannot recover from losing a script that it is fetching.
+        """
         self._do(self._cut())
         try:
             yield

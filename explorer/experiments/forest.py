@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.cut import Limits
 from explorer.cart.forest import ForestParameters, grow_member, mean_importances, out_of_bag, vote
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
@@ -35,12 +36,14 @@ def features_a_split(features: Features, count: int) -> int:
     return math.isqrt(count) if features == "sqrt" else count
 
 
-def forest_parameters(run: Run, features: Features) -> ForestParameters:
-    """A forest with the run's limits, on resamples as large as the training rows."""
+def forest_parameters(
+    run: Run, features: Features, limits: Limits | None = None
+) -> ForestParameters:
+    """A forest with `limits` or else the run's, on resamples as large as the training rows."""
     settings, (rows, columns) = run.settings, run.study.training.X.shape
     return ForestParameters(
         settings.criterion,
-        limits_of(settings),
+        limits or limits_of(settings),
         features_a_split(features, columns),
         settings.seed,
         rows,
@@ -51,8 +54,9 @@ def forest_parameters(run: Run, features: Features) -> ForestParameters:
 class GrowingForest:
     """The members grown so far. More trees only add to it, and abandoned work is not lost."""
 
-    def __init__(self, run: Run, features: Features) -> None:
-        self.run, self.features, self.parameters = run, features, forest_parameters(run, features)
+    def __init__(self, run: Run, features: Features, limits: Limits | None = None) -> None:
+        self.run, self.features = run, features
+        self.parameters = forest_parameters(run, features, limits)
         self.scorer: Scorer = scorer_of(run.study, run.settings)
         self.trees: list[Tree] = []
         self.scores: list[tuple[float, float, float]] = []
@@ -116,7 +120,7 @@ class Forest:
     """A grown forest, with its scores after each member."""
 
     run: Run
-    """The single tree with the same settings."""
+    """The single tree, with the same settings unless the forest has limits of its own."""
     parameters: ForestParameters
     scorer: Scorer
     trees: list[Tree]

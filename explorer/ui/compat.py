@@ -10,7 +10,7 @@ from typing import Any
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
+from streamlit.runtime.state import SafeSessionState, SessionState
 
 
 def keep_private() -> None:
@@ -19,6 +19,33 @@ def keep_private() -> None:
     MultiPartParser.spool_max_size = sys.maxsize
     # Streamlit asks a web service for it when a page of another origin tries to connect.
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def finish_callbacks() -> None:
+    """Have the callbacks of one message all run, however soon the next message comes.
+
+    Streamlit stops the old run at its next use of the session state, even within a callback. The
+    value that was typed is then no news to the new run, and is lost.
+    """
+    call_back = SafeSessionState.on_script_will_rerun
+
+    def uninterrupted(self: Any, *arguments: Any, **named: Any) -> None:
+        self._yield_callback()
+        runner = self._yield_callback.__self__
+        runner._execing = False
+        try:
+            call_back(self, *arguments, **named)
+        finally:
+            runner._execing = True
+
+    SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[method-assign]
+
+
+def is_in_browser(key: str) -> bool:
+    """Whether the message that caused this run had a value for the widget. Ask before drawing."""
+    context: Any = get_script_run_ctx()
+    session = context.session_state._state
+    return session._get_widget_id(key) in session._new_widget_state.states
 
 
 def network_address() -> str | None:

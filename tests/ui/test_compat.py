@@ -7,8 +7,10 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.runtime.state import SafeSessionState
 from streamlit.testing.v1 import AppTest
 
+from explorer.ui.compat import finish_callbacks
 from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
 from tests.ui.browsing import settle
@@ -56,6 +58,26 @@ def test_streamlit_still_tells_back_and_forward_from_other_runs():
         st.text(is_history_navigation())
 
     assert AppTest.from_function(script, default_timeout=60).run().text[0].value == "False"
+
+
+@pytest.mark.parametrize("shielded", [False, True])
+def test_the_next_message_cuts_a_callback_short_unless_it_is_shielded(shielded, monkeypatch):
+    def script():
+        import streamlit as st
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        def take():
+            get_script_run_ctx().script_requests.request_stop()
+            st.session_state["taken"] = True
+
+        st.button("Go", on_click=take)
+
+    method = "on_script_will_rerun"
+    monkeypatch.setattr(SafeSessionState, method, getattr(SafeSessionState, method))  # To undo.
+    if shielded:
+        finish_callbacks()
+    app = AppTest.from_function(script, default_timeout=60).run()
+    assert ("taken" in app.button[0].click().run().session_state) == shielded
 
 
 def selectors():

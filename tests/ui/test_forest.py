@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from explorer.ui.forest.views import TABS
-from tests.ui.visitor import again, components, control, sent, visit
+from tests.ui.visitor import again, cards, choose, components, control, sent, url, visit
 
 
 def forest(table=None, **query):
@@ -30,6 +30,24 @@ def forest(table=None, **query):
 def test_every_tab_opens_from_a_link(tab, query):
     app = forest(forest=tab, **query)
     assert [each.label for each in app.tabs if len(each)] == [TABS[tab]]
+
+
+def deepest(app):
+    return max(map(len, cards(app, "member")))
+
+
+def test_a_forest_has_limits_of_its_own_and_leaves_the_trees_alone():
+    app = choose(visit("forest", forest="vote"), "dataset", "heart")
+    assert deepest(app) > 3
+    assert "the sidebar's limits" in sent(app, "forest_scores")["html"]
+    assert deepest(choose(app, "forest_depth", 2)) == 2
+    assert deepest(visit("forest", **url(app))) == 2
+    assert deepest(choose(app, "forest_limits", True)) == 3
+    assert url(app)["max_depth"] == "3"
+
+
+def test_a_version_1_link_keeps_its_forest():
+    assert deepest(forest(dataset="heart", max_depth="2", forest="vote")) == 2
 
 
 def test_users_text_stays_text():

@@ -1,11 +1,13 @@
 """Quick hands on a slow network: the app acts on what the visitor sees."""
 
+import json
 import time
 
 from playwright.sync_api import expect
 
 from tests.network import ROUND_TRIP_SECONDS
 from tests.ui.browsing import settle
+from tests.ui.visitor import page_and_query
 
 
 def test_the_slow_network_delays_the_websocket_and_can_be_cut(hurried, network):
@@ -17,6 +19,86 @@ def test_the_slow_network_delays_the_websocket_and_can_be_cut(hurried, network):
         started = time.monotonic()
         hurried.get_by_role("tab", name="Export").tap()
     assert time.monotonic() - started >= ROUND_TRIP_SECONDS
+    expect(hurried.locator(".stCode")).to_be_visible()
+    settle(hurried)
     with network.down():
         expect(hurried.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
     expect(hurried.locator("[data-test-connection-state=CONNECTED]")).to_have_count(1)
+
+
+def query(page):
+    return page_and_query(page.url)[1]
+
+
+def arrive(page, link):
+    page.goto(link)
+    settle(page)
+
+
+def test_splits_acts_on_the_threshold_in_sight(hurried):
+    arrive(hurried, "/splits?dataset=purchases&test_size=0")
+    hurried.locator(".te-handle").tap(force=True)
+    hurried.wait_for_url("**trial=**")
+    settle(hurried)
+    expect(hurried.locator(".te-sums.te-outdated")).to_have_count(0)
+
+    hurried.get_by_role("textbox", name="Threshold").fill("60,000")
+    hurried.get_by_role("button", name="Use this split").tap()
+    expect(hurried.locator(".te-node[data-path='']")).to_contain_text("income <= 60000")
+
+
+def test_values_typed_on_predict_all_stay(hurried):
+    arrive(hurried, "/predict?dataset=wine&max_depth=none")
+    fields = hurried.locator("[class*=st-key-feature-number] input")
+    typed = [str(1111 * (place + 1)) for place in range(fields.count())]
+    assert len(typed) > 3
+    fields.first.focus()
+    for value in typed:
+        hurried.keyboard.press("Control+a")
+        hurried.keyboard.type(value, delay=40)
+        hurried.keyboard.press("Tab")
+        while not hurried.evaluate("document.activeElement.matches('input, summary')"):
+            hurried.keyboard.press("Tab")
+    hurried.wait_for_url(f"**{typed[-1]}**")
+    settle(hurried)
+    assert [field.input_value() for field in fields.all()] == typed
+    assert [text for _, text in json.loads(query(hurried)["typed"])] == typed
+
+    offer = hurried.locator(".te-alternatives li").first
+    wanted = offer.locator("b").inner_text()
+    offer.get_by_role("button").click()
+    expect(hurried.locator(".te-answer")).to_contain_text(wanted)
+    tried = hurried.url
+    offer.get_by_role("button").dispatch_event("click", {"detail": 2})  # A slow double click.
+    hurried.get_by_role("tab", name="Rules").tap()
+    hurried.wait_for_url("**predict=rules**")
+    assert query(hurried)["typed"] == page_and_query(tried)[1]["typed"]
+
+    hurried.get_by_role("combobox", name="Data").fill("Concrete")
+    hurried.keyboard.press("Enter")
+    expect(hurried.get_by_role("tab")).to_have_count(4)
+    expect(hurried.locator("[data-pick^=leaf]").first).to_be_visible()
+
+
+def test_a_finger_scrolls_or_draws_and_points_outlast_a_dropped_connection(hurried, network):
+    hurried.set_viewport_size({"width": 390, "height": 500})
+    arrive(hurried, "/data?dataset=drawn")
+    canvas, status = (
+        hurried.locator(".te-canvas canvas"),
+        hurried.locator(".te-canvas [role=status]"),
+    )
+    top = canvas.bounding_box()["y"]
+    screen = hurried.context.new_cdp_session(hurried)
+    for kind, y in (("touchStart", 400), ("touchMove", 360), ("touchMove", 300), ("touchEnd", 0)):
+        points = [{"x": 200, "y": y}] if y else []
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    hurried.wait_for_function(f"document.querySelector('canvas').getBoundingClientRect().y < {top}")
+    expect(status).to_have_text("No points yet.")
+
+    with network.down():
+        expect(hurried.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)
+        canvas.tap()
+        expect(hurried.locator(".te-unsent")).to_be_visible()
+    hurried.wait_for_url("**drawing=**")
+    expect(hurried.locator(".te-unsent")).to_be_hidden()
+    expect(status).to_contain_text("5 of A")

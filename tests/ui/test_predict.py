@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.support import CHECKOUT
 from tests.ui.browsing import choose_file, download
-from tests.ui.visitor import again, choose, control, follow, sent, visit
+from tests.ui.visitor import again, choose, control, follow, said, sent, url, visit
 
 TABS = ["One row", "Many rows", "Rules", "Class of interest", "Export"]
 VERSION_1 = (CHECKOUT / "tests/exports/models/version-1.json").read_bytes()
@@ -56,11 +56,10 @@ def test_the_form_predicts_and_takes_a_blank():
     assert "From the 4 training rows" in html(app, "prediction")
     assert "change income from 67500 to 75000" in html(app, "alternatives")
 
-    app.multiselect("fixed").set_value([1])
-    again(app)
+    choose(app, "fixed", ["income"])
     assert "change age from 30 to 45" in html(app, "alternatives")
 
-    app.number_input("feature.number.age").set_value(None)
+    again(app.number_input("feature.number.age").set_value(None))
     open_tab(app, "Rules")
     open_tab(app, "One row")
     assert app.number_input("feature.number.income").value == 67500
@@ -71,6 +70,33 @@ def test_the_form_starts_from_a_chosen_row():
     app = visit("predict", dataset="purchases", test_size="0")
     app.number_input("start_row").set_value(3)
     assert again(app).number_input("feature.number.age").value == 45
+
+
+def test_a_link_carries_what_was_typed():
+    app = visit("predict", dataset="penguins", max_depth="none", row="3")
+    before = html(app, "prediction")
+    fields = [field for field in app.number_input if field.key.startswith("feature.")]
+    fields[0].set_value(230.25)
+    fields[1].set_value(None)
+    again(app.selectbox("feature.category.island").set_value(0))
+    assert html(visit("predict", **url(app)), "prediction") == html(app, "prediction") != before
+    again(app.number_input("start_row").increment())
+    assert app.number_input(fields[0].key).value != 230.25
+
+
+def test_a_typed_value_in_a_link_that_is_no_number_is_named():
+    app = visit("predict", dataset="purchases", typed='[["age","old"],["income","5"]]')
+    assert "age" in said(app)
+    assert app.number_input("feature.number.income").value == 5
+
+
+def test_a_duration_is_typed_as_the_file_writes_it():
+    rows = "".join(f"0:{m:02}:30,{'slow' if m > 25 else 'fast'}\n" for m in range(10, 50))
+    file = "t.csv", f"lap,y\n{rows}".encode()
+    app = visit("predict", {"table": file}, dataset="upload", target="y")
+    again(app.text_input("feature.clock.lap").input("0:12:05"))
+    assert "lap is 0:12:05" in html(app, "prediction")
+    assert "Use a time" in said(again(app.text_input("feature.clock.lap").input("soon")))
 
 
 def test_a_model_file_predicts_with_dates_and_categories():

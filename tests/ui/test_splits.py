@@ -10,10 +10,10 @@ from playwright.sync_api import expect
 
 from tests.ui.visitor import (
     again,
-    buttons,
     cards,
     choose,
     components,
+    control,
     press,
     said,
     sent,
@@ -52,7 +52,58 @@ def test_a_threshold_that_cannot_split_gets_a_message_and_cannot_be_used(typed, 
     app = visit("splits", node="L", **PURCHASES)
     again(app.text_input(key="trial.Threshold").input(typed))
     assert says in said(app)
-    assert buttons(app, "Use this split")[0].disabled
+    assert app.text_input(key="trial.Threshold").value == typed
+    assert "edits" not in url(press(app, "Use this split"))
+
+
+def test_a_threshold_typed_as_the_button_is_pressed_is_the_one_used():
+    app = visit("splits", **PURCHASES)
+    again(app.text_input(key="trial.Threshold").input("nonsense"))
+    app.text_input(key="trial.Threshold").input("60,000")
+    assert titles(press(app, "Use this split"))[""] == "income <= 60000"
+    assert not said(app)
+
+
+def test_the_yes_side_can_be_emptied_on_the_way_to_another_category():
+    app = visit("splits", dataset="heart", trial='["","one-of","sex",["female"]]')
+    box = "trial.Categories on the yes side"
+    assert again(app.multiselect(key=box).set_value([])).multiselect(key=box).value == []
+    assert "at least one" in said(app)
+    again(app.multiselect(key=box).set_value([1]))
+    assert json.loads(url(press(app, "Use this split"))["edits"])[0][3] == ["male"]
+
+
+@pytest.mark.parametrize(
+    "trial",
+    [
+        ["", "at-most", "sex", []],
+        ["", "one-of", "age", ["x"]],
+        ["", "at-most", "age", []],
+        ["", "amissing", "age", []],
+        ["LLLLL", "", "nothing", []],
+    ],
+)
+def test_a_trial_from_a_link_that_cannot_split_leaves_the_page_usable(trial):
+    assert on_trial(visit("splits", dataset="heart", trial=json.dumps(trial)))["question"]
+
+
+def test_the_trial_is_in_the_link_and_ends_with_its_data():
+    app = visit("splits", dataset="heart")
+    again(app.selectbox(key="trial.Feature").select("age"))
+    again(app.text_input(key="trial.Threshold").input("41"))
+    assert on_trial(visit("splits", **url(app))) == on_trial(app)
+    assert on_trial(app)["question"] == "<= 41"
+    assert "trial" not in url(choose(app, "dataset", "purchases"))
+
+
+@pytest.mark.parametrize(("button", "left"), [("Let CART finish", 0), ("Only this branch", 1)])
+def test_cart_finishes_the_whole_tree_wherever_the_selection_is(button, left):
+    edits = '[["","leaf","",[]],["","at-most","age",["50"]]]'
+    grown = titles(
+        press(visit("splits", dataset="heart", mode="build", edits=edits, node="R"), button)
+    )
+    assert "RL" in grown
+    assert ("LL" not in grown) == left
 
 
 def test_categories_and_the_side_for_missing_rows_can_be_chosen():
@@ -112,6 +163,20 @@ def test_any_settings_can_be_compared_and_the_link_keeps_them():
     assert titles(visit("compare", **url(app)), "tree_b") == titles(app, "tree_b")
 
 
+def test_the_differences_can_be_cleared_on_the_way_to_another():
+    app = choose(visit("compare"), "versus", [])
+    assert control(app, "versus").value == []
+    assert "identical" in sent(app, "summary")["html"]
+    assert control(choose(app, "versus", ["max_depth"]), "versus").value == ["max_depth"]
+
+
+def test_deep_nodes_where_trees_part_have_labels_of_their_own():
+    app = visit("compare", dataset="churn", max_depth="9", versus='[["max_depth","11"]]')
+    labels = control(app, "node").options
+    assert any(", no. 2" in label for label in labels)
+    assert len(set(labels)) == len(labels)
+
+
 def test_a_bad_comparison_in_a_link_is_named():
     app = visit("compare", versus='[["max_depth","deep"],["colour","red"]]')
     assert "deep" in said(app)
@@ -157,7 +222,7 @@ def test_dragging_a_threshold_and_forcing_it_in_a_browser(page, new_page):
     expect(other.get_by_text("edited by hand").first).to_be_visible()
 
 
-def test_play_grows_the_tree_without_the_server(page):
+def test_play_grows_the_tree_without_the_server_which_hears_only_the_end(page):
     frames = frames_sent(page)
     page.goto("/splits?dataset=iris&max_depth=2&mode=grow")
     expect(page.locator(".te-growth .te-markers")).to_be_attached()
@@ -170,7 +235,12 @@ def test_play_grows_the_tree_without_the_server(page):
     expect(page.locator(".te-node")).to_have_count(5)
     expect(page.locator(".te-growth .js-fill[d]:not([d='M0,0Z'])")).to_have_count(3)
     expect(page.locator(".te-growth .te-headline")).not_to_contain_text("33%")
-    assert len(frames) == before > 0
+    page.wait_for_url("**grown=none**")
+    assert len(frames) == before + 1
+    page.get_by_role("button", name="Back", exact=True).click()
+    page.wait_for_url("**grown=1**")
+    page.goto(page.url)
+    expect(page.locator(".te-node")).to_have_count(3)
 
 
 def test_opening_the_comparison_in_a_browser(page):

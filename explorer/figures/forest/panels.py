@@ -18,6 +18,7 @@ from explorer.figures.common.markup import line_key
 from explorer.figures.common.palette import HELD_OUT
 from explorer.figures.common.plots import score_axis
 from explorer.number_format import MINUS, format_score, number, percent, percent_range
+from explorer.run import limits_of
 from explorer.text import counted
 
 LISTED_FEATURES = 15
@@ -36,9 +37,10 @@ def forest_headline(forest: Forest) -> str:
     if not math.isnan(low):
         likely = percent_range(low, high) if classifies else f"{text(low)} to {text(high)}"
         together += f"<br>likely {escape(likely)}"
+    whose = "the same" if forest.parameters.limits == limits_of(run.settings) else "the sidebar's"
     tiles = [
         (forest.on_test[-1], together),
-        (forest.single, "by one tree<br>with the same limits"),
+        (forest.single, f"by one tree<br>with {whose} limits"),
         (forest.out_of_bag[-1], "out of bag: on training rows,<br>by trees that never drew them"),
     ]
     if tested and isinstance(run.scores, ClassScores):

@@ -16,6 +16,7 @@ from explorer.figures.common import markup
 from explorer.figures.common.markup import PANEL_CLASSES, PANEL_LEVELS
 from explorer.figures.common.palette import MUTED, class_colour
 from explorer.number_format import percent, rounded
+from explorer.schema import Column
 from explorer.text import counted, listed
 
 FEW_ROWS = 10
@@ -43,13 +44,14 @@ def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
 
 
 def alternatives_panel(model: Model, leaf: int, found: Sequence[Alternative]) -> str:
-    """The changes that give another answer. A button's `data-pick` is its position in `found`."""
+    """The changes that give another answer. `picked_changes` reads a button's `data-pick`."""
     items = []
-    for position, alternative in enumerate(found):
+    for alternative in found:
         changes = " and ".join(change.text(PANEL_LEVELS) for change in alternative.changes)
+        pick = " ".join(f"{c.feature}={float(c.after)!r}" for c in alternative.changes)
         items.append(
             f"<li>For <b>{_named(model, alternative.leaf)}</b>, change {escape(changes)}. "
-            f'<button data-pick="{position}">Try it</button></li>'
+            f'<button data-pick="{pick}">Try it</button></li>'
         )
     if model.task == "regression":
         note = "" if found else "No change that is allowed gives another prediction."
@@ -63,6 +65,13 @@ def alternatives_panel(model: Model, leaf: int, found: Sequence[Alternative]) ->
         f'<div class="te-panel te-alternatives"><p><b>What would change the answer</b>{count}</p>'
         f"{listing if items else ''}{markup.note(note) if note else ''}</div>"
     )
+
+
+def picked_changes(model: Model, pick: str) -> list[tuple[Column, float]]:
+    """The features and values that a button offered, whatever the panel has come to offer since."""
+    pairs = (change.split("=") for change in pick.split())
+    offered = {int(feature): float(value) for feature, value in pairs}
+    return [(column, offered[at]) for at, column in enumerate(model.features) if at in offered]
 
 
 def _named(model: Model, node: int) -> str:

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-import streamlit as st
-
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.plane import Plane
 from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Handle
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
+from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.figures import plot_options
-from explorer.ui.components.mount import mount
 from explorer.ui.components.tree import FULL_HEIGHT
+from explorer.ui.session import state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.options import Tried
 from explorer.ui.session.presenting import text_scale
 
 FILM_ROOM = 630, 517
@@ -29,9 +29,9 @@ def handle_view(
     `on_move` gets the candidate where the handle was let go. `line` names what it moves on.
     """
 
-    def moved(report: list[Any]) -> None:
-        if report[0] == line:
-            on_move(report[1])
+    def moved(edit: dict[str, Any]) -> None:
+        if edit["line"] == line:
+            on_move(edit["candidate"])
 
     # The handle is laid over the plot by its margins, so they grow with the text and no further.
     layout, scale = handle.figure["layout"], text_scale()
@@ -42,15 +42,19 @@ def handle_view(
         "plot": plot_options(round(height * scale)) | {"figure": to_json(figure)},
         "margins": [margin[side] for side in "trbl"],
     }
-    mount("handle.js", data, key, move=moved)
+    mount_echoing("handle.js", data, key, moved)
 
 
 def growth_view(run: Run, plane: Plane, key: str) -> None:
     """Show the player in which the tree and its regions grow one split at a time."""
-    room, scale = st.session_state.get(f"{key}.room", FILM_ROOM), text_scale()
+    views = state.visit().views
+    room, scale = views.get(key, FILM_ROOM), text_scale()
 
     def resize(new: list[int]) -> None:
-        st.session_state[f"{key}.room"] = tuple(new)
+        views[key] = tuple(new)
+
+    def stepped(edit: dict[str, Any]) -> None:
+        state.change(Tried, grown=edit["step"])
 
     def film() -> str:
         return to_json(growth_film(run, plane, Frame(room[0] / scale, room[1] / scale)))
@@ -63,8 +67,9 @@ def growth_view(run: Run, plane: Plane, key: str) -> None:
     }
     data = {
         "film": remember(run, ("film", plane.features, room, scale), film),
+        "step": state.options(Tried).grown,
         "tree": tree,
         "regions": plot_options("clamp(240px, 100vh - 420px, 600px)"),
         "chart": plot_options(round(160 * scale)),
     }
-    mount("growth.js", data, key, resize=resize)
+    mount_echoing("growth.js", data, key, stepped, resize=resize)

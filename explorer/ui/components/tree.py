@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import streamlit as st
 
 from explorer.arrays import Ints
 from explorer.cart.model import Model
@@ -114,7 +113,7 @@ def _view_state(key: str, model: Model, height: int | str) -> _ViewState:
     """A tree view's size and unfolded subtrees, which last until it shows other data."""
     subject = model.target.name, len(model.features), int(model.tree.n_node_samples[0])
     usual = Frame(USUAL_ROOM[0], height - 16 if isinstance(height, int) else USUAL_ROOM[1])
-    view: _ViewState = st.session_state.setdefault(f"{key}.view", _ViewState(usual, subject))
+    view: _ViewState = state.visit().views.setdefault(key, _ViewState(usual, subject))
     if view.subject != subject:
         view.frame = Frame(view.frame.width, view.frame.height)
         view.subject = subject

@@ -53,7 +53,7 @@ def holdout_controls(table: Table | None) -> None:
     shares = stops(TEST_SHARES, settings.test_size)
     bind(st.select_slider, "Test share", "test_size", options=shares, format_func=_share)
     if settings.holdout != "latest":
-        bind(st.number_input, "Seed", "seed", min_value=0, max_value=2**32 - 1, required=True)
+        bind(st.number_input, "Seed", "seed", min_value=0, max_value=2**32 - 1)
 
 
 def _column_control(table: Table) -> None:

@@ -4,6 +4,7 @@ from typing import get_args
 
 import streamlit as st
 
+from explorer.cart.cut import Limits
 from explorer.experiments.forest import (
     MOST_BYTES,
     Features,
@@ -11,22 +12,22 @@ from explorer.experiments.forest import (
     GrowingForest,
     features_a_split,
 )
-from explorer.experiments.tune import limits_in_force
-from explorer.experiments.wording import choices_text
-from explorer.run import Run
-from explorer.settings import NO_LIMITS
+from explorer.run import Run, limits_of
+from explorer.settings import SETTINGS
 from explorer.text import counted
-from explorer.ui.session import current, exercise, state
+from explorer.ui.session import current, state
 from explorer.ui.session.options import MOST_TREES, ForestView
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.progress import progress
+from explorer.ui.widgets.settings import number_widget
 
 TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, MOST_TREES)
+OWN_LIMITS = {"max_depth": "forest_depth", "min_samples_leaf": "forest_leaf"}
+"""By the name of a limit, the option that holds the forest's own."""
 
 
 def forest_controls(run: Run) -> None:
-    """Draw the choice of how many trees to grow, and which features a split may use."""
+    """Draw the choice of how many trees to grow, how far, and which features a split may use."""
     view, count = state.options(ForestView), len(run.model.features)
     bind(
         st.select_slider,
@@ -49,30 +50,50 @@ def forest_controls(run: Run) -> None:
         format_func=names.get,
         required=True,
     )
-    with st.container(width="content"):
-        if (limits := limits_in_force(run.settings)) and not exercise.hides_a_limit():
-            st.button(
-                "Grow the trees fully",
-                help=escape_markdown(
-                    f"Each tree has {choices_text(limits)}. Forests like deep trees."
-                ),
-                on_click=state.change,
-                kwargs=NO_LIMITS,
-            )
+    _limit_controls(run, view)
 
 
-def forest_of(run: Run, role: str = "forest") -> Forest:
+def chosen_limits(run: Run) -> Limits:
+    """The limits on the Forest page's trees."""
+    view = state.options(ForestView)
+    if view.forest_limits == "tree":
+        return limits_of(run.settings)
+    return Limits(**{name: getattr(view, own) for name, own in OWN_LIMITS.items()})
+
+
+def _limit_controls(run: Run, view: ForestView) -> None:
+    shared = view.forest_limits == "tree"
+    label = "Fully grown" if chosen_limits(run) == Limits() else "Own limits"
+    with st.popover("The sidebar's limits" if shared else label, key="forest_limits"):
+        st.caption("Forests like deep trees. These limits change only the forest.")
+        for name, own in OWN_LIMITS.items():
+            widget, look = number_widget(SETTINGS[name], getattr(view, own))
+            bind(widget, SETTINGS[name].title, own, ForestView, disabled=shared, **look)
+        bind(
+            st.toggle,
+            "Use the sidebar's limits instead",
+            "forest_limits",
+            ForestView,
+            shown=shared,
+            on_change=lambda on: state.change(ForestView, forest_limits="tree" if on else "own"),
+        )
+
+
+def forest_of(run: Run, limits: Limits | None = None, role: str = "forest") -> Forest:
     """The forest for the visitor's options, grown further if it has too few trees.
 
-    The session keeps one growing forest for each `role`, which is what bounds their memory.
+    Without `limits` it has the run's. The session keeps one growing forest for each `role`, which
+    is what bounds their memory.
     """
     view, key = state.options(ForestView), f"growing.{role}"
-    growing: GrowingForest | None = current.derived().get(key)
-    wanted = run.study, run.settings, view.max_features
-    if growing is None or (growing.run.study, growing.run.settings, growing.features) != wanted:
-        growing = current.derived()[key] = GrowingForest(run, view.max_features)
+    wanted = run.study, run.settings, view.max_features, limits
+    made_for, growing = current.derived().get(key, (None, None))
+    if made_for != wanted:
+        growing = GrowingForest(run, view.max_features, limits)
+        current.derived()[key] = wanted, growing
     with progress(f"Growing the {role}") as report:
-        return growing.forest(view.n_estimators, report)
+        forest: Forest = growing.forest(view.n_estimators, report)
+    return forest
 
 
 def caveats(forest: Forest) -> None:
@@ -80,7 +101,7 @@ def caveats(forest: Forest) -> None:
     if len(forest.trees) < state.options(ForestView).n_estimators:
         st.warning(
             f"The forest stopped at {counted(len(forest.trees), 'tree')}, which fill its "
-            f"{MOST_BYTES // 10**6} MB. For more, lower Max depth or raise Min samples per leaf."
+            f"{MOST_BYTES // 10**6} MB. For more, give its trees tighter limits."
         )
     if state.settings().edits:
         st.caption("This page leaves out your edits: every tree here is CART's own.")

@@ -57,7 +57,8 @@ def regions_view(forest: Forest) -> None:
     shown = forest
     with st.container():
         if stand_in:
-            shown = forest_of(current.run_on_plane(run, features), "forest on two features")
+            narrow = current.run_on_plane(run, features)
+            shown = forest_of(narrow, forest.parameters.limits, "forest on two features")
             plane = plane.alone()
         else:
             current.derived().pop("growing.forest on two features", None)
@@ -125,7 +126,7 @@ def instability_view(forest: Forest) -> None:
     run, first = forest.run, state.options(ForestView).resample
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            "The same settings on three resamples of the training rows. Where the three differ, "
+            "Your tree's settings on three resamples of the training rows. Where the three differ, "
             "the choice of question is down to chance.",
             width="stretch",
         )
@@ -161,7 +162,7 @@ def importance_view(forest: Forest) -> None:
 
 
 def _key(forest: Forest, *rest: Hashable) -> Hashable:
-    return len(forest.trees), forest.parameters.max_features, *rest
+    return len(forest.trees), forest.parameters.max_features, forest.parameters.limits, *rest
 
 
 def _select_point(point: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.figures.forest.panels import forest_headline
 from explorer.ui.components import html_view
-from explorer.ui.forest.growing import caveats, forest_controls, forest_of
+from explorer.ui.forest.growing import caveats, chosen_limits, forest_controls, forest_of
 from explorer.ui.forest.views import (
     TABS,
     importance_view,
@@ -23,7 +23,7 @@ run = current.run(replace(state.settings(), edits=()))
 top = st.container(gap="xsmall")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     forest_controls(run)
-forest = forest_of(run)
+forest = forest_of(run, chosen_limits(run))
 with top:
     html_view(forest_headline(forest), "forest_scores")
     caveats(forest)

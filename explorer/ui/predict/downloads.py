@@ -47,15 +47,22 @@ def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
     target = re.sub(r"\W+", "_", model.target.name)[:40].strip("_")
     stem = "_".join(filter(None, [target, "rules" if name == "rules" else "tree"]))
     button = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    # A press can come before the next run has drawn the button, so callbacks keep these current.
     options: dict[str, object] = {}
     if name == "sql":
         labels = {PORTABLE: None} | {label: dialect for dialect, label in DIALECTS.items()}
-        chosen = st.selectbox("SQL dialect", list(labels), key="sql_dialect")
+        chosen = st.selectbox(
+            "SQL dialect",
+            list(labels),
+            key="sql_dialect",
+            on_change=lambda: options.update(dialect=labels[st.session_state["sql_dialect"]]),
+        )
         options["dialect"] = labels[chosen]
     if name == "html":
         options["include_rows"] = st.checkbox(
             "Include my rows in the report",
             key="report_rows",
+            on_change=lambda: options.update(include_rows=st.session_state["report_rows"]),
             help="Plots a sample of your rows as points, with their row numbers and values, and "
             "adds the notes that quote cells. Without this, no download here lists a row.",
         )
@@ -63,7 +70,7 @@ def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
     with button:
         st.download_button(
             kind.label,
-            partial(write, **options),
+            lambda: write(**options),
             stem + kind.suffix,
             kind.mime,
             key=f"download_{name}",

@@ -7,8 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from explorer.quantities import value_text
 from explorer.schema import UNSEEN, Column
 from explorer.text import short_labels
+from explorer.ui.predict.typed import NEW_CATEGORY
+from explorer.ui.widgets.controls import control
 from explorer.ui.widgets.messages import escape_markdown
 
 EPOCH = datetime(1970, 1, 1)
@@ -16,31 +19,40 @@ BLANK = "Missing"
 
 
 def feature_control(
-    column: Column, value: float, spread: float, on_change: Callable[[float], None]
+    column: Column, value: float, spread: float, on_change: Callable[[float | str], None]
 ) -> None:
     """Draw the input that suits a column's kind. `spread` sets a number's step."""
-    key, label = f"feature.{column.kind}.{column.name}", escape_markdown(column.name)
-    st.session_state[key] = _shown(column, value)
-    common: dict[str, Any] = {
-        "key": key,
-        "on_change": lambda: on_change(_engine_value(st.session_state[key])),
-    }
-    if column.kind == "number":
+
+    def draw(widget: Callable[..., Any], **look: Any) -> None:
+        control(
+            widget,
+            escape_markdown(column.name),
+            f"feature.{'clock' if column.clock else column.kind}.{column.name}",
+            _shown(column, value),
+            lambda new: on_change(new.strip() if isinstance(new, str) else _engine_value(new)),
+            **look,
+        )
+
+    if column.clock:
+        draw(st.text_input, placeholder=BLANK)
+    elif column.kind == "number":
         step = 10.0 ** math.floor(math.log10(spread) - 0.5)
         step = max(step, 1.0) if float(value).is_integer() and spread >= 0.3 else step
         blank = str(value).replace("inf", "∞") if math.isinf(value) else BLANK
-        st.number_input(label, value=None, step=step, format="%g", placeholder=blank, **common)
+        draw(st.number_input, value=None, step=step, format="%g", placeholder=blank)
     elif column.has_time:
         # A step of under a minute is what gives the field its seconds.
-        st.datetime_input(label, None, datetime.min, datetime.max, step=1, **common)
+        draw(st.datetime_input, value=None, min_value=datetime.min, max_value=datetime.max, step=1)
     elif column.kind == "date":
-        st.date_input(label, None, date.min, date.max, format="YYYY-MM-DD", **common)
+        draw(st.date_input, value=None, min_value=date.min, max_value=date.max, format="YYYY-MM-DD")
     else:
-        names = dict(enumerate(short_labels(column.levels).values())) | {UNSEEN: "(a new category)"}
-        st.selectbox(label, list(names), None, names.__getitem__, placeholder=BLANK, **common)
+        names = dict(enumerate(short_labels(column.levels).values())) | {UNSEEN: NEW_CATEGORY}
+        draw(st.selectbox, options=[*names], index=None, format_func=names.get, placeholder=BLANK)
 
 
-def _shown(column: Column, value: float) -> float | date | None:
+def _shown(column: Column, value: float) -> float | date | str | None:
+    if column.clock:
+        return "" if math.isnan(value) else value_text(column, value)
     if not math.isfinite(value):
         return None
     if column.kind == "date":

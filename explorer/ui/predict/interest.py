@@ -73,24 +73,26 @@ def _cutoff_controls(run: Run, *places: DeltaGenerator) -> None:
             "too good.",
         )
 
-    def from_cost() -> None:
-        cost = st.session_state["miss_cost"]
+    def from_cost(cost: float | None) -> None:
         state.change(cutoff=None if cost is None else cutoff_for_cost(model, cost))
 
     cost = cost_of_cutoff(model)
-    st.session_state["miss_cost"] = cost and max(float(f"{cost:.3g}"), LEAST_COST)
-    places[1].number_input(
-        "Or the cost of a miss",
-        LEAST_COST,
-        value=None,
-        step=1.0,
-        format="%g",
-        key="miss_cost",
-        on_change=from_cost,
-        placeholder="In false alarms",
-        help="If missing one row of the class costs as much as 4 false alarms, enter 4. This sets "
-        "the cut-off at which the total cost on the training rows is least.",
-    )
+    with places[1]:
+        bind(
+            st.number_input,
+            "Or the cost of a miss",
+            "cutoff",
+            key="miss_cost",
+            shown=cost and max(float(f"{cost:.3g}"), LEAST_COST),
+            on_change=from_cost,
+            min_value=LEAST_COST,
+            value=None,
+            step=1.0,
+            format="%g",
+            placeholder="In false alarms",
+            help="If missing one row of the class costs as much as 4 false alarms, enter 4. This "
+            "sets the cut-off at which the total cost on the training rows is least.",
+        )
     places[2].button(
         "No cut-off", on_click=lambda: state.change(cutoff=None), disabled=cutoff is None
     )

@@ -1,8 +1,5 @@
 """One row: its form, its prediction and path, and what would change the answer."""
 
-from dataclasses import dataclass, field
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
@@ -12,13 +9,17 @@ from explorer.explain import whatif
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features
 from explorer.explain.wording import cell
-from explorer.figures.predict.prediction import alternatives_panel, prediction_panel
+from explorer.figures.predict.prediction import alternatives_panel, picked_changes, prediction_panel
+from explorer.quantities import example_text
 from explorer.run import Run
 from explorer.text import counted, short_labels
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.predict.form import feature_control
-from explorer.ui.session import current
+from explorer.ui.predict.typed import typed_values, with_typed
+from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.options import TypedRow
+from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.row_picker import row_picker
 
@@ -27,39 +28,34 @@ MOST_CONTROLS = 40
 TYPICAL_OF = 5_000
 
 
-@dataclass
-class _Form:
-    """What the visitor has typed. It outlasts a change of tree, but not of columns."""
-
-    about: object
-    typed: dict[int, float] = field(default_factory=dict)
-    fixed: list[int] = field(default_factory=list)
-
-
 def one_row(model: Model, run: Run | None) -> None:
     """Show the tab that predicts one row. `run` is None for a model from a file."""
     start, spreads = _start(model, run)
-    about = hash(model.features), run and current.selected_row(run)
-    form: _Form = st.session_state.setdefault("predict_form", _Form(about))
-    if form.about != about:
-        form = st.session_state["predict_form"] = _Form(about)
+    typed, unusable = typed_values(state.work(), model.features)
     row = start.copy()
-    row[list(form.typed)] = list(form.typed.values())
+    row[list(typed)] = list(typed.values())
     leaf = int(model.tree.apply(row[None, :])[0])
 
     controls, results = st.columns([1, 3.4], gap="medium")
     with controls.container(gap="xsmall"):
         if run:
-            _starting_row(run, changed=bool(form.typed))
-        _controls(model, form, row, spreads)
-        if form.typed:
-            st.button("Undo my changes", on_click=form.typed.clear, icon=":material/undo:")
+            _starting_row(run, changed=bool(typed))
+        _controls(model, row, spreads)
+        for column in unusable:
+            problem = f'What was typed for "{column.name}" is not used. Use {example_text(column)}.'
+            st.warning(escape_markdown(problem))
+        if typed or unusable:
+            st.button(
+                "Reset the values",
+                icon=":material/restart_alt:",
+                on_click=lambda: state.change(TypedRow, typed=(), typed_row=None),
+            )
     with results:
         left, right = st.columns(2, gap="medium")
         with left:
             html_view(prediction_panel(model, row, leaf), "prediction")
         with right.container(gap="xsmall"):
-            _what_if(model, form, row, spreads, leaf)
+            _what_if(model, row, spreads, leaf)
         tree_view(run or model, "row_tree", selected=leaf, height=376)
 
 
@@ -99,10 +95,15 @@ def _starting_row(run: Run, changed: bool) -> None:
         st.caption(escape_markdown(f"{'Before your changes' if changed else 'Actual'}: {actual}"))
 
 
-def _controls(model: Model, form: _Form, row: Floats, spreads: Floats) -> None:
+def _controls(model: Model, row: Floats, spreads: Floats) -> None:
     def draw(feature: int) -> None:
-        store = partial(form.typed.__setitem__, feature)
-        feature_control(model.features[feature], row[feature], spreads[feature], store)
+        column = model.features[feature]
+        feature_control(
+            column,
+            row[feature],
+            spreads[feature],
+            lambda value: state.apply(with_typed, [(column, value)]),
+        )
 
     asked = sorted(asked_features(model.tree), key=lambda f: -model.tree.importances[f])
     for feature in asked[:FIRST_CONTROLS]:
@@ -117,33 +118,30 @@ def _controls(model: Model, form: _Form, row: Floats, spreads: Floats) -> None:
         if len(asked) <= FIRST_CONTROLS:
             st.caption("The tree does not ask about these.")
         if len(rest) > MOST_CONTROLS:
-            rest = [st.selectbox("Feature", rest, format_func=_labels(model).__getitem__)]
+            labels = list(short_labels(tuple(model.feature_names)).values())
+            rest = [st.selectbox("Feature", rest, format_func=labels.__getitem__)]
         for feature in rest:
             draw(feature)
 
 
-def _what_if(model: Model, form: _Form, row: Floats, spreads: Floats, leaf: int) -> None:
-    found = whatif.alternatives(model, row, spreads, form.fixed)
+def _what_if(model: Model, row: Floats, spreads: Floats, leaf: int) -> None:
+    places = {column.name: place for place, column in enumerate(model.features)}
+    fixed = [places[name] for name in state.options(TypedRow).fixed if name in places]
+    found = whatif.alternatives(model, row, spreads, fixed)
 
-    def apply(position: str) -> None:
-        form.typed |= {change.feature: change.after for change in found[int(position)].changes}
-
-    def fix() -> None:
-        form.fixed = st.session_state["fixed"]
+    def apply(pick: str) -> None:
+        state.apply(with_typed, picked_changes(model, pick))
 
     html_view(alternatives_panel(model, leaf, found), "alternatives", apply)
-    st.session_state["fixed"] = form.fixed
-    st.multiselect(
+    offered = sorted({*asked_features(model.tree), *fixed})
+    bind(
+        st.multiselect,
         "Keep fixed",
-        sorted({*asked_features(model.tree), *form.fixed}),
-        format_func=_labels(model).__getitem__,
-        key="fixed",
-        on_change=fix,
+        "fixed",
+        TypedRow,
+        shown=[model.features[place].name for place in fixed],
+        options=[model.features[place].name for place in offered],
         placeholder="Features that cannot change",
         help="The smallest change alters the fewest features, and moves them least. It shows how "
         "the tree would answer, not what causes the outcome.",
     )
-
-
-def _labels(model: Model) -> list[str]:
-    return list(short_labels(tuple(model.feature_names)).values())

@@ -18,7 +18,8 @@ def rules(run: Run) -> None:
     def pick(choice: str) -> None:
         action, _, what = choice.partition(":")
         if action == "sort":
-            rising = not order.rules_rising if what == by else what in ("leaf", "answer")
+            now = state.options(RuleOrder)
+            rising = not now.rules_rising if what == now.rules_by else what in ("leaf", "answer")
             state.change(RuleOrder, rules_by=what, rules_rising=rising)
         else:
             state.select(run.tree.path(int(what)))

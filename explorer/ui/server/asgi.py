@@ -41,6 +41,7 @@ def app_arguments() -> dict[str, Any]:
 @asynccontextmanager
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.keep_private()
+    compat.finish_callbacks()
     memory.share_one_allocator()
     _announce()
     tasks = [asyncio.create_task(_load()), asyncio.create_task(_sweep())]

@@ -22,19 +22,21 @@ from explorer.ui.session.options import (
     Source,
     SplitsView,
     TreeLook,
+    Tried,
     TuneView,
+    TypedRow,
 )
 from explorer.ui.session.work import FIELD_OF, UPLOAD, Work
 
 ON_EVERY_PAGE = (Exercise, Presentation, Selection, TreeLook, SplitsView)
 ON_PAGE: dict[str, tuple[type, ...]] = {
     "explore": (ExploreTab, ExploreView),
-    "splits": (ExploreView,),
+    "splits": (Tried, ExploreView),
     "compare": (CompareView, ExploreView),
     "tune": (TuneView, Validation, ExploreView),
     "forest": (ForestView, ExploreView),
-    "predict": (PredictView, RuleOrder, NewFile),
-    "learn": (LessonPosition, Mix, ExploreView, TuneView, Validation, ForestView),
+    "predict": (PredictView, TypedRow, RuleOrder, NewFile),
+    "learn": (LessonPosition, Mix, ExploreView, TuneView, Validation, ForestView, Tried, TypedRow),
 }
 """The options that a page's address holds, besides the settings."""
 

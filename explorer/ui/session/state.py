@@ -11,6 +11,7 @@ from explorer.settings import Settings
 from explorer.ui.compat import is_history_navigation
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.address import query_of
+from explorer.ui.session.lag import ADDRESS
 from explorer.ui.session.options import Selection
 from explorer.ui.session.visit import Visit
 from explorer.ui.session.work import Upload, Work
@@ -73,16 +74,13 @@ def link_problems() -> list[Notice]:
 
 def read_url() -> dict[str, str]:
     """The address's query if it is news: on arrival, and after the browser's Back and Forward."""
-    bar, query = visit().address_bar, st.query_params.to_dict()
-    if not browser_is_behind():
-        visit().overruled.clear()
-    bar.finished = False
-    if query == bar.written:
-        bar.replaced.clear()
-    elif query and (query not in bar.replaced or is_history_navigation()):
-        bar.written = query
-        return query
-    return {}
+    lag, query = visit().lag, st.query_params.to_dict()
+    is_old = lag.is_echo(ADDRESS, query, query) and not is_history_navigation()
+    lag.start_run(query)
+    if not query or query == lag.written or is_old:
+        return {}
+    lag.written = query
+    return query
 
 
 def query() -> dict[str, str]:
@@ -91,29 +89,7 @@ def query() -> dict[str, str]:
 
 
 def write_url() -> None:
-    bar, wanted = visit().address_bar, query()
-    if wanted != (shown := st.query_params.to_dict()):
-        bar.replaced += [url for url in (shown, bar.written) if url]
+    shown, wanted = st.query_params.to_dict(), query()
+    if wanted != shown:
         st.query_params.from_dict(wanted)
-    bar.written, bar.finished = wanted, True
-
-
-def browser_is_behind() -> bool:
-    """Whether the browser sent this run's request before it had all of the last run."""
-    bar = visit().address_bar
-    return not bar.finished or st.query_params.to_dict() != bar.written
-
-
-def set_widget(key: str, value: Any) -> None:
-    """Give a widget a value before drawing it."""
-    if (before := st.session_state.get(key, value)) != value:
-        visit().overruled.setdefault(key, []).append(before)
-    st.session_state[key] = value
-
-
-def is_echo(key: str) -> bool:
-    """Whether the browser only repeats a value from before `set_widget`. Ask in a callback.
-
-    Every click sends all widgets' values, and Streamlit takes an outdated one for a change.
-    """
-    return browser_is_behind() and st.session_state[key] in visit().overruled.get(key, ())
+    visit().lag.finish_run(shown, wanted)

@@ -11,20 +11,10 @@ from explorer.settings import Settings
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
+from explorer.ui.session.lag import Lag
 from explorer.ui.session.locks import refusal
 from explorer.ui.session.options import LessonPosition
 from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Work
-
-
-@dataclass
-class AddressBar:
-    """What the browser's address may be, given that it hears of each new one late."""
-
-    written: dict[str, str] | None = None
-    replaced: list[dict[str, str]] = field(default_factory=list)
-    """Earlier queries that the browser may still send, not having heard of `written` yet."""
-    finished: bool = True
-    """Whether the last run got as far as writing its address."""
 
 
 @dataclass
@@ -45,9 +35,9 @@ class Visit:
     link_problems: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     """What else is said above the page until the next change."""
-    address_bar: AddressBar = field(default_factory=AddressBar)
-    overruled: dict[str, list[Any]] = field(default_factory=dict)
-    """By widget key, earlier values that the browser may still send."""
+    lag: Lag = field(default_factory=Lag)
+    views: dict[str, Any] = field(default_factory=dict)
+    """By component key, its room in this browser and what is unfolded in it."""
 
     refusal: str = ""
     """Why an exercise did not allow the last action."""

@@ -21,7 +21,7 @@ def arrive(page: str) -> None:
     """Open `page`, and follow the address if a link or the browser's Back has changed it."""
     visit = state.visit()
     visit.turn_to(page)
-    is_first = visit.address_bar.written is None
+    is_first = visit.lag.written is None
     if query := state.read_url():
         _follow(visit, query, is_first)
     # On every run, since a link's file may come later.

@@ -43,10 +43,10 @@ def _claim(answer: Any) -> None:
         return
     visit.awaits_tab = False
     earlier = [found for token in answer["tokens"] if (found := _visits.get(token))]
-    candidates = [found for found in earlier if found.address_bar.written == query]
+    candidates = [found for found in earlier if found.lag.written == query]
     if candidates := candidates or (earlier if answer["returned"] else []):
         before = candidates[0]
         # Histories are frozen, so a duplicated tab gets a copy that goes its own way.
         visit.own, visit.lessons, visit.page = before.own, before.lessons, before.page
-        visit.address_bar = deepcopy(before.address_bar)
+        visit.lag = deepcopy(before.lag)
         before.derived = {}  # Or each reload would leave a forest behind.

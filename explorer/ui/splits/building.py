@@ -13,7 +13,7 @@ from explorer.ui.components import html_view
 from explorer.ui.session import current, state
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits.edits import add_edit
-from explorer.ui.splits.node import NodeSurvey, try_edit
+from explorer.ui.splits.node import NodeSurvey, try_edit, with_survey
 
 
 def restart_buttons(hidden: bool) -> None:
@@ -40,36 +40,47 @@ def restart_buttons(hidden: bool) -> None:
 
 
 def force_button(at: NodeSurvey) -> None:
-    """Draw the button that makes the split on trial an edit."""
+    """Draw the button that makes the split on trial an edit.
+
+    It stays enabled beside a refused split, as its remedy may be typed just before the click.
+    """
     st.button(
-        "Use this split",
-        type="primary",
-        disabled=at.trial is None or bool(at.problem),
-        on_click=_edit,
-        args=(at.trial and at.trial.edit,),
+        "Use this split", type="primary", disabled=at.trial is None, on_click=with_survey(at, _use)
     )
 
 
 def node_buttons(at: NodeSurvey) -> None:
-    """Draw the buttons that make the node a leaf, or hand its subtree back to CART."""
+    """Draw the buttons that make the node a leaf, or hand the tree or a branch back to CART."""
     tree = at.run.tree
     st.button(
         "Make it a leaf",
         icon=":material/content_cut:",
         disabled=bool(tree.is_leaf[at.node]),
-        on_click=_edit,
-        args=((at.path, LEAF, "", ()),),
+        on_click=with_survey(at, lambda now: _edit((now.path, LEAF, "", ()))),
     )
-    if at.ranking is not None:
+    if at.ranking is None:
+        return
+    st.button(
+        "Let CART finish",
+        icon=":material/auto_awesome:",
+        help="CART grows on from every leaf that you left, within the limits in the sidebar. "
+        "Your splits stay.",
+        disabled=Stop.BY_HAND not in tree.stop,
+        on_click=_edit,
+        args=(("", CART, "", ()),),
+    )
+    if at.node and Stop.BY_HAND in tree.stop[at.node : tree.end[at.node]]:
         st.button(
-            "Let CART finish below",
-            icon=":material/auto_awesome:",
-            help="CART grows on from the leaves that you left below this node, within the limits "
-            "in the sidebar. Your splits stay.",
-            disabled=Stop.BY_HAND not in tree.stop[at.node : tree.end[at.node]],
-            on_click=_edit,
-            args=((at.path, CART, "", ()),),
+            "Only this branch",
+            type="tertiary",
+            help="CART grows on only at and below the selected node.",
+            on_click=with_survey(at, lambda now: _edit((now.path, CART, "", ()))),
         )
+
+
+def _use(at: NodeSurvey) -> None:
+    if at.trial and not at.refused:
+        _edit(at.trial.edit)
 
 
 def scoreboard(run: Run, hidden: bool) -> None:

@@ -1,5 +1,6 @@
 """Widgets that show and set an option."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ import streamlit as st
 
 from explorer.settings import Settings
 from explorer.text import short_labels
+from explorer.ui.compat import is_in_browser
 from explorer.ui.session import exercise, state
 from explorer.ui.widgets.help import HELP
 
@@ -36,57 +38,76 @@ def bind(
     value = getattr(state.options(of), name) if shown is _OWN else shown
     if of is Settings and exercise.hides(name):
         return value
-    value = list(value) if widget is st.multiselect else value
-    arguments = name_labels(widget, arguments) | arguments
-    # Every run must carry the value, as a widget whose code loads late sees only the last run.
-    # A default does that without disturbing a drag or typing, so prefer it.
-    default = _as_default(widget, value, arguments)
-    offered = (widget.keywords if isinstance(widget, partial) else {}) | arguments
-    if (
-        not _relabelled(key, value, offered)
-        and default
-        and st.session_state.get(key, value) == value
-    ):
-        arguments |= default
-    else:
-        state.set_widget(key, value)
+    store = on_change or (lambda new: state.change(of, **{name: new}))
+    return control(widget, label, key, value, store, **{"help": HELP.get(name)} | arguments)
 
-    def store() -> None:
+
+def control(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    on_change: Callable[[Any], None],
+    /,
+    **arguments: Any,
+) -> Any:
+    """Draw `widget` showing `value`, and give `on_change` each value that the visitor puts in.
+
+    Every widget whose value the server can change is drawn here: `session.lag` says why.
+    """
+    if isinstance(widget, partial):
+        widget, arguments = widget.func, widget.keywords | arguments
+    if widget in (st.selectbox, st.multiselect):
+        arguments["format_func"] = _distinct_labels(arguments)
+    value = list(value) if widget is st.multiselect else value
+    lag, held = state.visit().lag, st.session_state.get(key, value)
+    labels = _chosen_labels(value, arguments)
+    before, lag.labels[key] = lag.labels.get(key, {}), labels
+    relabelled = any(before.get(option, text) != text for option, text in labels.items())
+    # Setting a value disturbs typing or a drag, and a default does not. A widget whose code loads
+    # late sees only the last run, so without a default each run sets it until the browser has it.
+    default = _as_default(widget, value, arguments)
+    if held != value:
+        lag.overrule(key, held)
+    if held != value or relabelled or not (default or is_in_browser(key)):
+        st.session_state[key] = value
+    else:
+        arguments |= default
+
+    def changed() -> None:
         nonlocal value
         new = st.session_state[key]
         # Streamlit takes any value for a change, if the last run left its widget out.
-        if new == value or state.is_echo(key) or _withdrawn(new, offered):
+        if new == value or _withdrawn(new, arguments):
             return
-        value = new
-        new = tuple(new) if isinstance(new, list) else new
-        if on_change:
-            on_change(new)
-        else:
-            state.change(of, **{name: new})
+        if not lag.is_echo(key, new, st.query_params.to_dict()):
+            value = new
+            on_change(tuple(new) if isinstance(new, list) else new)
 
-    return widget(label, key=key, on_change=store, **{"help": HELP.get(name)} | arguments)
+    return widget(label, key=key, on_change=changed, **arguments)
 
 
-def name_labels(widget: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
-    """The argument that tells long names apart in a dropdown, which clips their ends."""
-    if isinstance(widget, partial):
-        return name_labels(widget.func, widget.keywords | arguments)
-    if widget not in (st.selectbox, st.multiselect) or "format_func" in arguments:
-        return {}
-    labels = short_labels(tuple(map(str, arguments["options"])))
-    return {"format_func": lambda option: labels.get(str(option), str(option))}
+def _distinct_labels(arguments: dict[str, Any]) -> Callable[[Any], str]:
+    """A dropdown's `format_func`, under which no two options read alike.
 
-
-def _relabelled(key: str, value: Any, arguments: dict[str, Any]) -> bool:
-    """Whether the label of a widget's chosen option has changed since the last run.
-
-    The browser knows a choice by its label, and must be told again when that changes.
+    The browser knows an option only by its label, and clips the end of a long one.
     """
-    if "format_func" not in arguments or value not in arguments["options"]:
-        return False
-    labels, label = st.session_state.setdefault("labels", {}), arguments["format_func"](value)
-    before, labels[key] = labels.get(key), (value, label)
-    return before is not None and before[0] == value and before[1] != label
+    options, label_of = arguments["options"], arguments.get("format_func")
+    short = {} if label_of else short_labels(tuple(map(str, options)))
+    labels, seen = {}, Counter[str]()
+    for option in options:
+        text = label_of(option) if label_of else short[str(option)]
+        seen[text] += 1
+        labels[option] = text if seen[text] == 1 else f"{text}, no. {seen[text]}"
+    return lambda option: labels.get(option, str(option))
+
+
+def _chosen_labels(value: Any, arguments: dict[str, Any]) -> dict[Any, str]:
+    if "format_func" not in arguments:
+        return {}
+    offered = set(arguments["options"])
+    chosen = value if isinstance(value, list) else [value]
+    return {option: arguments["format_func"](option) for option in chosen if option in offered}
 
 
 def _withdrawn(new: Any, arguments: dict[str, Any]) -> bool:
@@ -103,8 +124,6 @@ def _as_default(
     widget: Callable[..., Any], value: Any, arguments: dict[str, Any]
 ) -> dict[str, Any]:
     """The argument that makes `value` the widget's default, if there is one to spare."""
-    if isinstance(widget, partial):
-        return _as_default(widget.func, value, widget.keywords | arguments)
     if value is None or arguments.keys() & {"index", "default", "value"}:
         return {}
     options = list(arguments.get("options", [value]))

@@ -62,7 +62,7 @@ def number_widget(
     else:
         arguments["shown"] = value and min(value, LARGEST_IN_A_BROWSER)  # A link may hold more.
     if not setting.optional:
-        return st.number_input, arguments | {"required": True}
+        return st.number_input, arguments
     empty = "No limit" if setting.is_limit else None
     return st.number_input, arguments | {"value": None, "placeholder": empty}
 

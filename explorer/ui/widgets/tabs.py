@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.ui.session import state
+from explorer.ui.widgets.controls import control
 
 
 def linked_tab(titles: dict[str, str], name: str, of: type) -> tuple[str, Any]:
@@ -12,14 +13,16 @@ def linked_tab(titles: dict[str, str], name: str, of: type) -> tuple[str, Any]:
 
     `name` is an option of `of`, and `titles` has the values of it that apply at present.
     """
-    chosen, key = getattr(state.options(of), name), f"{of.__name__}.{name}"
+    chosen = getattr(state.options(of), name)
     chosen = chosen if chosen in titles else next(iter(titles))
     values = {title: value for value, title in titles.items()}
-    if st.session_state.get(key) != titles[chosen]:
-        st.session_state[key] = titles[chosen]
-
-    def store() -> None:
-        state.change(of, **{name: values[st.session_state[key]]})
-
-    containers = st.tabs(list(values), key=key, on_change=store)
+    containers = control(
+        lambda _, options, **more: st.tabs(options, **more),
+        name,
+        # Other tabs make another widget, which must be told afresh which of them is open.
+        f"{of.__name__}.{name}.{'.'.join(titles)}",
+        titles[chosen],
+        lambda title: state.change(of, **{name: values[title]}),
+        options=list(values),
+    )
     return chosen, containers[list(titles).index(chosen)]

@@ -6,6 +6,9 @@ import { paint, placeOf } from "./canvas_paint.js";
 const TOOLS = { Spray: "s", Point: "p", Erase: "e" };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEYS = "Keys: arrows move (with Shift, finely), Space draws, 1 to 4 pick a class, S, P and E a tool, Z undoes.";
+const FINGERS = "Tap to draw, or start a stroke sideways. A swipe up or down scrolls.";
+const UNSENT = "Your last points have not reached the tree yet. They will once the connection is back, if this page stays open.";
+const SIDEWAYS = 12; // Pixels after which a finger is drawing, since the page scrolls only up and down.
 const REACH = 14; // Of the spray and the eraser, in steps of the grid.
 const PUFF = 5;
 const SPRAY_MS = 70;
@@ -21,8 +24,10 @@ class CanvasView {
   canvas = element("canvas", { tabindex: 0, role: "application", "aria-label": `Drawing canvas. ${KEYS}` });
   bar = element("div", { class: "te-brushes" });
   status = element("p", { class: "te-note", role: "status" });
-  root = element("div", { class: "te-canvas" }, this.bar, this.canvas, this.status, element("p", { class: "te-note te-shortcuts" }, KEYS));
-  echo = new Echo();
+  warning = element("p", { class: "te-unsent", role: "alert", hidden: "" }, UNSENT);
+  hints = [element("p", { class: "te-note te-shortcuts" }, KEYS), element("p", { class: "te-note te-fingers" }, FINGERS)];
+  root = element("div", { class: "te-canvas" }, this.bar, this.warning, this.canvas, this.status, ...this.hints);
+  echo = new Echo(() => this.show());
   watcher = new ResizeObserver(() => this.paint());
   points = [];
 
@@ -30,6 +35,8 @@ class CanvasView {
     const on = (name, handler) => this.canvas.addEventListener(name, handler);
     on("pointerdown", (event) => this.press(event));
     on("pointermove", (event) => this.move(event));
+    on("pointerup", () => this.touch && this.begin(this.touch));
+    on("pointercancel", () => (this.touch = null));
     on("lostpointercapture", () => this.release());
     on("pointerleave", () => this.aim(null));
     on("focus", () => this.canvas.matches(":focus-visible") && this.aim(this.cursor ?? this.middle()));
@@ -72,8 +79,15 @@ class CanvasView {
   }
 
   press(event) {
-    if (event.button || this.stroke) return;
+    if (event.button || this.stroke || this.touch) return;
     this.canvas.setPointerCapture(event.pointerId);
+    // A finger or a pen may be about to scroll, so it draws only once it lifts or goes sideways.
+    if (event.pointerType === "mouse") this.begin(event);
+    else this.touch = event;
+  }
+
+  begin(event) {
+    this.touch = null;
     this.cursor = placeOf(event, this.canvas, this.data.steps);
     const timer = setInterval(() => this.flow(), SPRAY_MS);
     this.stroke = { before: this.points, pointer: event.pointerId, reported: performance.now(), timer };
@@ -82,6 +96,11 @@ class CanvasView {
   }
 
   move(event) {
+    if (this.touch) {
+      const [across, down] = ["clientX", "clientY"].map((axis) => Math.abs(event[axis] - this.touch[axis]));
+      if (across < Math.max(SIDEWAYS, down)) return;
+      this.begin(this.touch);
+    }
     if (this.stroke && event.pointerId !== this.stroke.pointer) return;
     this.cursor = placeOf(event, this.canvas, this.data.steps);
     if (this.stroke) this.travel();
@@ -193,6 +212,7 @@ class CanvasView {
     for (const [button, states] of this.buttons) {
       for (const [name, value] of Object.entries(states())) button.setAttribute(`aria-${name}`, value);
     }
+    this.warning.hidden = !this.echo.stuck;
     const { brushes, most, test } = this.data;
     const counts = brushes.map(({ name }, code) => [name, this.points.filter((point) => point[0] === code).length]);
     const said = [counts.filter(([, count]) => count).map(([name, count]) => `${count} of ${name}`).join(", ") || "No points yet"];
@@ -215,6 +235,7 @@ class CanvasView {
 
   close() {
     clearInterval(this.stroke?.timer);
+    this.echo.close();
     this.watcher.disconnect();
   }
 }

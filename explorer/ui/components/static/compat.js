@@ -6,6 +6,9 @@ export const pageContent = (inside) => inside.closest(".stMainBlockContainer") ?
 /** How far the page is scrolled: Streamlit scrolls an element, not the window. */
 export const pageScroll = (inside) => inside.closest(".stMain")?.scrollTop ?? 0;
 
+/** Whether Streamlit has its connection. It drops what is sent while it has none. */
+export const isConnected = () => !!document.querySelector("[data-test-connection-state=CONNECTED]");
+
 /** Plotly's layer of markers, if it has drawn one. */
 export const markerLayer = (plot) => plot.querySelector(".scatterlayer");
 

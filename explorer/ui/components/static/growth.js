@@ -1,14 +1,18 @@
 // Plays the frames of figures/splits/growth.py in a tree view and two plots, without the server.
+// That hears only where the player comes to rest.
 import { element, instance } from "./dom.js";
+import { Echo } from "./echo.js";
 import plot from "./plot.js";
 import tree from "./tree.js";
 
 const STEP_MS = 1300;
 const LONGEST_FILM_MS = 24000;
+const REST_MS = 250;
 const SLIDE = { duration: 380, easing: "ease-out" };
 
 class Player {
   step = 0;
+  echo = new Echo();
   back = this.button("Back", () => this.go(this.step - 1));
   toggle = this.button("Play", () => (this.timer ? this.pause() : this.play()));
   next = this.button("Next split", () => this.go(this.step + 1));
@@ -39,13 +43,17 @@ class Player {
     return this.film.frames.length - 1;
   }
 
-  update({ data, setTriggerValue }) {
-    const ended = this.film && this.step > 0 && this.step === this.last;
-    if (data.film !== this.data?.film) this.film = JSON.parse(data.film);
+  update(component) {
+    const { data, setTriggerValue } = component;
+    const ahead = !this.echo.caughtUp(component) || this.timer || this.resting;
+    const [sameFilm, answers] = [data.film === this.data?.film, data.echo !== this.data?.echo];
+    if (!sameFilm) this.film = JSON.parse(data.film);
     this.data = data;
     this.send = setTriggerValue;
     this.slider.max = this.last;
-    this.show(ended ? this.last : this.step);
+    const step = ahead ? this.step : (data.step ?? this.last);
+    // Drawing the same frame again would cut its animation short.
+    if (!(sameFilm && answers && step === this.step)) this.show(step);
   }
 
   play() {
@@ -64,6 +72,14 @@ class Player {
     clearInterval(this.timer);
     this.timer = null;
     this.label();
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => this.report(), REST_MS);
+  }
+
+  /** The last step goes as null, so that the player stays at the end of a film that grows. */
+  report() {
+    this.resting = null;
+    this.echo.send({ step: this.step > 0 && this.step === this.last ? null : this.step });
   }
 
   go(step) {
@@ -134,6 +150,8 @@ class Player {
 
   close() {
     clearInterval(this.timer);
+    clearTimeout(this.resting);
+    this.echo.close();
     for (const close of this.closers ?? []) close();
   }
 }

@@ -1,5 +1,6 @@
 // A handle on a gain curve. The two sides follow it at once; the server hears where it is let go.
 import { element, instance } from "./dom.js";
+import { Echo } from "./echo.js";
 import plot from "./plot.js";
 
 const KEY_REST_MS = 250;
@@ -46,6 +47,7 @@ class Handle {
     this.track,
     element("div", { class: "te-sides" }, ...this.sides.map((side) => side.root)),
   );
+  echo = new Echo();
   watcher = new ResizeObserver(() => this.stop && this.show(this.stop));
 
   constructor() {
@@ -56,13 +58,16 @@ class Handle {
       this.point(event);
     });
     track.addEventListener("pointermove", (event) => track.hasPointerCapture(event.pointerId) && this.point(event));
+    // The browser has taken a swipe for scrolling.
+    track.addEventListener("pointercancel", () => this.rest());
     track.addEventListener("lostpointercapture", () => this.report());
     track.addEventListener("keydown", (event) => this.key(event));
     this.watcher.observe(track);
   }
 
-  update({ data, setTriggerValue }) {
-    this.send = setTriggerValue;
+  update(component) {
+    const { data } = component;
+    const caughtUp = this.echo.caughtUp(component);
     this.closePlot = plot({ parentElement: this.plot, key: "gains", data: data.plot });
     const [top, right, bottom, left] = data.margins;
     this.track.style.cssText = `left:${left}px;right:${right}px;height:${data.plot.height - bottom}px;--top:${top}px`;
@@ -71,7 +76,11 @@ class Handle {
     this.track.setAttribute("aria-valuemin", 0);
     this.track.setAttribute("aria-valuemax", Math.max(this.data.stops.length - 1, 0));
     // An answer to an earlier move must not pull the handle out of the visitor's hand.
-    if (this.moving && line === this.data.line) return this.near(this.stop.across);
+    if ((this.moving || !caughtUp) && line === this.data.line) return this.near(this.stop.across);
+    this.rest();
+  }
+
+  rest() {
     this.moving = false;
     this.index = this.data.index;
     this.show(this.data.chosen);
@@ -79,6 +88,7 @@ class Handle {
 
   point({ clientX }) {
     const { left, width } = this.track.getBoundingClientRect();
+    this.moving = true;
     this.near((clientX - left) / width);
   }
 
@@ -91,6 +101,7 @@ class Handle {
     const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10, Home: -1e9, End: 1e9 };
     if (!(event.key in steps)) return;
     event.preventDefault();
+    this.moving = true;
     this.move(this.index + steps[event.key]);
     clearTimeout(this.resting);
     this.resting = setTimeout(() => this.report(), KEY_REST_MS);
@@ -99,13 +110,12 @@ class Handle {
   move(index) {
     const { stops } = this.data;
     if (!stops.length) return;
-    this.moving = true;
     this.index = Math.min(Math.max(index, 0), stops.length - 1);
     this.show(stops[this.index]);
   }
 
   report() {
-    if (this.moving) this.send("move", [this.data.line, this.stop.candidate]);
+    if (this.moving && this.data.stops.length) this.echo.send({ line: this.data.line, candidate: this.stop.candidate });
     this.moving = false;
   }
 
@@ -126,6 +136,7 @@ class Handle {
 
   close() {
     clearTimeout(this.resting);
+    this.echo.close();
     this.watcher.disconnect();
     this.closePlot?.();
   }

@@ -5,20 +5,22 @@ class HtmlView {
   root = element("div");
 
   constructor() {
-    this.root.addEventListener("click", ({ target }) => {
+    this.root.addEventListener("click", ({ target, detail: clicks }) => {
       const pick = target.closest("[data-pick]")?.dataset.pick;
-      if (pick !== undefined) this.send("pick", pick);
+      // The second half of a double click may land on what the first has put there.
+      if (pick !== undefined && clicks < 2) this.send("pick", pick);
     });
   }
 
   update({ data, setTriggerValue }) {
     this.send = setTriggerValue;
     if (data.html === this.html) return;
-    const focused = this.root.contains(document.activeElement) && document.activeElement.dataset.pick;
+    const buttons = () => [...this.root.querySelectorAll("button[data-pick]")];
+    const [focused, place] = [document.activeElement?.dataset.pick, buttons().indexOf(document.activeElement)];
     const scrolled = this.root.querySelector(".te-scroll")?.scrollLeft;
     this.root.innerHTML = this.html = data.html;
     if (scrolled) this.root.querySelector(".te-scroll")?.scrollTo(scrolled, 0);
-    if (focused) this.root.querySelector(`[data-pick="${CSS.escape(focused)}"]`)?.focus();
+    if (place >= 0) (buttons().find((button) => button.dataset.pick === focused) ?? buttons()[place])?.focus();
   }
 }
 
