@@ -9,9 +9,10 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+|#", spaced.lower())
 
 
-def vocabulary(words: str) -> frozenset[str]:
+def vocabulary(words: str, plurals: bool = True) -> frozenset[str]:
     """The words of a text, with their plurals."""
-    return frozenset(word + ending for word in words.split() for ending in ("", "s"))
+    endings = ("", "s") if plurals else ("",)
+    return frozenset(word + ending for word in words.split() for ending in endings)
 
 
 FILLERS = frozenset({"is", "has", "was", "flag", "yn"})
@@ -23,18 +24,20 @@ EVENTS = vocabulary(
     "diagnosis survived survival survive died dead death deceased alive mortality churn churned "
     "attrition exited left turnover cancelled canceled retained renewed default defaulted fraud "
     "fraudulent bankrupt delinquent spam approved approve approval accepted rejected reject "
-    "denied deny admitted hired promoted passed pass failed fail failure success "
-    "successful won win winner bought buy purchase purchased converted conversion "
-    "clicked click subscribed responded returned recurrence relapse readmitted malignant callback "
-    "improved recovered cured event defect defective vote voted switch play "
-    "participation"
+    "denied deny admitted hired promoted passed pass failed fail failure success successful won "
+    "win winner bought buy purchase purchased converted conversion clicked click subscribed "
+    "responded returned recurrence relapse readmitted malignant callback improved recovered cured "
+    "event defect defective vote voted switch play participation",
+    plurals=False,
 )
-"""Things that happen or do not. They suggest a target only in a column with few values."""
-CONDITIONS = vocabulary("disease cancer diabetes stroke infected admit risk satisfaction")
+"""Things that happen or do not. Their plurals, such as "failures", count earlier ones."""
+CONDITIONS = vocabulary("disease disorder cancer diabetes stroke infected admit risk satisfaction")
 """Events that are an input about as often as a target."""
-AMOUNTS = vocabulary(
-    "price sales revenue profit salary salaries wage earnings charge rent tip fare cost value "
-    "score rating quality strength yield performance perf gpa mpg demand visit claim loss delay"
+RETURNS = vocabulary("sales revenue profit demand yield")
+"""What comes of the other quantities, as sales come of a price."""
+AMOUNTS = RETURNS | vocabulary(
+    "price sale salary salaries wage earnings charge rent tip fare cost value "
+    "score rating quality strength performance perf gpa mpg visit claim loss delay"
 )
 """Quantities that people set out to predict."""
 BACKGROUND = vocabulary(

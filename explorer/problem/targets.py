@@ -24,6 +24,8 @@ FEW_VALUES = 10
 TINY_ROWS = 20
 """In a table with fewer rows, a column that never varies or never repeats may be the target."""
 
+_IDENTITY = 0.99
+"""A column explained this well is arithmetic on others, such as the last of a set of dummies."""
 _ENDINGS = tuple(word for word in names.AMOUNTS | names.ROLES | names.EVENTS if len(word) > 3)
 
 
@@ -59,26 +61,31 @@ def _ranked(table: Table) -> list[str]:
     sample = table if rows <= SAMPLED_ROWS else _sample(table)
     stems = Counter(word for c in table.columns for word in words_of(c.name)[:1])
     points = _position_points(table, candidates)
+    counts = {c.name: _count_values(sample.values(c)) for c in candidates}
     for column in candidates:
-        values = sample.values(column)
-        count = len(pd.unique(values[~np.isnan(values)]))
+        count = counts[column.name]
         points[column.name] += (
             _name_points(table, column, count, stems)
             + _kind_points(column, count)
             - 6 * table.missing[column.name] / rows
         )
-    shortlist = sorted(candidates, key=lambda c: -points[c.name])[:SHORTLIST]
     categories = [c for c in candidates if c.kind == "category"]
-    if len(categories) == 1 and len(candidates) > 3:
-        points[categories[0].name] += 1.0  # The one column of words among measurements.
+    classes = categories or [c for c in candidates if counts[c.name] <= FEW_VALUES]
+    if len(classes) == 1 and len(candidates) > 3:
+        points[classes[0].name] += 1.2  # The one column of classes among measurements.
+    shortlist = sorted(reversed(candidates), key=lambda c: -points[c.name])[:SHORTLIST]
     for column, share in zip(shortlist, _predictability(sample, shortlist), strict=True):
         points[column.name] += 2.5 * share
-    return sorted((c.name for c in reversed(shortlist)), key=lambda name: -points[name])
+    return sorted((c.name for c in shortlist), key=lambda name: -points[name])
 
 
 def _sample(table: Table) -> Table:
     rows = np.random.default_rng(0).choice(len(table.frame), SAMPLED_ROWS, replace=False)
     return Table(table.name, table.frame.take(rows), table.columns)
+
+
+def _count_values(values: Floats) -> int:
+    return len(pd.unique(values[~np.isnan(values)]))
 
 
 def _is_kind(column: Column) -> bool:
@@ -109,7 +116,7 @@ def _position_points(table: Table, candidates: list[Column]) -> dict[str, float]
 
 
 def _name_points(table: Table, column: Column, count: int, stems: Counter[str]) -> float:
-    """Points for the most telling word, which counts for less among several.
+    """Points for the most telling word, which counts for less beside one that tells nothing.
 
     `stems` counts the first words of the table's names. Columns named as a series (V1, V2, V3 or
     cost.bus, cost.car, cost.rail) are inputs, unless a later word says otherwise.
@@ -118,13 +125,14 @@ def _name_points(table: Table, column: Column, count: int, stems: Counter[str]) 
     if words == ["y"]:
         return 0.0 if stems["x"] == 1 and column is not table.columns[-1] else 6.0
     in_series = len(words) > 1 and stems[words[0]] >= 3
-    best = max((_word_points(word, count) for word in words[in_series:]), default=0.0)
+    each = [_word_points(word, count) for word in words]
+    best = max(each[in_series:], default=0.0)
     if names.ESTIMATES.intersection(words):
         return best / 2 - 1.0
     if names.BACKGROUND.intersection(words) and best < 3:
         return -1.5
     if best:
-        return best if len(words) == 1 else 0.75 * best
+        return best if all(each) else 0.75 * best
     return -1.5 if in_series or _is_calendar_part(column) else 0.0
 
 
@@ -144,7 +152,9 @@ def _word_points(word: str, count: int) -> float:
     if word in names.CONDITIONS:
         return 3.5 if few else 1.0
     if word in names.VERDICTS:
-        return 2.9
+        return 2.9 if few else 2.0
+    if word in names.RETURNS and not few:
+        return 3.4
     if word in names.AMOUNTS:
         return 2.75 if few else 2.9
     # Run-together names, such as "lwage" and "saleprice".
@@ -154,7 +164,7 @@ def _word_points(word: str, count: int) -> float:
 def _kind_points(column: Column, count: int) -> float:
     """Two classes are the commonest target, and dozens are rare."""
     if column.kind == "category" and count > FEW_VALUES:
-        return -1.0
+        return -1.0 if count <= 2 * FEW_VALUES else -2.0
     if column.clock == "hh:mm":
         return -2.0
     return 0.3 if count == 2 else 0.0
@@ -183,7 +193,8 @@ def _predictability(table: Table, columns: list[Column]) -> Floats:
         unexplained = np.diag(np.linalg.inv(precision[np.ix_(own, own)])).mean()
         explained = 1 - unexplained * (rows - 1) / (rows - 1 - np.count_nonzero(~own))
         by_one = np.bincount(owner, (correlation[own] ** 2).mean(axis=0) * ~own).max()
-        shares[j] = np.sqrt(max(explained - 0.8 * min(by_one, 1), 0))
+        if explained < _IDENTITY:
+            shares[j] = np.sqrt(max(explained - 0.8 * min(by_one, 1), 0))
     return shares
 
 
