@@ -25,7 +25,7 @@ TINY_ROWS = 20
 """In a table with fewer rows, a column that never varies or never repeats may be the target."""
 
 _IDENTITY = 0.99
-"""A column explained this well is arithmetic on others, such as the last of a set of dummies."""
+"""A number explained this well is arithmetic on others, such as the last of a set of dummies."""
 _ENDINGS = tuple(word for word in names.AMOUNTS | names.ROLES | names.EVENTS if len(word) > 3)
 
 
@@ -73,7 +73,7 @@ def _ranked(table: Table) -> list[str]:
     classes = categories or [c for c in candidates if counts[c.name] <= FEW_VALUES]
     if len(classes) == 1 and len(candidates) > 3:
         points[classes[0].name] += 1.2  # The one column of classes among measurements.
-    shortlist = sorted(reversed(candidates), key=lambda c: -points[c.name])[:SHORTLIST]
+    shortlist = sorted(candidates[::-1], key=lambda c: -points[c.name])[:SHORTLIST]
     for column, share in zip(shortlist, _predictability(sample, shortlist), strict=True):
         points[column.name] += 2.5 * share
     return sorted((c.name for c in shortlist), key=lambda name: -points[name])
@@ -193,7 +193,7 @@ def _predictability(table: Table, columns: list[Column]) -> Floats:
         unexplained = np.diag(np.linalg.inv(precision[np.ix_(own, own)])).mean()
         explained = 1 - unexplained * (rows - 1) / (rows - 1 - np.count_nonzero(~own))
         by_one = np.bincount(owner, (correlation[own] ** 2).mean(axis=0) * ~own).max()
-        if explained < _IDENTITY:
+        if explained < _IDENTITY or columns[j].kind == "category":
             shares[j] = np.sqrt(max(explained - 0.8 * min(by_one, 1), 0))
     return shares
 
