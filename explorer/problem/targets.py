@@ -73,7 +73,7 @@ def _ranked(table: Table) -> list[str]:
     classes = categories or [c for c in candidates if counts[c.name] <= FEW_VALUES]
     if len(classes) == 1 and len(candidates) > 3:
         points[classes[0].name] += 1.2  # The one column of classes among measurements.
-    shortlist = sorted(candidates[::-1], key=lambda c: -points[c.name])[:SHORTLIST]
+    shortlist = sorted(candidates, key=lambda c: -points[c.name])[:SHORTLIST]
     for column, share in zip(shortlist, _predictability(sample, shortlist), strict=True):
         points[column.name] += 2.5 * share
     return sorted((c.name for c in shortlist), key=lambda name: -points[name])
