@@ -89,6 +89,20 @@ def purchases() -> pd.DataFrame:
     )
 
 
+def tennis() -> pd.DataFrame:
+    """Quinlan's fourteen Saturday mornings, in the order and the words of Mitchell's book."""
+    columns = {
+        "outlook": "sunny sunny overcast rain rain rain overcast "
+        "sunny sunny rain sunny overcast overcast rain",
+        "temperature": "hot hot hot mild cool cool cool mild cool mild mild mild hot mild",
+        "humidity": "high high high high normal normal normal "
+        "high normal normal normal high normal high",
+        "wind": "weak strong weak weak weak strong strong weak weak weak strong strong weak strong",
+        "play": "no no yes yes yes no yes no yes yes yes yes yes no",
+    }
+    return pd.DataFrame({name: days.split() for name, days in columns.items()})
+
+
 def churn(rows: int = 5000) -> pd.DataFrame:
     """Simulated customers, who leave for three reasons that a tree can find, or by chance."""
     rng = np.random.default_rng(1)
@@ -145,7 +159,7 @@ def as_csv(frame: pd.DataFrame) -> str:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    makers = (iris, wine, breast_cancer, penguins, concrete, purchases, churn, wifi)
+    makers = (iris, wine, breast_cancer, penguins, concrete, purchases, tennis, churn, wifi)
     frames = {make.__name__: make() for make in makers} | {"heart": heart(sys.argv[1])}
     for key, table in frames.items():
         Path(__file__).with_name(f"{key}.csv").write_bytes(as_csv(table).encode())

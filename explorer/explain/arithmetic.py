@@ -66,24 +66,32 @@ def arithmetic(node_rows: NodeRows, left: Bools | None = None, unit: Unit = "bit
     if left is not None:
         yes, no = node_rows.part(left), node_rows.part(~left)
         lines += [_impurity(yes, "Yes side", unit), _impurity(no, "No side", unit)]
-        sides = list(zip((yes, no), lines[1:], strict=True))
-        terms = [
-            f"{_amount(side.weight)}/{_amount(node_rows.weight)} × {rounded(line.result, DIGITS)}"
-            for side, line in sides
-        ]
-        before = lines[0].result
-        after = sum(side.weight * line.result for side, line in sides) / node_rows.weight
-        gain = 0.0 if ties(0, before - after, before) else before - after
-        lines.append(Equation("Both sides", " + ".join(terms), after))
-        lines.append(
-            Equation("Gain", f"{rounded(before, DIGITS)} − {rounded(after, DIGITS)}", gain)
-        )
+        sizes, after = np.array([yes.weight, no.weight]), np.array([s.result for s in lines[1:]])
+        lines += gain_lines(lines[0].result, sizes, after, "Both sides")
+    notes = notes_on(node_rows, unit)
+    return Arithmetic(_formula(node_rows.criterion, unit), tuple(lines), tuple(notes))
+
+
+def gain_lines(before: float, sizes: Floats, impurities: Floats, name: str) -> list[Equation]:
+    """Two steps: the weighted impurity of a split's parts, called `name`, and the gain."""
+    total, parts = float(sizes.sum()), zip(sizes[: MOST_TERMS + 1], impurities, strict=False)
+    terms = [f"{_amount(size)}/{_amount(total)} × {rounded(own, DIGITS)}" for size, own in parts]
+    after = float(sizes @ impurities) / total
+    gain = 0.0 if ties(0, before - after, before) else before - after
+    return [
+        Equation(name, _chain(terms, "+", MOST_TERMS), after),
+        Equation("Gain", f"{rounded(before, DIGITS)} − {rounded(after, DIGITS)}", gain),
+    ]
+
+
+def notes_on(node_rows: NodeRows, unit: Unit) -> list[str]:
+    """What a reader of a node's arithmetic must know of its unit and its weights."""
     notes = []
     if in_unit(node_rows.criterion, unit) != 1:
         notes.append(f"The tree's own figures are in bits. One bit is {rounded(math.log(2))} nats.")
     if node_rows.weights is not None:
         notes.append("Classes are balanced, so these are sums of row weights, not counts of rows.")
-    return Arithmetic(_formula(node_rows.criterion, unit), tuple(lines), tuple(notes))
+    return notes
 
 
 def _formula(criterion: Criterion, unit: Unit) -> str:
@@ -97,22 +105,22 @@ def _formula(criterion: Criterion, unit: Unit) -> str:
 
 
 def _impurity(node_rows: NodeRows, name: str, unit: Unit) -> Equation:
-    result, total = (
-        node_rows.impurity * in_unit(node_rows.criterion, unit),
-        _amount(node_rows.weight),
-    )
+    result = node_rows.impurity * in_unit(node_rows.criterion, unit)
     if node_rows.criterion == "squared_error":
-        return Equation(name, f"({_squares(node_rows)}) ÷ {total}", result)
-    amounts = np.bincount(node_rows.y, node_rows.row_weights)
-    amounts = amounts[amounts > 0]
+        return Equation(name, f"({_squares(node_rows)}) ÷ {_amount(node_rows.weight)}", result)
+    amounts = np.bincount(node_rows.y, node_rows.weights_or_ones)
+    return Equation(name, class_working(amounts, node_rows.criterion, unit), result)
+
+
+def class_working(amounts: Floats, criterion: Criterion, unit: Unit) -> str:
+    """The Gini or entropy of these counts, written out."""
+    total, amounts = _amount(float(amounts.sum())), amounts[amounts > 0]
     if len(amounts) > MOST_TERMS:
-        amounts = -np.sort(-amounts)
+        amounts = -np.sort(-amounts)[: MOST_TERMS + 1]
     shares = [f"{_amount(amount)}/{total}" for amount in amounts.tolist()]
-    if node_rows.criterion == "gini":
-        terms = [f"({share})²" for share in shares]
-        return Equation(name, "1 − " + _chain(terms, "−", MOST_TERMS), result)
-    terms = [f"{share} × {_log(unit)}({share})" for share in shares]
-    return Equation(name, "− " + _chain(terms, "−", MOST_TERMS), result)
+    if criterion == "gini":
+        return "1 − " + _chain([f"({share})²" for share in shares], "−", MOST_TERMS)
+    return "− " + _chain([f"{share} × {_log(unit)}({share})" for share in shares], "−", MOST_TERMS)
 
 
 def _squares(node_rows: NodeRows) -> str:

@@ -145,6 +145,14 @@ def test_finding_the_best_split(on):
     assert (cart.questions(), cart.run.tree.n_node_samples[1]) == ("2", 5)
 
 
+def test_play_tennis(on):
+    book, ratio = on("splits", 5), on("splits", 6)
+    assert (book.multiway_gain(), book.binary_gain()) == ("0.247", "0.226")
+    assert right(book) == ("outlook",) == (book.root_feature(),)
+    assert (ratio.identifier_gain(), ratio.identifier_lead()) == ("0.940", f"{0.94 / 0.247:.1f}")
+    assert right(ratio) == (f"{0.94 / np.log2(14) / 0.156:.1f} times",)
+
+
 def test_gini_against_entropy(on):
     assert {right(facts) for facts in along(on, "criteria", 1)} == {("0",)}
     wine = on("criteria", 2)

@@ -91,7 +91,7 @@ def arithmetic_table(sums: Arithmetic) -> str:
     """The working of a split's gain, line by line."""
     fraction = r'<span class="te-fraction"><span>\1</span><i>/</i><span>\2</span></span>'
     rows = "".join(
-        f'<tr><th scope="row">{line.name}</th>'
+        f'<tr><th scope="row">{escape(line.name)}</th>'
         f"<td>{_FRACTION.sub(fraction, escape(line.working))}</td>"
         f"<td>= <b>{rounded(line.result, DIGITS)}</b></td></tr>"
         for line in sums.lines

@@ -16,12 +16,13 @@ from explorer.experiments import compare, tune
 from explorer.experiments.forest import RESAMPLES, Forest, resampled_roots
 from explorer.explain.arithmetic import impurity_of
 from explorer.explain.candidates import sweep
+from explorer.explain.multiway import MultiwayScore, binary_gain, identifier_score, multiway_scores
 from explorer.explain.ranking import Ranking, rank
 from explorer.explain.regions import typical
 from explorer.explain.rules import asked_features, reason, rule_of
 from explorer.explain.wording import answer, question, shown_threshold
 from explorer.figures.learn.mix import mixed_node
-from explorer.number_format import percent, rounded
+from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run, fit
 from explorer.schema import Threshold
 from explorer.settings import NO_LIMITS
@@ -63,6 +64,9 @@ class TreeFacts(Screen):
 
     def classes(self) -> Several:
         return self.run.model.classes
+
+    def feature_names(self) -> Several:
+        return tuple(column.name for column in self.run.model.features)
 
     def root_feature(self) -> str:
         return self.run.tree.condition(0).column.name
@@ -268,6 +272,32 @@ class SplitFacts(Screen):
         return [(question(line.condition(at)), float(line.gain[at])) for at in best_first]
 
 
+class MultiwayFacts(Screen):
+    """Facts about the root's categories, with one branch for each value."""
+
+    def multiway_root(self) -> str:
+        return self.run.model.features[self._leader()[0]].name
+
+    def multiway_gain(self) -> str:
+        return fixed(self._leader()[1].gain, 3)
+
+    def binary_gain(self) -> str:
+        return fixed(binary_gain(self.run.group(0), self._leader()[0]), 3)
+
+    def identifier_gain(self) -> str:
+        return fixed(identifier_score(self.run.group(0)).gain, 3)
+
+    def identifier_lead(self) -> str:
+        return fixed(identifier_score(self.run.group(0)).gain / self._leader()[1].gain, 1)
+
+    def identifier_ratio_lead(self) -> str:
+        lead = identifier_score(self.run.group(0)).gain_ratio / self._leader()[1].gain_ratio
+        return f"{lead:.1f} times"
+
+    def _leader(self) -> tuple[int, MultiwayScore]:
+        return max(multiway_scores(self.run.group(0)).items(), key=lambda item: item[1].gain)
+
+
 class RivalFacts(Screen):
     """Facts about the entropy tree beside the Gini one, and about resamples and forests."""
 
@@ -313,7 +343,7 @@ class RivalFacts(Screen):
         return float(self.forest.on_test[-1])
 
 
-class Facts(TreeFacts, ScoreFacts, CaseFacts, MixFacts, SplitFacts, RivalFacts):
+class Facts(TreeFacts, ScoreFacts, CaseFacts, MixFacts, SplitFacts, MultiwayFacts, RivalFacts):
     def all_of(self, name: str) -> Several:
         """The values of the fact called `name`."""
         found: str | Several = getattr(self, name)()

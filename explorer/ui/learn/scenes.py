@@ -34,6 +34,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.options import MOST_OF_A_CLASS, ForestView, Mix
 from explorer.ui.splits import building
 from explorer.ui.splits.edits import undo_button
+from explorer.ui.splits.multiway import multiway_view
 from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import arithmetic_view, trial_view
@@ -151,6 +152,11 @@ def _build(facts: Facts) -> None:
             st.warning(escape_markdown(at.problem))
 
 
+def _multiway(facts: Facts) -> None:
+    multiway_view(survey_selected_node(facts.run, hidden=False), beside=False)
+    _table(facts, len(facts.run.train))
+
+
 def _growth(facts: Facts) -> None:
     growth_view(facts.run, current.plane(facts.run, (0, 1)), "growth")
 
@@ -229,6 +235,7 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "trial": _trial,
     "build": _build,
     "growth": _growth,
+    "multiway": _multiway,
     "two trees": _alike,
     "divergence": _divergence,
     "verdict": _verdict,

@@ -36,6 +36,10 @@ GLOSSARY = {
     "feature importance": (
         "**Feature importance** is a feature's share of all the impurity that the tree removes."
     ),
+    "gain ratio": (
+        "**Gain ratio** is a split's gain divided by its split information, the entropy of its "
+        "branches' sizes. C4.5 uses it, because gain alone favours many branches."
+    ),
     "Gini": (
         "**Gini** is the chance that two rows drawn at random from a node, with replacement, "
         "differ in class."
