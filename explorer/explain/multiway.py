@@ -61,7 +61,9 @@ def identifier_score(node_rows: NodeRows) -> MultiwayScore:
 
 def binary_gain(node_rows: NodeRows, feature: int) -> float:
     """The bits gained by a feature's best yes-or-no question, whatever the tree's criterion."""
-    return float(surveyed(replace(node_rows.unlimited(), criterion="entropy"), feature).stump.gain[0])
+    return float(
+        surveyed(replace(node_rows.unlimited(), criterion="entropy"), feature).stump.gain[0]
+    )
 
 
 def multiway_arithmetic(node_rows: NodeRows, feature: int, unit: Unit = "bits") -> Arithmetic:

@@ -4,7 +4,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from explorer.experiments.forest import GrowingForest, resampled
 from explorer.experiments.tune import depth_curve
@@ -237,4 +237,29 @@ def test_where_trees_struggle(on):
 
     voted = on("forests", 4, trees=100)
     assert right(voted) == ("Better",)
-    assert voted.forest.on_test[-1] > voted.forest.alone.mean()
+    assert voted.step.start["n_estimators"] == "100"
+    scores = voted.forest.on_test
+    assert scores[20:].min() > max(scores[:3].max(), voted.forest.alone.mean(), voted.forest.single)
+    assert right(on("forests", 4, trees=1)) == ("The same",)
+
+
+def test_regression(on):
+    assert [right(facts) for facts in along(on, "regression", 1)] == [("2",), ("4",), ("8",)]
+    root = on("regression", 2)
+    y = root.run.dataset.y[root.run.train]
+    assert (root.root_mean(), root.root_impurity()) == (f"{y.mean():.1f}", f"{y.var():.0f}")
+    assert right(root) == (f"{y.std():.1f}",)
+
+    errors = []
+    for facts in along(on, "regression", 3):
+        run, (X, y) = facts.run, (facts.run.dataset.X, facts.run.dataset.y)
+        other = DecisionTreeRegressor(max_depth=run.settings.max_depth).fit(
+            X[run.train], y[run.train]
+        )
+        errors.append(np.abs(other.predict(X[run.test]) - y[run.test]).mean())
+        assert float(right(facts)[0]) == pytest.approx(errors[-1], abs=0.05)
+    assert errors == sorted(errors, reverse=True)
+
+    pruned = on("regression", 4)
+    assert 1 < int(right(pruned)[0]) < int(pruned.full_leaves()) / 10
+    assert float(pruned.simplest_rmse()) < float(pruned.full_rmse())

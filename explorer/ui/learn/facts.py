@@ -11,7 +11,8 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.cart.ties import ties
-from explorer.evaluation.metrics import ClassScores
+from explorer.evaluation.choices import Validation
+from explorer.evaluation.metrics import ClassScores, RegressionScores
 from explorer.experiments import compare, tune
 from explorer.experiments.forest import RESAMPLES, Forest, resampled_roots
 from explorer.explain.arithmetic import impurity_of
@@ -25,7 +26,7 @@ from explorer.figures.learn.mix import mixed_node
 from explorer.number_format import fixed, percent, rounded
 from explorer.run import Run, fit
 from explorer.schema import Threshold
-from explorer.settings import NO_LIMITS
+from explorer.settings import NO_LIMITS, from_query
 from explorer.tables.shapes import CLASS_NAMES
 from explorer.text import counted, joined
 from explorer.ui.learn.catalogue import Step
@@ -44,6 +45,10 @@ class Screen:
     counts: tuple[int, ...] = ()
     """The rows of each class in a made-up node."""
     forest: Forest | None = None
+
+    @property
+    def validation(self) -> Validation:
+        return from_query(Validation(), self.step.start)[0]
 
     def refit(self, **changes: object) -> Run:
         settings = replace(self.run.settings, **changes)  # type: ignore[arg-type]
@@ -158,8 +163,37 @@ class ScoreFacts(Screen):
 
     def _simplest(self) -> Run:
         whole = self.refit(ccp_alpha=0.0)
-        path = remember(whole.study, ("alphas", whole.settings), lambda: tune.pruning(whole))
+        key = "pruning", whole.settings, self.validation
+        path = remember(whole.study, key, lambda: tune.pruning(whole, self.validation))
         return self.refit(**path.search.choices(path.simplest))
+
+
+class RegressionFacts(ScoreFacts):
+    """Facts about a tree that predicts a number. Errors are in the target's units."""
+
+    def predictions(self) -> str:
+        return str(len(np.unique(self.run.model.answers[self.run.tree.is_leaf])))
+
+    def root_mean(self) -> str:
+        return rounded(float(self.run.model.answers[0]), 3)
+
+    def root_error(self) -> str:
+        return rounded(math.sqrt(self.run.tree.impurity[0]), 3)
+
+    def test_r2(self) -> str:
+        return fixed(_errors(self.run).r2, 2)
+
+    def test_mae(self) -> str:
+        return rounded(_errors(self.run).mae, 3)
+
+    def baseline_rmse(self) -> str:
+        return rounded(_errors(self.run).baseline_rmse, 3)
+
+    def full_rmse(self) -> str:
+        return rounded(_errors(self._full()).rmse, 3)
+
+    def simplest_rmse(self) -> str:
+        return rounded(_errors(self._simplest()).rmse, 3)
 
 
 class CaseFacts(Screen):
@@ -332,18 +366,25 @@ class RivalFacts(Screen):
     def forest_score(self) -> str:
         return percent(self._forest_score())
 
-    def forest_against_tree(self) -> str:
-        return _against(self._forest_score(), _scores(self.run).accuracy)
+    def member_score(self) -> str:
+        return percent(self._member_score())
+
+    def vote_against_members(self) -> str:
+        return _against(self._forest_score(), self._member_score())
 
     def _roots(self) -> Floats:
         return remember(self.run, "roots", lambda: resampled_roots(self.run))
+
+    def _member_score(self) -> float:
+        assert self.forest
+        return float(self.forest.alone.mean())
 
     def _forest_score(self) -> float:
         assert self.forest
         return float(self.forest.on_test[-1])
 
 
-class Facts(TreeFacts, ScoreFacts, CaseFacts, MixFacts, SplitFacts, MultiwayFacts, RivalFacts):
+class Facts(TreeFacts, RegressionFacts, CaseFacts, MixFacts, SplitFacts, MultiwayFacts, RivalFacts):
     def all_of(self, name: str) -> Several:
         """The values of the fact called `name`."""
         found: str | Several = getattr(self, name)()
@@ -352,6 +393,11 @@ class Facts(TreeFacts, ScoreFacts, CaseFacts, MixFacts, SplitFacts, MultiwayFact
 
 def _scores(run: Run) -> ClassScores:
     assert isinstance(run.scores, ClassScores)
+    return run.scores
+
+
+def _errors(run: Run) -> RegressionScores:
+    assert isinstance(run.scores, RegressionScores)
     return run.scores
 
 

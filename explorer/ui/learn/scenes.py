@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from explorer.evaluation.choices import Validation
 from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import arithmetic
 from explorer.exports.row_table import as_read
@@ -124,14 +123,18 @@ def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
     return replace(facts, counts=counts)
 
 
-def _trial(facts: Facts) -> None:
+def _threshold(facts: Facts) -> None:
     at = survey_selected_node(facts.run, hidden=True)
+    trial_view(at)
+    arithmetic_view(at)
+
+
+def _trial(facts: Facts) -> None:
     table, handle = st.columns([2, 5])
     with table:
         _table(facts)
     with handle.container(gap="xsmall"):
-        trial_view(at)
-        arithmetic_view(at)
+        _threshold(facts)
 
 
 def _build(facts: Facts) -> None:
@@ -232,6 +235,7 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "gini mix": partial(_mix, 2, ("gini",)),
     "entropy mix": partial(_mix, 2, ("gini", "entropy")),
     "three classes": partial(_mix, 3, ("gini", "entropy")),
+    "threshold": _threshold,
     "trial": _trial,
     "build": _build,
     "growth": _growth,
@@ -239,8 +243,8 @@ SCENES: dict[str, Callable[[Facts], Facts | None]] = {
     "two trees": _alike,
     "divergence": _divergence,
     "verdict": _verdict,
-    "depths": lambda facts: depth_view(facts.run, Validation()),
-    "pruning": lambda facts: pruning_view(facts.run, Validation()),
+    "depths": lambda facts: depth_view(facts.run, facts.validation),
+    "pruning": lambda facts: pruning_view(facts.run, facts.validation),
     "one row": lambda facts: one_row(facts.run.model, facts.run),
     "regions": _regions,
     "instability": _instability,

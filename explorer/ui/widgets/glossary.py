@@ -32,6 +32,10 @@ GLOSSARY = {
         "**Entropy** is the uncertainty about a row's class, in bits: 0 for one class, and 1 for "
         "an even mix of two."
     ),
+    "error": (
+        "An **error** is the distance from a predicted number to the true one, in the target's "
+        "units. MAE is the average error, and RMSE is the square root of the average squared error."
+    ),
     "feature": "A **feature** is a column that the tree may ask about.",
     "feature importance": (
         "**Feature importance** is a feature's share of all the impurity that the tree removes."
@@ -86,12 +90,17 @@ GLOSSARY = {
         "drawn at random (the square root of their number). Its trees differ more, so more of "
         "their mistakes cancel."
     ),
+    "regression": "**Regression** is predicting a number rather than a class.",
     "resample": (
         "A **resample** is drawn at random from the training rows, with replacement: some come "
         "twice, and some not at all."
     ),
     "root": "The **root** is the first node. Every row starts there.",
     "split": "A **split** is the division of a node's rows by its question.",
+    "squared error": (
+        "**Squared error** (MSE) is a node's impurity in regression: the average of each row's "
+        "distance from the mean, squared."
+    ),
     "target": "The **target** is the column that the tree learns to predict.",
     "test rows": (
         "**Test rows** are kept unseen while the tree learns. Its score on them shows how it would "
