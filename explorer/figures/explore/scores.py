@@ -43,9 +43,10 @@ def headline(run: Run) -> str:
         training = text(scores.train_r2), "R² on<br>training rows"
         error = partial(error_text, run.model.target, digits=3)
         guessing = f"RMSE; guessing<br>the mean gives {error(scores.baseline_rmse)}"
+        mae, units = error(scores.mae), f"in the units of {run.model.target.name}"
         others = [
-            (error(scores.mae), "average error<br>(MAE)", "Mean absolute error"),
-            (error(scores.rmse), guessing, "Root mean squared error"),
+            (mae, "average error<br>(MAE)", f"A prediction is off by {mae} on average, {units}"),
+            (error(scores.rmse), guessing, f"Root mean squared error, {units}"),
         ]
         name = "R²: 1 is perfect, and 0 is no better than guessing the mean"
     if scores.held_out:

@@ -32,7 +32,6 @@ from explorer.ui.predict.one_row import one_row
 from explorer.ui.session import current, state
 from explorer.ui.session.options import MOST_OF_A_CLASS, ForestView, Mix
 from explorer.ui.splits import building
-from explorer.ui.splits.edits import undo_button
 from explorer.ui.splits.multiway import multiway_view
 from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.question import question_controls
@@ -150,7 +149,6 @@ def _build(facts: Facts) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             question_controls(at)
             building.force_button(at)
-            undo_button("undo", keep=1)
         if at.problem:
             st.warning(escape_markdown(at.problem))
 
