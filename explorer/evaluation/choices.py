@@ -6,12 +6,12 @@ from typing import Literal
 from explorer.schema import Task
 from explorer.settings import option
 
-Metric = Literal["accuracy", "balanced_accuracy", "f1", "r2", "rmse"]
+Metric = Literal["accuracy", "balanced_accuracy", "f1", "r2", "rmse", "mse"]
 SizeLimit = Literal["min_samples_split", "min_samples_leaf"]
 
 METRICS: dict[Task, tuple[Metric, ...]] = {
     "classification": ("accuracy", "balanced_accuracy", "f1"),
-    "regression": ("r2", "rmse"),
+    "regression": ("r2", "rmse", "mse"),
 }
 """The first of each is the default."""
 METRIC_NAMES: dict[Metric, str] = {
@@ -20,6 +20,7 @@ METRIC_NAMES: dict[Metric, str] = {
     "f1": "F1",
     "r2": "R²",
     "rmse": "RMSE",
+    "mse": "MSE",
 }
 MOST_FOLDS = 100
 MOST_CELLS = 20_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.cart.r_squared import r_squared_from_mse
-from explorer.evaluation.choices import Metric
+from explorer.evaluation.choices import METRICS, Metric
 from explorer.schema import ExplorerError
 
 
@@ -30,16 +30,18 @@ class Scorer:
     @property
     def sign(self) -> int:
         """A score times this is higher when it is better."""
-        return -1 if self.metric == "rmse" else 1
+        return -1 if self.metric in ("rmse", "mse") else 1
 
     @property
     def classifies(self) -> bool:
-        return self.metric not in ("r2", "rmse")
+        return self.metric not in METRICS["regression"]
 
     def of_totals(self, totals: Totals, actual: np.ndarray) -> Floats:
         """A score for each tree, all on the rows whose true answers are `actual`."""
         if self.metric == "accuracy":
             return totals.amount.sum(axis=1) / len(actual)
+        if self.metric == "mse":
+            return totals.amount[:, 0] / len(actual)
         if self.metric == "rmse":
             return np.sqrt(totals.amount[:, 0] / len(actual))
         if self.metric == "r2":

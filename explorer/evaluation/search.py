@@ -34,7 +34,11 @@ FOR_CLASSES: dict[str, Metric] = {
     "f1": "f1",
     "f1_macro": "f1",
 }
-FOR_NUMBERS: dict[str, Metric] = {"r2": "r2", "neg_root_mean_squared_error": "rmse"}
+FOR_NUMBERS: dict[str, Metric] = {
+    "r2": "r2",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_squared_error": "mse",
+}
 COUNTED_IN_ROWS = ("min_samples_split", "min_samples_leaf")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Ints
+from explorer.arrays import Floats, Ints
 from explorer.cart.prune import PruningPath, pruning_path
 from explorer.cart.tree import Tree
 from explorer.evaluation.choices import MOST_CELLS, SizeLimit, Validation
@@ -16,7 +16,7 @@ from explorer.evaluation.crossval import Validated
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import USUAL, folds_of, score_name, validate
-from explorer.run import Run, Study
+from explorer.run import Run, Study, fit
 from explorer.schema import ExplorerError, criteria_for
 from explorer.settings import NO_LIMITS, Settings
 
@@ -74,6 +74,11 @@ class Pruning:
     def simplest(self) -> int:
         scores = self.search.scores
         return int(scores.within(scores.error[self.best]).max())
+
+    @property
+    def leaves(self) -> Ints:
+        """The size of each cell's tree."""
+        return self.path.n_leaves[self.steps]
 
     def cell_at(self, alpha: float) -> int:
         """The cell of the step that `alpha` gives or, if that was not scored, the one before."""
@@ -174,6 +179,17 @@ def pruning(whole: Run, validation: Validation = USUAL, progress: Progress = qui
     axes = {"ccp_alpha": [alpha_for(path, step) for step in steps.tolist()]}
     found = search(whole.study, whole.settings, axes, validation, progress, on_train=True)
     return Pruning(path, steps, found)
+
+
+def pruned_test_scores(whole: Run, pruning: Pruning, progress: Progress = quietly) -> Floats:
+    """Each cell's score on the test rows. It is to look at: nothing is chosen by it."""
+    X, actual = np.ascontiguousarray(whole.dataset.X[whole.test]), whole.dataset.y[whole.test]
+    scorer, scores = pruning.search.scores.scorer, np.empty(len(pruning.steps))
+    for cell in range(len(scores)):
+        model = fit(whole.study, replace(whole.settings, **pruning.search.choices(cell))).model
+        scores[cell] = scorer.of_predictions(model.answers[model.tree.apply(X)], actual)
+        progress((cell + 1) / len(scores))
+    return scores
 
 
 def alpha_for(path: PruningPath, step: int) -> float:

@@ -17,8 +17,8 @@ def is_percent(scorer: Scorer) -> bool:
 
 
 def score_text(scorer: Scorer, value: float, minus: str = MINUS) -> str:
-    """A cross-validated score. RMSE, which is in the target's units, gets four digits."""
-    if scorer.metric != "rmse" or math.isnan(value):
+    """A cross-validated score. An error, whose size follows the target's units, gets four digits."""
+    if scorer.sign > 0 or math.isnan(value):
         return format_score(value, is_percent(scorer), precise=True, minus=minus)
     return f"{value:#.4g}" if 0.001 <= value < 999 else rounded(value)
 
