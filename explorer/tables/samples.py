@@ -104,6 +104,13 @@ SAMPLES: dict[str, Sample] = {
         OUR_OWN,
         "bought",
     ),
+    "tennis": Sample(
+        "Play tennis",
+        "The textbook example of entropy, information gain and gain ratio.",
+        'J. R. Quinlan, "Induction of Decision Trees", Machine Learning 1, 81-106 (1986)',
+        "Published facts, quoted with credit",
+        "play",
+    ),
     "wifi": Sample(
         "Wi-Fi rooms (simulated)",
         "Four classes: which room is a phone in, given the signal from seven routers?",
