@@ -17,7 +17,7 @@ def is_percent(scorer: Scorer) -> bool:
 
 
 def score_text(scorer: Scorer, value: float, minus: str = MINUS) -> str:
-    """A cross-validated score. An error, whose size follows the target's units, gets four digits."""
+    """A cross-validated score. An error can be of any size, so it gets four digits."""
     if scorer.sign > 0 or math.isnan(value):
         return format_score(value, is_percent(scorer), precise=True, minus=minus)
     return f"{value:#.4g}" if 0.001 <= value < 999 else rounded(value)

@@ -8,6 +8,7 @@ from explorer.evaluation.crossval import Validated
 from explorer.evaluation.scorer import Scorer
 from explorer.experiments import tune
 from explorer.experiments.validate import validate
+from explorer.figures.tune.curves import pruning_figure
 from explorer.run import fit
 from explorer.schema import ExplorerError
 
@@ -77,3 +78,19 @@ def test_an_impossible_grid_is_refused(run_of, axes, message):
     run = run_of("iris")
     with pytest.raises(ExplorerError, match=message):
         tune.search(run.study, run.settings, axes)
+
+
+def test_the_pruning_plot_by_leaves_has_each_trees_test_mse(run_of):
+    choices = {"features": ("cement", "water"), "max_depth": 4}
+    whole = run_of("concrete", **choices)
+    pruning = tune.pruning(whole, Validation(score="mse"))
+    test = tune.pruned_test_scores(whole, pruning)
+    refits = [run_of("concrete", **choices, ccp_alpha=a) for a in pruning.search.axes["ccp_alpha"]]
+    assert test == pytest.approx([run.scores.rmse**2 for run in refits])
+    assert pruning.search.scores.mean.argmin() == pruning.best
+
+    figure = pruning_figure(pruning, 0, by_leaves=True, test=test)
+    [drawn] = [trace for trace in figure["data"] if trace["y"] is test]
+    assert drawn["x"].tolist() == [run.tree.n_leaves for run in refits]
+    assert "underfits" in figure["layout"]["annotations"][0]["text"]
+    assert "underfits" in pruning_figure(pruning, 0)["layout"]["annotations"][1]["text"]

@@ -52,7 +52,11 @@ def test_fold_scores_are_those_of_fitting_the_settings_on_each_fold(run_of, choi
 def test_regression_is_scored_by_r2_or_rmse(run_of):
     run = run_of("concrete")
     asked = replace(run.settings, criterion="gini")
-    for name, measure in {None: metrics.r2_score, "rmse": metrics.root_mean_squared_error}.items():
+    for name, measure in {
+        None: metrics.r2_score,
+        "rmse": metrics.root_mean_squared_error,
+        "mse": metrics.mean_squared_error,
+    }.items():
         expected = list(refit_scores(run, asked, measure))
         assert fold_scores(run.study, asked, Validation(score=name)) == pytest.approx(expected)
     with pytest.raises(ExplorerError, match="does not suit regression"):

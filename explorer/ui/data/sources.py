@@ -16,6 +16,7 @@ from explorer.tables.table import Table
 from explorer.ui.data import DATA_PAGE
 from explorer.ui.data import changes as choices
 from explorer.ui.data.reading import READING_FORM
+from explorer.ui.data.showcases import showcase_button
 from explorer.ui.data.switching import remove_file, switch_to, take_file
 from explorer.ui.session import current, state
 from explorer.ui.session.work import PASTED, UPLOAD
@@ -42,6 +43,9 @@ def source_controls() -> None:
         on_change=_choose,
         help=sample and escape_markdown(sample.teaches),
     )
+    with st.container():
+        if sample:
+            showcase_button(settings.dataset)
     upload_box("Or your own table (CSV, Excel…)", "file", _take_upload)
     with st.container(horizontal=True, wrap=False, key="other_sources", gap="xsmall"):
         _paste_button()

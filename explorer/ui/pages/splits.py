@@ -9,6 +9,7 @@ from explorer.ui.session import current, state
 from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits import building
+from explorer.ui.splits.multiway import multiway_view
 from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import (
@@ -80,4 +81,5 @@ else:
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)
         arithmetic_view(at)
+    multiway_view(at)
     candidates_view(at)

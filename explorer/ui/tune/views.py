@@ -93,14 +93,7 @@ def pruning_view(run: Run, validation: Validation) -> None:
                 )
         with st.container(horizontal=True, gap="xsmall"):
             choice_buttons(found, pruning.best, pruning.simplest, lambda cell: leaves(alphas[cell]))
-        height = f"calc({CURVE_HEIGHT} - 80px)"
-        plot_view(
-            pruning_figure(pruning, cell),
-            "pruning",
-            height=height,
-            on_click=lambda point: apply_cell(found, point["customdata"][0]),
-        )
-        _path_download(pruning)
+        _pruning_plot(whole, pruning, cell)
     with right.container(gap="xsmall"):
         if picture_control(PICTURES) != "falling":
             your_tree(run)
@@ -112,6 +105,30 @@ def pruning_view(run: Run, validation: Validation) -> None:
             f"{leaves(alpha)} left of {whole.tree.n_leaves:,}. A branch falls (faded) when it "
             "gains less than alpha for each leaf that it adds, and its ringed top becomes a leaf."
         )
+
+
+def _pruning_plot(whole: Run, pruning: Pruning, cell: int) -> None:
+    view, found, testable = state.options(TuneView), pruning.search, len(whole.test) > 1
+    test = None
+    # Its own slot, so that a progress bar never moves (and so remounts) the plot.
+    with st.container():
+        if view.test_curve and testable:
+            test = remember_with_progress(
+                whole.study,
+                ("pruned test scores", whole.settings, found.scores.scorer),
+                "Scoring each step on the test rows",
+                lambda report: tune.pruned_test_scores(whole, pruning, report),
+            )
+    plot_view(
+        pruning_figure(pruning, cell, view.by_leaves, test),
+        "pruning",
+        height=f"calc({CURVE_HEIGHT} - 80px)",
+        on_click=lambda point: apply_cell(found, point["customdata"][0]),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        bind(st.toggle, "By leaves", "by_leaves", TuneView)
+        bind(st.toggle, "Test rows too", "test_curve", TuneView, disabled=not testable)
+        _path_download(pruning)
 
 
 def _path_download(pruning: Pruning) -> None:
