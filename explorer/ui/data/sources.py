@@ -7,6 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from explorer.problem.dataset import Dataset
+from explorer.project_file import is_project
 from explorer.schema import ExplorerError, Task
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import shared_names
@@ -15,18 +16,18 @@ from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
 from explorer.ui.data import DATA_PAGE
 from explorer.ui.data import changes as choices
+from explorer.ui.data.projects import open_project, take_table
 from explorer.ui.data.reading import READING_FORM
 from explorer.ui.data.showcases import showcase_button
-from explorer.ui.data.switching import remove_file, switch_to, take_file
+from explorer.ui.data.switching import remove_file, switch_to
 from explorer.ui.session import current, state
-from explorer.ui.session.work import PASTED, UPLOAD
+from explorer.ui.session.work import PASTED, PASTED_NAME, UPLOAD
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.uploads import upload_box
 
 SIZES = (20, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000, 100_000)
 TASK_NAMES = {"classification": "A class", "regression": "A number"}
-PASTED_NAME = "pasted.tsv"
 
 
 def source_controls() -> None:
@@ -162,7 +163,7 @@ def _take_paste() -> None:
         check_size("The pasted text", len(data))
         if not data.strip():
             raise ExplorerError("Paste some cells into the box first.")
-        state.apply(take_file, PASTED, current.admitted(PASTED_NAME, data))
+        take_table(PASTED, current.admitted(PASTED_NAME, data))
     except ExplorerError as error:
         state.visit().paste_problem = str(error)
     else:
@@ -175,4 +176,7 @@ def _clear() -> None:
 
 
 def _take_upload(name: str, data: bytes) -> None:
-    state.apply(take_file, UPLOAD, current.admitted(name, data))
+    if is_project(data):
+        open_project(name, data)
+    else:
+        take_table(UPLOAD, current.admitted(name, data))

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from explorer.problem.applying import for_test_file
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
@@ -62,14 +63,7 @@ class Results:
                 f'The test rows are in {name}. Upload it under "Test rows" in the sidebar, or '
                 "choose them there in another way."
             )
-        key = Settings(
-            encoding=settings.encoding,
-            sheet=source.test_sheet,
-            header_row=0 if settings.header_row == 0 else None,
-            keep_lines=settings.keep_lines,
-            decimal=settings.decimal,
-            date_order=settings.date_order,
-        )
+        key = for_test_file(settings, source.test_sheet)
         return file.cache.get(key, lambda: read_table(file.data, file.name, key), _table_size)
 
     def study(self, settings: Settings | None = None) -> Study:
@@ -94,6 +88,11 @@ class Results:
         needed, action = f"the file {name}" if name else "a file", "upload the file"
         if dataset == PASTED:
             needed, action = "a table that was pasted", "paste the table"
+        if project := shortened(self.work.project, 120):
+            raise ExplorerError(
+                f"{project} needs {needed}, or a newer one like it. It was saved without the rows: "
+                f"{action} in the sidebar and its choices will apply."
+            )
         raise ExplorerError(
             f"This link needs {needed}. A link holds settings, never your data: {action} in the "
             "sidebar and they will apply to it."

@@ -36,6 +36,7 @@ UPLOAD = "upload"
 PASTED = "pasted"
 """The `dataset` settings of a visitor's own tables, and their slots in `Work.files`."""
 TEST_FILE = "test upload"
+PASTED_NAME = "pasted.tsv"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,8 @@ class Work:
     """By slot: the tables, the test rows, the opened model and the new rows."""
     tables: Mapping[str, Settings] = field(default_factory=dict)
     """The settings with which each table was left, a drawing's points among them."""
+    project: str = ""
+    """The name of the opened project file, whose choices the next table takes as they are."""
     grouping_feature: str | None = None
     """The chosen feature that is left out while it names the groups of test rows."""
 

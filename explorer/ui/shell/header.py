@@ -1,4 +1,4 @@
-"""The header's tools: copying a link, making an exercise, and presenting."""
+"""The header's tools: copying a link, saving, making an exercise, and presenting."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -17,6 +17,7 @@ from explorer.ui.session.presenting import presenting
 from explorer.ui.session.sharing import shared_query
 from explorer.ui.session.work import PASTED, UPLOAD
 from explorer.ui.shell.exercise_pages import why_closed
+from explorer.ui.shell.save import save_button
 from explorer.ui.shell.undo import undo_buttons
 from explorer.ui.widgets.settings import COMMON
 
@@ -39,6 +40,8 @@ def header_tools(page: str) -> None:
     """Draw the header's buttons."""
     undo_buttons()
     copy_button("Copy link", shared_query(), "copy_link")
+    if page != "learn":
+        save_button()
     if page != "learn" and not in_exercise():
         look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}
         with st.popover("Exercise", key="exercise", **look) as form:  # type: ignore[arg-type]
@@ -74,7 +77,7 @@ def exercise_link(
     """The page and query that set `exercise` on what the teacher has on screen."""
     dropped = {field.name for field in fields(Exercise)}
     if empty_root:
-        dropped |= {"edits", "node", "row", "cell", "mode"}
+        dropped |= {"edits", "node", "row", "cell", "mode", "trial"}
     kept = {name: value for name, value in query.items() if name not in dropped}
     kept |= to_query(exercise)
     if empty_root:

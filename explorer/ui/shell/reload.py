@@ -49,4 +49,5 @@ def _claim(answer: Any) -> None:
         # Histories are frozen, so a duplicated tab gets a copy that goes its own way.
         visit.own, visit.lessons, visit.page = before.own, before.lessons, before.page
         visit.lag = deepcopy(before.lag)
+        visit.solved, visit.dismissed = set(before.solved), set(before.dismissed)
         before.derived = {}  # Or each reload would leave a forest behind.
