@@ -5,6 +5,7 @@ import streamlit as st
 from explorer.figures.explore import details, scores
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.tree import FULL_HEIGHT
+from explorer.ui.data.guess import target_guess
 from explorer.ui.data.notices import first_warning, notes_button
 from explorer.ui.data.views import data_glance
 from explorer.ui.explore.views import TABS, rows_view, scores_view
@@ -21,6 +22,7 @@ with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         html_view(scores.headline(run), "scores")
         notes_button(run.study.problem.notices)
+    target_guess()
     first_warning(run.study.problem.notices)
 focus = focus_of(run)
 

@@ -1,0 +1,39 @@
+"""The line that says which column was guessed to be the target, and offers the next likeliest."""
+
+from functools import partial
+
+import streamlit as st
+
+from explorer.problem.targets import is_guessed, likely_targets
+from explorer.text import quoted
+from explorer.ui.data.changes import choose_target
+from explorer.ui.session import current, state
+from explorer.ui.session.cache import remember
+from explorer.ui.session.exercise import hides
+from explorer.ui.widgets.messages import escape_markdown
+
+OFFERED = 3
+
+
+def target_guess() -> None:
+    """Draw the guess, until the visitor keeps it or chooses a target."""
+    table = current.table()
+    slot = st.container(key="target_guess")
+    if state.settings().target is not None or hides("data") or not is_guessed(table):
+        return
+    first, *others = remember(table, "targets", lambda: likely_targets(table))
+    if not others:
+        return
+    names = [column.name for column in table.columns]
+    with slot.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", key="remark_target"
+    ):
+        said = f"Predicting **{escape_markdown(quoted(first, 40, names))}**, which is a guess."
+        st.markdown(f":material/target: {said} Or predict:", width="content")
+        for place, name in enumerate(others[:OFFERED]):
+            choose = partial(state.apply, choose_target, name)
+            label = escape_markdown(quoted(name, 24, names))
+            st.button(label, key=f"other_target_{place}", on_click=choose, size="small")
+        st.space("stretch")
+        keep = partial(state.change, target=first)
+        st.button("Keep it", key="keep_target", type="tertiary", on_click=keep, size="small")

@@ -1,0 +1,52 @@
+"""Telling IDs from measurements."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from explorer.problem.identifiers import is_identifier
+from explorer.tables.read import table_from_frame
+
+
+def drawn(rows, low, high, repeats=False):
+    return low + np.random.default_rng(0).choice(high - low, rows, replace=repeats)
+
+
+def judged(name, values):
+    others = np.random.default_rng(1).normal(size=(2, len(values)))
+    table = table_from_frame(pd.DataFrame({name: values, "a": others[0], "b": others[1]}), "t")
+    return is_identifier(table, table.columns[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("EmployeeNumber", drawn(12, 1, 90)),
+        ("CLIENTNUM", drawn(500, 7 * 10**8, 8 * 10**8)),
+        ("Order #", drawn(300, 1000, 1100, repeats=True)),
+        ("Policy Number", drawn(60, 100, 10**6)),
+        ("Voucher no", np.sort(drawn(40, 1, 900))),
+        ("pid", drawn(50, 1, 2000)),
+        ("nummer", drawn(600, 1, 1800)),
+        ("lfd", np.arange(1, 18)),
+    ],
+)
+def test_an_id_is_known_by_its_name_or_its_values(name, values):
+    assert judged(name, values)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("inhabitants", np.sort(drawn(200, 1000, 10**7))),
+        ("mileage", drawn(5000, 0, 10**6, repeats=True)),
+        ("Reynolds number", drawn(100, 500, 10**6)),
+        ("Number of orders", drawn(40, 1, 5000)),
+        ("lipid", drawn(30, 100, 400)),
+        ("Year", np.arange(1950, 2020)),
+        ("dose", np.arange(1, 61)),
+        ("Store number", drawn(300, 1, 9, repeats=True)),
+    ],
+)
+def test_a_measurement_or_a_small_group_is_no_id(name, values):
+    assert not judged(name, values)
