@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.problem import dataset
+from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
 from explorer.problem.prepare import chosen_names
 from explorer.problem.roles import unusable
 from explorer.problem.targets import guess_target
 from explorer.schema import ExplorerError, Kind, Task
-from explorer.settings import SETTINGS, Settings
+from explorer.settings import NEW_TARGET, SETTINGS, Settings
 from explorer.tables.table import Table
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import Selection
@@ -18,9 +19,6 @@ from explorer.ui.session.results import Results
 from explorer.ui.session.work import Work
 
 DEFAULTS = Settings()
-NEW_TARGET: dict[str, Any] = {"task": None, "positive_class": None, "cutoff": None, "edits": ()}
-"""What a change of target undoes."""
-RANDOM_HOLDOUT: dict[str, Any] = {"holdout": DEFAULTS.holdout, "holdout_column": None}
 USUAL_FEATURES: dict[str, Any] = {"features": None, "all_but": None}
 MOST_LISTED = 60
 """More features than this would fill the sidebar, and make too long a link."""
@@ -155,28 +153,3 @@ def kinds_of(table: Table, settings: Settings) -> dict[str, Kind]:
 def unusable_columns(table: Table) -> dict[str, str]:
     """The reason why each column that cannot be a feature is left out."""
     return remember(table, "flaws", lambda: unusable(table))
-
-
-def still_applying(settings: Settings, table: Table) -> dict[str, Any]:
-    """The settings that name columns, without those that `table` lacks."""
-    kept: dict[str, Any] = {
-        "kinds": tuple(pair for pair in settings.kinds if has(table, pair[0])),
-        "orders": tuple(pair for pair in settings.orders if has(table, pair[0])),
-        "features": tuple(name for name in settings.features or () if has(table, name)) or None,
-        "all_but": tuple(name for name in settings.all_but or () if has(table, name)) or None,
-        "edits": tuple(edit for edit in settings.edits if not edit[2] or has(table, edit[2])),
-        "target": settings.target,
-    }
-    if settings.target and not has(table, settings.target):
-        kept |= NEW_TARGET | {"target": None}
-    if settings.holdout_column and not has(table, settings.holdout_column):
-        kept |= RANDOM_HOLDOUT
-    return kept
-
-
-def has(table: Table, name: str) -> bool:
-    try:
-        table.column(name)
-    except ExplorerError:
-        return False
-    return True

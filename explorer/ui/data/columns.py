@@ -7,6 +7,7 @@ import streamlit as st
 
 from explorer.exports.row_table import MOST_ROWS, as_read
 from explorer.figures.data.column_table import ColumnRow, column_table
+from explorer.problem.applying import has
 from explorer.schema import Column, Kind
 from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
@@ -40,7 +41,7 @@ def columns_view(table: Table, left_out: dict[str, str]) -> list[Column]:
         "columns.js", {"html": column_table(lines, len(table.frame))}, "column_table", _edit
     )
     ordering = state.visit().ordering
-    if ordering and choices.has(table, ordering):
+    if ordering and has(table, ordering):
         _order_dialog(table.column(ordering))
     return shown
 

@@ -3,15 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
 from explorer.schema import ExplorerError
-from explorer.settings import Settings, settings_at
+from explorer.settings import NEW_TARGET, Settings, settings_at
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import shared_names
 from explorer.tables.samples import needs_no_file
 from explorer.tables.table import Table
 from explorer.text import shortened
 from explorer.ui.data import changes as choices
-from explorer.ui.data.changes import DEFAULTS, NEW_TARGET, RANDOM_HOLDOUT, USUAL_FEATURES
+from explorer.ui.data.changes import DEFAULTS, USUAL_FEATURES
 from explorer.ui.session.options import Selection, Source, Tried, TypedRow
 from explorer.ui.session.work import PASTED, UPLOAD, Upload, Work
 
@@ -74,7 +75,7 @@ def usable(work: Work) -> tuple[Work, list[str]]:
             table = choices.table_or_plain(work)
             if lacking := _lacking(table, settings):
                 problem = f'{table.name} has no column "{shortened(lacking[0], 60)}".'
-                return work.changed(**choices.still_applying(settings, table)), [problem]
+                return work.changed(**still_applying(settings, table)), [problem]
     return work, []
 
 
@@ -101,7 +102,7 @@ def _carried_over(work: Work, before: Work) -> Work:
         table, settings = choices.table_or_plain(work), work.settings
     except ExplorerError:
         return work  # The page says why, and the choices wait for a file that can be read.
-    kept = choices.still_applying(settings, table)
+    kept = still_applying(settings, table)
     # Another table that happens to share "age" must not be fitted on that alone, nor one that
     # shares only the name of a column left out have its IDs used as features.
     if kept["features"] != settings.features or settings.all_but is not None:
@@ -146,4 +147,4 @@ def _named(settings: Settings) -> list[str]:
 
 
 def _lacking(table: Table, settings: Settings) -> list[str]:
-    return [name for name in _named(settings) if not choices.has(table, name)]
+    return [name for name in _named(settings) if not has(table, name)]
