@@ -113,7 +113,7 @@ def _first_lines(data: bytes, name: str, count: int) -> list[bytes]:
             f"The first line of {name} is over 1 MB long. A table has a line for each row, "
             f"and at most {MAX_COLUMNS:,} columns."
         )
-    preamble = sum(1 for _ in takewhile(lambda line: line[:1] in b"#%@\r\n", lines[:10_000]))
+    preamble = sum(1 for _ in takewhile(lambda line: line[:1] in b"#%\r\n", lines[:10_000]))
     return lines[: preamble + count]
 
 

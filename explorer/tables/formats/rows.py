@@ -9,7 +9,7 @@ from explorer.tables.cells.numbers import is_number
 
 Row = Sequence[str]
 
-COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$|[0-9A-Fa-f]+$)|//|%|```|@|\*+ ")
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$|[0-9A-Fa-f]+$)|//|%|```|\*+ ")
 """The start of a comment. Excel's #DIV/0! and the colour #FF0000 are cells."""
 PLACEHOLDER = re.compile(r"(?i)unknown|missing|tb[acd]|pending|not .*")
 """A word that a record has in place of a number, such as "not tested"."""
