@@ -113,3 +113,7 @@ def test_a_stray_byte_leaves_utf8_to_be_chosen():
     table = read(data, encoding="utf-8")
     assert table.frame["city"].tolist() == ["Köln", "Zürich", "caf\ufffd"]
     assert "1 byte is not in the encoding utf-8, first on line 4" in said(table)
+
+
+def test_replacement_characters_that_were_saved_are_no_stray_bytes():
+    assert not read("city,n\nK\ufffdln,1\nZ\ufffdrich,2\n", encoding="utf-8").notices

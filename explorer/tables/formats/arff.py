@@ -101,7 +101,7 @@ def _content_lines(data: bytes) -> Iterator[tuple[int, str]]:
 
 def _read_header(name: str, lines: Iterator[tuple[int, str]]) -> list[_Attribute]:
     """The attributes. `lines` is left at the first row."""
-    attributes = []
+    attributes: list[_Attribute] = []
     for number, line in lines:
         if line.lower().startswith("@data") and attributes:
             return attributes

@@ -30,7 +30,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str, l
     """The text as UTF-8, the encoding that it was read in, and a warning if that is in doubt."""
     if encoding:
         text = decoded(data, encoding)
-        notices = _stray_bytes(text, name, encoding)
+        notices = _stray_bytes(data, text, name, encoding)
         return text.encode(errors="replace"), encoding, notices
     if data.isascii():
         return data, "utf-8", []
@@ -64,9 +64,10 @@ def ascii_start(data: bytes, size: int = 2_000) -> bytes:
     return data[:size].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
 
 
-def _stray_bytes(text: str, name: str, encoding: str) -> list[Notice]:
+def _stray_bytes(data: bytes, text: str, name: str, encoding: str) -> list[Notice]:
     """A warning of a few unreadable bytes. Raises if they show the encoding to be wrong."""
-    if not (count := text.count(_UNREADABLE)):
+    # A file that was garbled before it was saved has such characters of its own.
+    if (count := text.count(_UNREADABLE) - data.count(_UNREADABLE.encode())) <= 0:
         return []
     line = text.count("\n", 0, text.index(_UNREADABLE)) + 1
     what = (

@@ -111,9 +111,10 @@ def extract_table(
         name, [header[j] for j in used], [cells[j] for j in used], reading, notices
     )
     name_at = dict(zip(used, raw.names, strict=True))
-    target, *ignored = [name_at[j] for j in full.targets if j in name_at] or [None]
-    ignored += [name_at[j] for j in full.ignored if j in name_at]
-    reading = replace(reading, target=target, ignored=tuple(filter(None, ignored)))
+    targets = [name_at[j] for j in full.targets if j in name_at]
+    # A second target is no feature either.
+    ignored = (*targets[1:], *(name_at[j] for j in full.ignored if j in name_at))
+    reading = replace(reading, target=next(iter(targets), None), ignored=ignored)
     return replace(raw, reading=reading, lines=lines)
 
 
