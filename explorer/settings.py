@@ -95,13 +95,17 @@ def option(
     return field(default=default, metadata=metadata)
 
 
+def _is_union(hint: Any) -> bool:
+    return get_origin(hint) in (Union, UnionType)
+
+
 @cache
 def declared(options: type) -> dict[str, Option]:
     """The options of a dataclass by name, in the order of its fields."""
     hints, found = get_type_hints(options), {}
     for f in fields(options):
         hint = hints[f.name]
-        if optional := get_origin(hint) in (Union, UnionType):
+        if optional := _is_union(hint) and NoneType in get_args(hint):
             hint = next(part for part in get_args(hint) if part is not NoneType)
         label = f.metadata.get("label", f.name.replace("_", " "))
         names = {"label": label, "title": label.capitalize(), "badge": label.capitalize()}
@@ -312,7 +316,7 @@ def parse(options: type, name: str, text: str) -> Any:
         return None
     try:
         value = _convert(json.loads(text) if get_origin(hint) is tuple else text, hint)
-        if hint in (int, float) and not (low <= value <= high and abs(value) < 2**63):
+        if type(value) in (int, float) and not (low <= value <= high and abs(value) < 2**63):
             raise ValueError(text)
     except (ValueError, KeyError, RecursionError):
         wanted = _wanted(hint, low, high) + (", or none" if optional else "")
@@ -331,6 +335,9 @@ def encode(value: Any) -> str:
 
 
 def _convert(value: Any, hint: Any) -> Any:
+    if _is_union(hint):
+        words, number = get_args(hint)
+        return _convert(value, words if str(value).isalpha() else number)
     if get_origin(hint) is tuple:
         if not isinstance(value, list):
             raise ValueError(value)
@@ -348,6 +355,8 @@ def _convert(value: Any, hint: Any) -> Any:
 
 
 def _wanted(hint: Any, low: float, high: float) -> str:
+    if _is_union(hint):
+        return ", or ".join(_wanted(part, low, high) for part in get_args(hint))
     if get_origin(hint) is Literal:
         return " or ".join(map(str, get_args(hint)))
     if hint is bool:

@@ -14,6 +14,7 @@ from explorer.cart.forest import ForestParameters, grow_member, mean_importances
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import NODE_ARRAYS, Tree
+from explorer.evaluation.choices import METRICS, Metric
 from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
 from explorer.evaluation.scorer import Scorer
@@ -22,7 +23,7 @@ from explorer.experiments.validate import WORKERS, scorer_of
 from explorer.run import Run, limits_of
 from explorer.settings import Settings
 
-Features = Literal["sqrt", "all"]
+Features = Literal["sqrt", "all"] | int
 """How many features each split may choose from. All of them makes plain bagging."""
 
 MOST_BYTES = 250_000_000
@@ -33,7 +34,15 @@ LOOKED_AT = 200
 
 
 def features_a_split(features: Features, count: int) -> int:
+    """How many of `count` features a split may choose from."""
+    if isinstance(features, int):
+        return min(features, count)
     return math.isqrt(count) if features == "sqrt" else count
+
+
+def compared_features(count: int, chosen: int) -> list[int]:
+    """The features a split of the forests worth comparing: all, half, the root and the chosen."""
+    return sorted({count, max(count // 2, 1), math.isqrt(count), chosen}, reverse=True)
 
 
 def forest_parameters(
@@ -59,8 +68,8 @@ class GrowingForest:
         self.parameters = forest_parameters(run, features, limits)
         self.scorer: Scorer = scorer_of(run.study, run.settings)
         self.trees: list[Tree] = []
-        self.scores: list[tuple[float, float, float]] = []
-        """After each member: the score out of bag, on the test rows, and of that member alone."""
+        self.scores: list[list[tuple[float, float]]] = []
+        """After each member: `_score` out of bag, on the test rows, and of that member alone."""
         self.nbytes = 0
         self._bags = out_of_bag(iter(self.trees), run.study.training.X, self.parameters)
         self._test_rows = np.ascontiguousarray(run.dataset.X[run.test])
@@ -86,8 +95,11 @@ class GrowingForest:
         with self._lock:
             trees = self.trees[:count]
             if self._last is None or len(self._last.trees) != len(trees):
-                scores = np.array(self.scores[:count]).T
-                self._last = Forest(self.run, self.parameters, self.scorer, trees, *scores)
+                scores, errors = np.array(self.scores[:count]).T
+                bags, test, alone = scores
+                self._last = Forest(
+                    self.run, self.parameters, self.scorer, trees, bags, test, alone, errors
+                )
             return self._last
 
     def _add(self, tree: Tree) -> None:
@@ -99,20 +111,21 @@ class GrowingForest:
         voted, own = np.flatnonzero(voters), tree.values_for(self._test_rows)
         self._test_votes += own
         self.scores.append(
-            (
+            [
                 self._score(total[voted] / voters[voted, None], run.train[voted]),
                 self._score(self._test_votes / len(self.trees), run.test),
                 self._score(own, run.test),
-            )
+            ]
         )
 
-    def _score(self, votes: Floats, rows: Ints) -> float:
+    def _score(self, votes: Floats, rows: Ints) -> tuple[float, float]:
+        """The accuracy or R² and, for regression, the mean squared error."""
         if not len(rows):
-            return math.nan
+            return math.nan, math.nan
         predicted, actual = self.run.model.decide(votes), self.run.dataset.y[rows]
         if self.scorer.classifies:
-            return self.scorer.of_predictions(predicted, actual)
-        return r_squared(actual, predicted)
+            return self.scorer.of_predictions(predicted, actual), math.nan
+        return r_squared(actual, predicted), Scorer("mse").of_predictions(predicted, actual)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,12 +142,31 @@ class Forest:
     """The score of the first 1, 2, 3… members together. NaN where the rows give no score."""
     alone: Floats
     """Each member's own score on the test rows."""
+    squared_errors: Floats
+    """For regression, the three above as mean squared errors. Shape (3, trees)."""
+
+    def scored_by(self, metric: Metric | None) -> "Forest":
+        """The forest with its scores as MSE or RMSE, if that is asked of a regression."""
+        if self.scorer.classifies or metric is None or metric not in ("mse", "rmse"):
+            return self
+        bags, test, alone = self.squared_errors ** (1 if metric == "mse" else 0.5)
+        return replace(self, scorer=Scorer(metric), out_of_bag=bags, on_test=test, alone=alone)
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether the test rows give a score."""
+        return not np.isnan(self.on_test[-1])
+
+    def unseen_curves(self) -> dict[Metric, Floats]:
+        """By metric, the scores on the test rows or else out of bag. They outlast the trees."""
+        scored = map(self.scored_by, METRICS[self.run.model.task])
+        return {f.scorer.metric: f.on_test if f.is_tested else f.out_of_bag for f in scored}
 
     @property
     def single(self) -> float:
         """The score of the run's own tree on the test rows."""
         run = self.run
-        if np.isnan(self.on_test[-1]):
+        if not self.is_tested:
             return math.nan
         return self.scorer.of_predictions(run.predicted[run.test], run.dataset.y[run.test])
 

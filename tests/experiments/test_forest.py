@@ -111,3 +111,16 @@ def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of):
 def test_a_clear_root_is_steady_and_a_close_one_is_not(run_of, signal_and_noise):
     assert resampled_roots(signal_and_noise).tolist() == [1, 0]
     assert resampled_roots(run_of("wine")).max() < 0.8
+
+
+def test_a_number_of_features_and_the_mse_agree_with_the_estimator(run_of):
+    run = run_of("concrete", max_depth=4)
+    X, y = run.dataset.X, run.dataset.y
+    forest = GrowingForest(run, 5).forest(20)
+    other = RandomForestRegressor(20, max_features=5, max_depth=4, random_state=0)
+    errors = other.fit(X[run.train], y[run.train]).predict(X[run.test]) - y[run.test]
+    curves = forest.unseen_curves()
+    assert curves["mse"][-1] == pytest.approx(np.mean(errors**2))
+    assert curves["rmse"] ** 2 == pytest.approx(curves["mse"])
+    assert curves["r2"] == pytest.approx(1 - curves["mse"] / y[run.test].var())
+    assert forest.scored_by("mse").single == pytest.approx(run.scores.rmse**2)

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from explorer.ui.forest.views import TABS
-from tests.ui.visitor import again, cards, choose, components, control, sent, url, visit
+from tests.ui.visitor import again, cards, choose, components, control, said, sent, url, visit
 
 
 def forest(table=None, **query):
@@ -89,3 +89,21 @@ def test_a_point_leads_to_the_vote_and_a_vote_to_its_tree(page):
     expect(page.get_by_text("Tree 7 of 20")).to_be_visible()
     vote = square.get_attribute("title").removeprefix("Tree 7: ")
     expect(page.locator('.st-key-member [aria-selected="true"] b').first).to_have_text(vote)
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("4", 4), ("3", "sqrt"), ("99", "all")])
+def test_a_link_names_any_number_of_features(asked, shown):
+    assert control(forest(dataset="wine", max_features=asked), "max_features").value == shown
+
+
+@pytest.mark.parametrize("asked", ["0", "half", "2.5"])
+def test_a_bad_number_of_features_is_explained(asked):
+    assert "Use sqrt or all, or a whole number of 1 or more" in said(forest(max_features=asked))
+
+
+def test_bagging_and_forests_are_overlaid_in_mse():
+    app = forest(dataset="concrete", forest="bagging", max_features="3", score="mse")
+    figure = str(sent(app, "bagging"))
+    names = "Bagging, all 8", "Forest, 4 of 8", "Forest, 3 of 8", "Forest, 2 of 8", "One tree"
+    assert all(name in figure for name in (*names, "MSE (lower is better)"))
+    assert "MSE on 309 unseen rows" in sent(app, "forest_scores")["html"]

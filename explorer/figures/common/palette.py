@@ -18,6 +18,8 @@ ACCENT = "#7c4dff"
 """For what is selected or marked. No class has it."""
 HELD_OUT = "#22a7a0"
 """For scores on rows that a tree has not seen."""
+ALSO_HELD_OUT = "#d98a00"
+"""For a second such score in the same plot."""
 
 # Okabe and Ito's colours for colour-blind readers, the blue lightened to show on a dark page.
 CLASS_COLOURS = ("#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#bdb220")

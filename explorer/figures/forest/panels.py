@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from html import escape
 
 import numpy as np
@@ -13,34 +12,34 @@ from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Forest, RowVotes, root_shares
 from explorer.experiments.wording import is_percent, score_text
 from explorer.explain.wording import like_answer
-from explorer.figures.common import markup, palette, plots
-from explorer.figures.common.markup import line_key
+from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
-from explorer.figures.common.plots import score_axis
 from explorer.number_format import MINUS, format_score, number, percent, percent_range
 from explorer.run import limits_of
 from explorer.text import counted
 
 LISTED_FEATURES = 15
 LISTED_CLASSES = 6
-OUT_OF_BAG = "#d98a00"
 
 
 def forest_headline(forest: Forest) -> str:
     """The forest on unseen rows, beside the single tree and the score out of bag."""
     run, classifies = forest.run, forest.scorer.classifies
-    text = partial(format_score, is_share=classifies)
-    what, tested = "correct" if classifies else "R²", not math.isnan(forest.on_test[-1])
-    low, high = forest.interval if tested else (math.nan, math.nan)
+    tested, is_error = forest.is_tested, forest.scorer.sign < 0
+
+    def text(score: float) -> str:
+        return score_text(forest.scorer, score) if is_error else format_score(score, classifies)
+
+    what = "correct" if classifies else METRIC_NAMES[forest.scorer.metric]
+    low, high = forest.interval if tested and not is_error else (math.nan, math.nan)
     together = f"{what} on {counted(len(run.test), 'unseen row')}, by "
     together += counted(len(forest.trees), "tree")
     if not math.isnan(low):
         likely = percent_range(low, high) if classifies else f"{text(low)} to {text(high)}"
         together += f"<br>likely {escape(likely)}"
-    whose = "the same" if forest.parameters.limits == limits_of(run.settings) else "the sidebar's"
     tiles = [
         (forest.on_test[-1], together),
-        (forest.single, f"by one tree<br>with {whose} limits"),
+        (forest.single, f"by one tree<br>with {whose_limits(forest)}"),
         (forest.out_of_bag[-1], "out of bag: on training rows,<br>by trees that never drew them"),
     ]
     if tested and isinstance(run.scores, ClassScores):
@@ -52,42 +51,10 @@ def forest_headline(forest: Forest) -> str:
     return markup.score_tiles(cells or markup.note("The rows are too few, or too alike, to score."))
 
 
-def growth_figure(forest: Forest) -> plots.Figure:
-    """The scores as trees are added. A point's `x` is the count of trees."""
-    scorer, counts = forest.scorer, np.arange(1, len(forest.trees) + 1)
-    value = "%{y:.1%}" if is_percent(scorer) else "%{y:.3f}"
-    style = "lines" if len(counts) > 10 else "lines+markers"
-    series = [
-        ("Each tree alone, on test rows", forest.alone, palette.MUTED, "markers"),
-        ("Forest, on test rows", forest.on_test, HELD_OUT, style),
-        ("Forest, out of bag", forest.out_of_bag, OUT_OF_BAG, style),
-    ]
-    traces, key, shapes = [], "", []
-    for name, scores, colour, mode in series:
-        if not np.isnan(scores).all():
-            look = {"line": {"color": colour, "width": 2.5}, "marker": {"color": colour, "size": 5}}
-            hover = {"hovertemplate": f"{name}: {value}<extra></extra>"}
-            traces.append({"x": counts, "y": scores.round(5), "mode": mode} | look | hover)
-            dot = f'<span><i class="te-dot te-training"></i>{name}</span>'
-            key += dot if mode == "markers" else line_key(name, colour)
-    if not math.isnan(single := forest.single):
-        line = {"color": palette.INK, "width": 1.5, "dash": "dash"}
-        level = {"x": [0, len(counts) + 1], "y": [single] * 2, "mode": "lines", "line": line}
-        shapes.append(level | {"hoverinfo": "skip"})
-        key += line_key("One tree on all the training rows, on test rows", "currentColor", "dashed")
-    name = METRIC_NAMES[scorer.metric]
-    return plots.figure(
-        shapes + traces,
-        f"{name} as trees are added: {score_text(scorer, forest.out_of_bag[-1])} out of bag with "
-        f"{counted(len(counts), 'tree')}.",
-        "Each tree's resample leaves out about a third of the training rows. Asking only the trees "
-        "that left a row out scores the forest without any test rows. That starts low, while few "
-        "trees vote on each row. More trees steady the score; they do not overfit.",
-        key,
-        xaxis=plots.axis("Trees", range=[0, len(counts) + 1], tickformat="d", fixedrange=True),
-        yaxis=score_axis(name, scorer),
-        hovermode="x unified",
-    )
+def whose_limits(forest: Forest) -> str:
+    """The single tree's limits in words, as they stand to the forest's."""
+    same = forest.parameters.limits == limits_of(forest.run.settings)
+    return "the same limits" if same else "the sidebar's limits"
 
 
 def votes_sentence(forest: Forest, votes: RowVotes) -> str:

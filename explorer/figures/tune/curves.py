@@ -11,7 +11,7 @@ from explorer.experiments.tune import Pruning, Search
 from explorer.experiments.wording import choices_text, score_text
 from explorer.figures.common import palette, plots
 from explorer.figures.common.markup import line_key
-from explorer.figures.common.palette import HELD_OUT
+from explorer.figures.common.palette import ALSO_HELD_OUT, HELD_OUT
 from explorer.figures.common.plots import score_axis
 from explorer.number_format import rounded
 from explorer.text import counted
@@ -19,7 +19,6 @@ from explorer.text import counted
 MOST_TICKS = 7
 MOST_EVEN_LEAVES = 40
 """Past this, an even scale would squeeze the small trees, where the scores change most."""
-TEST = "#d98a00"
 BEST, SIMPLEST = "★", "◆"
 CHOICES_KEY = f"<span>{BEST} best</span><span>{SIMPLEST} simplest within one standard error</span>"
 
@@ -123,7 +122,7 @@ def _curves(
         },
     ]
     if test is not None:
-        line = {"color": TEST, "width": 2, "dash": "dash"}
+        line = {"color": ALSO_HELD_OUT, "width": 2, "dash": "dash"}
         traces.append({"x": x, "y": test, "mode": "lines", "line": line} | quiet)
     for cell, symbol, size in ((simplest, "diamond", 11), (best, "star", 14)):
         marker = {"symbol": symbol, "size": size, "color": palette.INK}
@@ -143,7 +142,11 @@ def _curves(
     key = (
         line_key("cross-validated; band from worst to best fold", HELD_OUT)
         + line_key("training", palette.MUTED)
-        + ("" if test is None else line_key("test rows: do not choose by this", TEST, "dashed"))
+        + (
+            ""
+            if test is None
+            else line_key("test rows: do not choose by this", ALSO_HELD_OUT, "dashed")
+        )
         + ("" if current is None else line_key("your tree", palette.ACCENT))
         + CHOICES_KEY
         + line_key("one standard error from the best", HELD_OUT, "dotted")

@@ -1,10 +1,9 @@
 """The visitor's forest: its controls, growing it, and its caveats."""
 
-from typing import get_args
-
 import streamlit as st
 
 from explorer.cart.cut import Limits
+from explorer.evaluation.choices import METRIC_NAMES, METRICS, Validation
 from explorer.experiments.forest import (
     MOST_BYTES,
     Features,
@@ -21,7 +20,7 @@ from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.progress import progress
 from explorer.ui.widgets.settings import number_widget
 
-TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, MOST_TREES)
+TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, MOST_TREES)
 OWN_LIMITS = {"max_depth": "forest_depth", "min_samples_leaf": "forest_leaf"}
 """By the name of a limit, the option that holds the forest's own."""
 
@@ -37,20 +36,37 @@ def forest_controls(run: Run) -> None:
         options=stops(TREE_COUNTS, view.n_estimators),
         width=230,
     )
-    names = {
-        "sqrt": f"Random forest: {features_a_split('sqrt', count)} of {count}",
-        "all": f"Bagging: all {count}",
-    }
+    _features_control(view.max_features, count)
+    if run.model.task == "regression":
+        score, scores = state.options(Validation).score, METRICS["regression"]
+        bind(
+            st.selectbox,
+            "Score",
+            "score",
+            Validation,
+            shown=score if score in scores else scores[0],
+            options=scores,
+            format_func=METRIC_NAMES.get,
+            width=100,
+        )
+    _limit_controls(run, view)
+
+
+def _features_control(chosen: Features, count: int) -> None:
+    root = features_a_split("sqrt", count)
+    names: dict[Features, str] = {"sqrt": f"Random forest: {root} of {count}"}
+    names["all"] = f"Bagging: all {count}"
+    names |= {number: f"{number} of {count}" for number in range(1, count) if number != root}
     bind(
-        st.segmented_control,
-        "Features that each split may choose from",
+        st.selectbox,
+        "Features for each split",
         "max_features",
         ForestView,
-        options=get_args(Features),
+        shown=chosen if chosen in names else "sqrt" if chosen == root else "all",
+        options=list(names),
         format_func=names.get,
-        required=True,
+        width=225,
     )
-    _limit_controls(run, view)
 
 
 def chosen_limits(run: Run) -> Limits:

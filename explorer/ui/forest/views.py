@@ -6,14 +6,20 @@ from typing import Any
 
 import streamlit as st
 
+from explorer.arrays import Floats
+from explorer.evaluation.choices import Metric
+from explorer.evaluation.workers import Progress
 from explorer.experiments.forest import (
     Forest,
+    GrowingForest,
+    compared_features,
     resampled,
     resampled_roots,
     root_settings,
 )
 from explorer.figures.common.plots import to_json
 from explorer.figures.forest import panels
+from explorer.figures.forest.curves import bagging_figure, growth_figure
 from explorer.figures.forest.regions import regions_pair
 from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
@@ -29,12 +35,14 @@ from explorer.ui.widgets.row_picker import row_picker
 TABS = {
     "regions": "Regions",
     "growth": "Adding trees",
+    "bagging": "Bagging or forest",
     "vote": "The vote",
     "instability": "Instability",
     "importance": "Importance",
 }
 SHOWN_RESAMPLES = 3
 PLOT_HEIGHT = "clamp(280px, 100vh - 440px, 620px)"
+CURVES_HEIGHT = f"calc({PLOT_HEIGHT} + 60px)"
 TREE_HEIGHT = "clamp(320px, 100vh - 345px, 760px)"
 WHY_THEY_DIFFER = (
     "The two differ because impurity importance counts what the trees used in training, noise "
@@ -79,7 +87,26 @@ def regions_view(forest: Forest) -> None:
 
 def tree_count_view(forest: Forest) -> None:
     """Plot the forest's score against its number of trees."""
-    plot_view(panels.growth_figure(forest), "growth", height=f"calc({PLOT_HEIGHT} + 60px)")
+    plot_view(growth_figure(forest), "growth", height=CURVES_HEIGHT)
+
+
+def bagging_view(forest: Forest, metric: Metric | None) -> None:
+    """Overlay bagging and forests with fewer features a split, against one tree."""
+    run, count, own = forest.run, len(forest.trees), forest.parameters
+
+    def grow(features: int, report: Progress) -> dict[Metric, Floats]:
+        if features == own.max_features:
+            return forest.unseen_curves()
+        return GrowingForest(run, features, own.limits).forest(count, report).unseen_curves()
+
+    curves, scored = {}, forest.scored_by(metric)
+    with st.container(gap=None):
+        for features in compared_features(len(run.model.features), own.max_features):
+            key = "curves", count, features, own.limits
+            doing = f"Growing a forest with {counted(features, 'feature')} a split"
+            found = remember_with_progress(run, key, doing, partial(grow, features))
+            curves[features] = found[scored.scorer.metric]
+    plot_view(bagging_figure(scored, curves), "bagging", height=CURVES_HEIGHT)
 
 
 def vote_view(forest: Forest) -> None:

@@ -34,7 +34,7 @@ ON_PAGE: dict[str, tuple[type, ...]] = {
     "splits": (Tried, ExploreView),
     "compare": (CompareView, ExploreView),
     "tune": (TuneView, Validation, ExploreView),
-    "forest": (ForestView, ExploreView),
+    "forest": (ForestView, Validation, ExploreView),
     "predict": (PredictView, TypedRow, RuleOrder, NewFile),
     "learn": (LessonPosition, Mix, ExploreView, TuneView, Validation, ForestView, Tried, TypedRow),
 }

@@ -112,16 +112,16 @@ class TuneView:
     test_curve: bool = option(False, "whether it also has the score on the test rows")
 
 
-MOST_TREES = 300
+MOST_TREES = 1000
 
 
 @dataclass(frozen=True)
 class ForestView:
-    forest: Literal["regions", "growth", "vote", "instability", "importance"] = option(
+    forest: Literal["regions", "growth", "bagging", "vote", "instability", "importance"] = option(
         "regions", "the open tab"
     )
     n_estimators: int = option(50, "trees in the forest", low=1, high=MOST_TREES)
-    max_features: Features = option("sqrt", "the features that each split may choose from")
+    max_features: Features = option("sqrt", "the features that each split may choose from", low=1)
     forest_limits: Literal["own", "tree"] = option("own", "whose limits the trees obey")
     forest_depth: int | None = option(None, "the forest's own max depth", low=0)
     forest_leaf: int = option(1, "the forest's own min samples per leaf", low=1)

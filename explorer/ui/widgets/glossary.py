@@ -87,8 +87,8 @@ GLOSSARY = {
     ),
     "random forest": (
         "A **random forest** is bagging in which each split may choose from only a few features, "
-        "drawn at random (the square root of their number). Its trees differ more, so more of "
-        "their mistakes cancel."
+        "drawn at random (usually the square root of their number). Its trees differ more, so "
+        "more of their mistakes cancel."
     ),
     "regression": "**Regression** is predicting a number rather than a class.",
     "resample": (
