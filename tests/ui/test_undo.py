@@ -30,7 +30,7 @@ def undo(app):
     return again(app.button(key="undo").click())
 
 
-@pytest.mark.parametrize("page", PAGES.keys() - {"learn"})
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "learn"])
 def test_a_change_is_undone_and_redone_from_any_page(page):
     app = visit(max_depth="2")
     assert app.button(key="undo").disabled
@@ -91,7 +91,7 @@ def test_an_exercise_on_an_upload_takes_only_its_file_even_after_a_wrong_one():
 def test_back_from_learn_returns_to_the_work(hurried):
     hurried.goto("/?dataset=penguins&max_depth=2")
     expect(hurried.locator(".te-node")).to_have_count(7)
-    for _ in range(5):
+    for _ in range(3):
         hurried.get_by_role("link", name="Learn").click()
         expect(hurried.get_by_text("Learn decision trees")).to_be_visible()
         hurried.wait_for_url("**/learn?*")

@@ -3,6 +3,8 @@
 import io
 import json
 import random
+import time
+import weakref
 from dataclasses import replace
 
 import pandas as pd
@@ -10,8 +12,9 @@ import pytest
 
 from explorer.cart.edits import CART, EMPTY_ROOT, LEAF
 from explorer.settings import SETTINGS, Settings
-from explorer.ui.data import changes as choices
+from explorer.ui.data import choices
 from explorer.ui.data.switching import remove_file, switch_to, take_file, usable
+from explorer.ui.server import memory
 from explorer.ui.session.address import followed, query_of
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import MOST_SPARE_FILES, MOST_STEPS, SPARE_SECONDS, History
@@ -188,7 +191,15 @@ def test_a_file_that_only_the_history_holds_goes_in_time_and_in_number():
     assert len(history.past) == MOST_SPARE_FILES
 
 
-@pytest.mark.parametrize("name", SETTINGS.keys() - {"edits"})
+def test_the_servers_sweep_frees_the_undone_upload_of_an_idle_tab():
+    long_ago = time.monotonic() - SPARE_SECONDS - 1
+    visit = Visit(History().after(Work(files={UPLOAD: text_file()}), 0).undone(long_ago))
+    file = weakref.ref(visit.own.future[0].work.files[UPLOAD])
+    memory.release()
+    assert file() is None
+
+
+@pytest.mark.parametrize("name", [name for name in SETTINGS if name != "edits"])
 def test_each_setting_is_locked_by_its_control_alone(name):
     control = control_of(SETTINGS[name])
     others = [other for other in json.loads(EVERYTHING) if other != control]

@@ -13,7 +13,7 @@ from explorer.tables.profile import Profile, profile
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
 from explorer.ui.components.echo import mount_echoing
-from explorer.ui.data import changes as choices
+from explorer.ui.data import choices
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import escape_markdown

@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.problem.targets import is_guessed, likely_targets
 from explorer.text import quoted
-from explorer.ui.data.changes import choose_target
+from explorer.ui.data.choices import choose_target
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.exercise import hides

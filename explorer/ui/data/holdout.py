@@ -9,7 +9,7 @@ from explorer.number_format import percent
 from explorer.problem.holdout import holdout_column
 from explorer.schema import ExplorerError
 from explorer.tables.table import Table
-from explorer.ui.data import changes as choices
+from explorer.ui.data import choices
 from explorer.ui.session import current, state
 from explorer.ui.session.options import SecondSource
 from explorer.ui.session.work import TEST_FILE

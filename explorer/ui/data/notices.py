@@ -80,11 +80,14 @@ def remedies(notice: Notice) -> list[Remedy]:
         return []
     if isinstance(notice, SkipNotice):
         keep_lines = with_lines(settings.keep_lines, notice.lines)
-        return [(PUT_BACK, partial(choices.reread, keep_lines=keep_lines))]
+        return [(PUT_BACK, partial(state.apply, choices.reread, keep_lines=keep_lines))]
     if isinstance(notice, KeptNotice):
-        return [(LEAVE_OUT, partial(choices.reread, keep_lines=notice.keep_lines))]
+        return [(LEAVE_OUT, partial(state.apply, choices.reread, keep_lines=notice.keep_lines))]
     if isinstance(notice, EncodingNotice):
-        return [(words, partial(choices.reread, encoding=name)) for name, words in notice.choices]
+        return [
+            (words, partial(state.apply, choices.reread, encoding=name))
+            for name, words in notice.choices
+        ]
     if topic == "imbalance":
         label = "Stop balancing" if settings.class_weight else "Balance the classes"
         weight = None if settings.class_weight else "balanced"
@@ -97,18 +100,26 @@ def remedies(notice: Notice) -> list[Remedy]:
         return _toggles(names) if len(names) <= MOST_NAMED else []
     if topic == "date-order":
         orders = {"Day first": "day-first", "Month first": "month-first"}
-        return [(label, partial(choices.reread, date_order=o)) for label, o in orders.items()]
+        return [
+            (label, partial(state.apply, choices.reread, date_order=o))
+            for label, o in orders.items()
+        ]
     if topic == "decimal":
         marks = ("point", "comma")
-        return [(f"Decimal {mark}", partial(choices.reread, decimal=mark)) for mark in marks]
+        return [
+            (f"Decimal {mark}", partial(state.apply, choices.reread, decimal=mark))
+            for mark in marks
+        ]
     if topic == "kind" and notice.columns:
-        as_numbers = partial(choices.set_kinds, dict.fromkeys(notice.columns, "number"))
+        as_numbers = partial(
+            state.apply, choices.set_kinds, dict.fromkeys(notice.columns, "number")
+        )
         return [("Read as numbers", as_numbers)]
     if topic == "duplicates" and settings.holdout == "random":
         return [
             (
                 f"Keep each {quoted(n, 20)} together",
-                partial(state.change, holdout="groups", holdout_column=n),
+                partial(state.apply, choices.choose_holdout, "groups", n),
             )
             for n in _repeating_ids()[:1]
         ]
@@ -122,17 +133,20 @@ def _repeating_ids() -> list[str]:
 
 
 def _toggles(names: Sequence[str]) -> list[Remedy]:
-    _, used = choices.roles()
+    _, used = choices.roles(state.work())
     columns = [column.name for column in current.table().columns]
     found: list[Remedy] = []
     for verb, using in (("Leave out", False), ("Use", True)):
         group = [name for name in names if (name in used) != using]
         if len(group) > MOST_NAMED:
-            every = partial(choices.use, dict.fromkeys(group, using))
+            every = partial(state.apply, choices.use, dict.fromkeys(group, using))
             found.append((f"{verb} all {len(group):,}", every))
         else:
             found += [
-                (f"{verb} {quoted(name, 20, columns)}", partial(choices.use, {name: using}))
+                (
+                    f"{verb} {quoted(name, 20, columns)}",
+                    partial(state.apply, choices.use, {name: using}),
+                )
                 for name in group
             ]
     return found
@@ -140,7 +154,7 @@ def _toggles(names: Sequence[str]) -> list[Remedy]:
 
 def _open_warnings(notices: Sequence[Notice]) -> list[Notice]:
     """The warnings that the user has neither answered nor put away."""
-    dismissed, balanced = st.session_state.get("dismissed", ()), state.settings().class_weight
+    dismissed, balanced = state.visit().dismissed, state.settings().class_weight
     return [
         notice
         for notice in notices
@@ -155,7 +169,7 @@ def _identity(notice: Notice) -> tuple[str, str]:
 
 
 def _dismiss(identity: tuple[str, str]) -> None:
-    st.session_state.setdefault("dismissed", set()).add(identity)
+    state.visit().dismissed.add(identity)
 
 
 def _notice(notice: Notice, key: str, dismissible: bool = False, links: bool = True) -> None:

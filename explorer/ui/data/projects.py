@@ -8,7 +8,7 @@ from explorer.project_file import read_project
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.folder import shared_names
 from explorer.tables.samples import needs_no_file
-from explorer.ui.data import changes as choices
+from explorer.ui.data import choices
 from explorer.ui.data.switching import put_away, take_file
 from explorer.ui.session import current, state
 from explorer.ui.session.address import followed

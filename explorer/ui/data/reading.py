@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.settings import Settings
 from explorer.tables.table import Table
-from explorer.ui.data import changes as choices
+from explorer.ui.data import choices
 from explorer.ui.session import current, state
 from explorer.ui.session.work import PASTED
 from explorer.ui.widgets.messages import escape_markdown

@@ -14,8 +14,7 @@ from explorer.tables.folder import shared_names
 from explorer.tables.limits import check_size
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
-from explorer.ui.data import DATA_PAGE
-from explorer.ui.data import changes as choices
+from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.projects import open_project, take_table
 from explorer.ui.data.reading import READING_FORM
 from explorer.ui.data.showcases import showcase_button

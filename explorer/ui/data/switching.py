@@ -11,8 +11,8 @@ from explorer.tables.folder import shared_names
 from explorer.tables.samples import needs_no_file
 from explorer.tables.table import Table
 from explorer.text import shortened
-from explorer.ui.data import changes as choices
-from explorer.ui.data.changes import DEFAULTS, USUAL_FEATURES
+from explorer.ui.data import choices
+from explorer.ui.data.choices import DEFAULTS, USUAL_FEATURES
 from explorer.ui.session.options import Selection, Source, Tried, TypedRow
 from explorer.ui.session.work import PASTED, UPLOAD, Upload, Work
 

@@ -11,8 +11,7 @@ from explorer.tables.drawing import DRAWN
 from explorer.tables.samples import SAMPLES
 from explorer.tables.table import Table
 from explorer.text import counted
-from explorer.ui.data import DATA_PAGE
-from explorer.ui.data import changes as choices
+from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.columns import columns_view, preview_rows
 from explorer.ui.data.notices import notice_list
 from explorer.ui.data.reading import corrections, reading_controls

@@ -8,7 +8,8 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from typing import Protocol
+from weakref import WeakKeyDictionary, WeakSet
 
 import psutil
 import pyarrow as pa
@@ -27,6 +28,21 @@ OPENING_SECONDS = 30
 _admitted: WeakKeyDictionary[object, tuple[float, int]] = WeakKeyDictionary()
 """By live upload: when it came, and the bytes that it was expected to take."""
 _admitting = threading.Lock()
+
+
+class Holder(Protocol):
+    def let_go(self) -> None:
+        """Drop what has been kept for long enough. Any thread may call it."""
+
+
+_holders: WeakSet[Holder] = WeakSet()
+_enrolling = threading.Lock()
+
+
+def enrol(holder: Holder) -> None:
+    """Have each `release` ask `holder` to let go, for as long as it lives."""
+    with _enrolling:
+        _holders.add(holder)
 
 
 def budget() -> int:
@@ -63,7 +79,10 @@ def share_one_allocator() -> None:
 
 
 def release() -> None:
-    """Free what only reference cycles hold, and return the allocators' spare pages."""
+    """Free what is out of date or only reference cycles hold, and return the spare pages."""
+    with _enrolling:
+        for holder in _holders:
+            holder.let_go()
     gc.collect()
     pa.default_memory_pool().release_unused()
     if platform.libc_ver()[0] == "glibc":

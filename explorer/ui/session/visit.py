@@ -8,6 +8,7 @@ from typing import Any
 from explorer.evaluation.choices import Validation
 from explorer.schema import Notice
 from explorer.settings import Settings
+from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
@@ -17,7 +18,7 @@ from explorer.ui.session.options import LessonPosition
 from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Work
 
 
-@dataclass
+@dataclass(eq=False)
 class Visit:
     """The only object that the app keeps in Streamlit's session state."""
 
@@ -57,6 +58,9 @@ class Visit:
     derived: dict[str, Any] = field(default_factory=dict)
     """Results that refer to a table, and so must go when an upload does."""
     drawings: LruCache = field(default_factory=lambda: LruCache(8 * MEGABYTE, 4))
+
+    def __post_init__(self) -> None:
+        memory.enrol(self)
 
     @property
     def history(self) -> History:
@@ -98,8 +102,14 @@ class Visit:
         """End the action in progress, and open `page`."""
         presentation = self.work.presentation
         self.page, self.before_action = page, None
-        self.own = self.own.trimmed(time.monotonic())
+        self.let_go()
         self.amend(self.work.having(presentation))
+
+    def let_go(self) -> None:
+        """Forget the steps that hold old files. The server's sweep asks too, for an idle tab."""
+        trimmed = (own := self.own).trimmed(time.monotonic())
+        if self.own is own:  # The visitor's thread may have moved on meanwhile.
+            self.own = trimmed
 
     def _free_results(self, work: Work) -> None:
         """Drop what was made from files that `work` lacks. Undo needs only their bytes."""

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import streamlit as st
 
-from explorer.explain.edits import edit_text
 from explorer.schema import ExplorerError
 from explorer.settings import Edit
 from explorer.ui.session import current, state
@@ -16,20 +15,6 @@ def add_edit(edit: Edit) -> None:
     edits = state.settings().edits
     if edits[-1:] != (edit,):
         state.change(edits=(*edits, edit))
-
-
-def undo_button(key: str, keep: int = 0, **look: str) -> None:
-    """Draw a button that drops the last edit. The first `keep` edits cannot be undone."""
-    edits = state.settings().edits
-    st.button(
-        "Undo",
-        key=f"edit_{key}",
-        icon=":material/undo:",
-        help=escape_markdown(f"Undo: {edit_text(edits[-1])}") if len(edits) > keep else None,
-        disabled=len(edits) <= keep,
-        on_click=lambda: state.change(edits=state.settings().edits[:-1]),
-        **look,  # type: ignore[arg-type]
-    )
 
 
 def edited_banner(page: str) -> None:
