@@ -117,6 +117,8 @@ class Column:
     """What stood beside the numbers, such as "$" or "kg"."""
     percent: Percent = "fraction"
     """Whether the cell 25% is 0.25, as a workbook stores it, or 25 points."""
+    shorthand: bool = False
+    """Whether 3K and 3B are amounts even with no currency beside them."""
     clock: Clock = ""
     """How numbers that are seconds are written: "hh:mm" is a time of day, the rest durations."""
     period: Period = ""

@@ -84,7 +84,7 @@ def _column(column: Column, observed: Collection[float] = ()) -> dict[str, Any]:
     if column.kind == "number":
         decimal = column.decimal or None
         entry |= {"decimal": decimal, "unit": column.unit, "percent": column.percent}
-        return entry | {"clock": column.clock}
+        return entry | {"shorthand": column.shorthand, "clock": column.clock}
     if column.kind == "date":
         entry |= {"has_time": column.has_time, "date_order": column.date_order or None}
         return entry | {"period": column.period}

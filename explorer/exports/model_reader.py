@@ -84,6 +84,7 @@ class _Number(_Named, tag="number"):
     unit: str
     percent: Percent = "points"
     """Version 1 lacks this, and read 25% as 25."""
+    shorthand: bool = False
     clock: Clock = ""
     observed: tuple[float, ...] = ()
 

@@ -252,6 +252,15 @@ def test_classes_that_are_times_are_named_as_times():
     )
 
 
+def test_bare_shorthand_counts_only_in_a_column_that_has_it():
+    assert values(read(["12", "14", "221B", "15", "16"])) == [12, 14, None, 15, 16]
+    assert values(read(["1.7m", "1.8M", "1.6m", "2m"])) == [1.7, None, 1.6, 2]
+    for cells, expected in ((["1.5K", "2M"], 5000), (["1500", "20"], np.nan)):
+        model = from_json(to_json(run_for(cells, ["a", "b"]).model))
+        rows = read_new_rows(model, b"x,z\n5K,1\n", "new", Settings())
+        np.testing.assert_equal(rows.X[0, 0], expected)
+
+
 def test_a_models_unit_may_be_millions_itself():
     document = json.loads(to_json(run_for(["$1", "$2", "$8", "$9"], list("aabb")).model))
     document["features"][0]["unit"] = "$ million"

@@ -15,7 +15,8 @@ from explorer.explain.wording import answer
 from explorer.figures.common import markup
 from explorer.figures.common.markup import PANEL_CLASSES, PANEL_LEVELS
 from explorer.figures.common.palette import MUTED, class_colour
-from explorer.number_format import percent, rounded
+from explorer.number_format import percent
+from explorer.quantities import error_text
 from explorer.schema import Column
 from explorer.text import counted, listed
 
@@ -27,7 +28,7 @@ def prediction_panel(model: Model, row: Floats, leaf: int) -> str:
     tree = model.tree
     rows = counted(tree.n_node_samples[leaf], "training row")
     if model.task == "regression":
-        spread = rounded(math.sqrt(tree.impurity[leaf]), 3)
+        spread = error_text(model.target, math.sqrt(tree.impurity[leaf]), 3)
         evidence, notes = "", [f"The mean of the {rows} in this leaf, which spread by ±{spread}."]
     else:
         evidence, notes = _probabilities(model, leaf), [f"From the {rows} in this leaf."]

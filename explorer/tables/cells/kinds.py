@@ -43,6 +43,9 @@ def draft(
     if kind in ("number", "date"):
         timed = kind == "number" and _often_passes(clocks.is_clock, distinct)
         column = Column(name, kind, clock=clocks.clock_of(name, distinct) if timed else "")
+        column = replace(
+            column, shorthand=kind == "number" and are_shorthand(distinct, certain=True)
+        )
         return replace(_as_values(column, distinct, percent), chosen=True)
     declared = pa.types.is_dictionary(cells.type) and cells.type != SHARED_TEXT
     if kind is None and not (declared and len(distinct.distinct) <= categories.MAX_LEVELS):
@@ -102,7 +105,8 @@ def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
     if column.clock:
         return Draft(column, cells=cells, numbers=clocks.read_clock(cells, column.clock))
     if column.kind == "number":
-        return _of_numbers(column, cells, read_numbers(cells, column.unit, percent), percent)
+        numbers = read_numbers(cells, column.unit, percent, column.shorthand)
+        return _of_numbers(column, cells, numbers, percent)
     dates = read_dates(cells)
     if not dates.readable.any():
         seconds = dates_from_numbers(read_numbers(cells).values("point"), certain=True)
@@ -163,14 +167,15 @@ def _infer_kind(name: str, cells: DistinctCells, percent: Percent) -> Draft:
         )
         return result
     mixed = None
-    if _often_passes(is_number, cells) or are_shorthand(cells):
+    shorthand = are_shorthand(cells)
+    if shorthand or _often_passes(is_number, cells):
         padded = codes.look_like_codes(cells)
         if padded and not codes.are_padded_measurements(name, cells):
             few = cells.filled.sum() <= categories.MAX_LEVELS
             return _as_category_or_text(name, cells, "category" if few else "text")
-        numbers = read_numbers(cells, percent=percent)
+        numbers = read_numbers(cells, percent=percent, shorthand=shorthand)
         if _mostly_readable(numbers.readable, cells):
-            result = _of_numbers(Column(name), cells, numbers, percent)
+            result = _of_numbers(Column(name, shorthand=shorthand), cells, numbers, percent)
             if padded:
                 example = quoted(cells.example(matching(cells.distinct, "^0[0-9]"))[0])
                 result.notify(

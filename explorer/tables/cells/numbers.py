@@ -46,6 +46,7 @@ _EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _LOOKALIKE_CODE = re.compile(f" ?(?:{LOOKALIKE_CODES})").fullmatch
 _AMOUNT = re.compile(r"[0-9][.,][0-9]{2}|[A-Za-z] [0-9]{3}|[0-9]{3} [A-Z]|[0-9] [0-9]{3}").search
 
+_is_short = re.compile(rf"-?[0-9.,]+(?:{'|'.join(_BARE_SHORTHAND)})").fullmatch
 _parts = re.compile(_PARTS).match
 _readable = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}|^[-iI∞]").match
 
@@ -58,15 +59,18 @@ def is_number(text: str) -> bool:
     before, after = parts["before"], parts["after"]
     if _LOOKALIKE_CODE(before or after) and not after.startswith(" "):
         return bool(_AMOUNT(text))
-    if before or not re.fullmatch(_SHORTHAND, after) or re.fullmatch(_JOINED_UNIT, after):
-        return True
-    return after in _BARE_SHORTHAND and bool(re.search("[.,]", parts["digits"]))
+    return not _is_label(parts, shorthand=bool(re.search("[.,]", parts["digits"])))
 
 
-def are_shorthand(cells: DistinctCells) -> bool:
-    """Whether cells such as 12K and 3M are amounts: some have a fraction, or many have a K."""
-    short = [text for text in cells.sample if re.fullmatch(r"[0-9.,]+(?:[KkMB]|bn)", text)]
-    return any(map(is_number, short)) or sum(text[-1] in "Kk" for text in short) > 10
+def are_shorthand(cells: DistinctCells, certain: bool = False) -> bool:
+    """Whether cells such as 12K and 3M are amounts, and not labels or metres.
+
+    Unless they are `certain` to be numbers, one must have a fraction, or many a K.
+    """
+    short = list(filter(_is_short, cells.sample))
+    if not short or any(re.search("[0-9] ?m$", text) for text in cells.sample):
+        return False
+    return certain or any(map(is_number, short)) or sum(text[-1] in "Kk" for text in short) > 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +107,17 @@ class Numbers:
         return np.where(np.isnan(first), second, first)
 
 
-def read_numbers(cells: DistinctCells, unit: str = "", percent: Percent = "fraction") -> Numbers:
-    """Parse the cells. One in a unit other than `unit`, by default the usual one, is no number."""
+def read_numbers(
+    cells: DistinctCells, unit: str = "", percent: Percent = "fraction", shorthand: bool = False
+) -> Numbers:
+    """Parse the cells. One in a unit other than `unit`, by default the usual one, is no number.
+
+    `shorthand` is as in `Column`.
+    """
     try:
         plain = as_floats(pc.if_else(pa.array(cells.filled), cells.distinct, None))
     except pa.ArrowInvalid:
-        return _read_formatted(cells, unit, percent)
+        return _read_formatted(cells, unit, percent, shorthand)
     pointed = pc.match_substring(cells.distinct, ".").to_numpy(zero_copy_only=False)
     with_comma = np.where(pointed, np.nan, plain)
     if pointed.any():
@@ -117,7 +126,7 @@ def read_numbers(cells: DistinctCells, unit: str = "", percent: Percent = "fract
     return Numbers(plain, with_comma)
 
 
-def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Numbers:
+def _read_formatted(cells: DistinctCells, unit: str, percent: Percent, shorthand: bool) -> Numbers:
     strings = cells.distinct
     foreign = pc.invert(pc.string_is_ascii(strings))
     if foreign.true_count:
@@ -130,6 +139,7 @@ def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Number
     shapes = shaped.dictionary_encode()
     shape_of = shapes.indices.to_numpy()
     parts = [_parts(shape) for shape in shapes.dictionary.to_pylist()]
+    parts = [None if p and _is_label(p, shorthand) else p for p in parts]
     units, powers = zip(*(_unit_and_power(p, unit) if p else ("", 0) for p in parts), strict=True)
     uses: dict[str, float] = {}
     spelling: dict[str, str] = {}
@@ -171,6 +181,14 @@ def _read_formatted(cells: DistinctCells, unit: str, percent: Percent) -> Number
         unit,
         bare & ~np.isnan(signs) if unit else None,
     )
+
+
+def _is_label(parts: re.Match[str], shorthand: bool) -> bool:
+    """Whether the letter in a cell such as 221B is neither a unit nor shorthand."""
+    after = parts["after"]
+    if parts["before"] or re.fullmatch(_JOINED_UNIT, after) or not re.fullmatch(_SHORTHAND, after):
+        return False
+    return not (shorthand and after in _BARE_SHORTHAND)
 
 
 def _unit_and_power(parts: re.Match[str], known: str) -> tuple[str, int]:
