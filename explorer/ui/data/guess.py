@@ -28,12 +28,11 @@ def target_guess() -> None:
     with slot.container(
         horizontal=True, vertical_alignment="center", gap="xsmall", key="remark_target"
     ):
-        said = f"Predicting **{escape_markdown(quoted(first, 40, names))}**, which is a guess."
-        st.markdown(f":material/target: {said} Or predict:", width="content")
+        said = f"The tree predicts {quoted(first, 40, names)}, which is a guess."
+        st.markdown(f":material/target: {escape_markdown(said)}", width="stretch")
         for place, name in enumerate(others[:OFFERED]):
             choose = partial(state.apply, choose_target, name)
-            label = escape_markdown(quoted(name, 24, names))
+            label = escape_markdown(f"Predict {quoted(name, 20, names)}")
             st.button(label, key=f"other_target_{place}", on_click=choose, size="small")
-        st.space("stretch")
         keep = partial(state.change, target=first)
         st.button("Keep it", key="keep_target", type="tertiary", on_click=keep, size="small")
