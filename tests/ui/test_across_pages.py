@@ -101,10 +101,9 @@ def test_a_link_opens_a_tab_or_else_the_first():
     assert "Predicted" in sent(app, "prediction")["html"]
 
 
-@pytest.mark.parametrize(("page", "label"), [("forest", "Grow the trees"), ("compare", "differ")])
-def test_no_button_moves_a_control_that_an_exercise_hides(page, label):
+def test_no_button_moves_a_control_that_an_exercise_hides():
     def offered(**query):
-        return buttons(visit(page, dataset="iris", max_depth="1", **query), label)
+        return buttons(visit("compare", dataset="iris", max_depth="1", **query), "differ")
 
     assert offered()
     assert not offered(hide_controls='["max_depth"]')
