@@ -88,7 +88,7 @@ def test_an_exercise_on_an_upload_takes_only_its_file_even_after_a_wrong_one():
     assert json.loads(url(follow(app))["hide_controls"]) == ["data"]
 
 
-def test_back_from_learn_returns_to_the_work(hurried):
+def test_back_or_a_reload_on_learn_returns_to_the_work(hurried):
     hurried.goto("/?dataset=penguins&max_depth=2")
     expect(hurried.locator(".te-node")).to_have_count(7)
     for _ in range(3):
@@ -98,6 +98,12 @@ def test_back_from_learn_returns_to_the_work(hurried):
         hurried.go_back()
         expect(hurried.locator(".te-node").first).to_contain_text("flipper")
         assert "/?" in hurried.url and "dataset=penguins" in hurried.url
+    hurried.go_forward()
+    expect(hurried.get_by_text("Learn decision trees")).to_be_visible()
+    hurried.reload()
+    expect(hurried.get_by_text("Learn decision trees")).to_be_visible()
+    hurried.get_by_role("link", name="Explore").click()
+    expect(hurried.locator(".te-node").first).to_contain_text("flipper")
 
 
 def test_the_keys_undo_and_redo_at_once_but_not_while_typing(hurried):
@@ -119,3 +125,19 @@ def test_the_keys_undo_and_redo_at_once_but_not_while_typing(hurried):
     hurried.get_by_role("button", name="Undo").tap()
     expect(nodes).to_have_count(7)
     expect(hurried.get_by_role("button", name="Undo")).to_be_disabled()
+
+
+def test_the_headers_tools_are_one_row_clear_of_the_menu(page):
+    page.goto("/")
+    expect(page.get_by_role("button", name="Present")).to_be_visible()
+    for width in (1366, 1200, 1000, 360):
+        page.set_viewport_size({"width": width, "height": 768})
+        page.wait_for_function(
+            """() => {
+                const tools = document.querySelector(".st-key-tools").getBoundingClientRect();
+                const others = [...document.querySelectorAll("header :is(a, button, img)")]
+                    .filter((part) => part.checkVisibility({ opacityProperty: true }));
+                return tools.height < 50 && tools.right <= innerWidth && others.length
+                    && others.every((part) => part.getBoundingClientRect().right <= tools.left);
+            }"""
+        )
