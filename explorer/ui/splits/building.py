@@ -72,7 +72,6 @@ def node_buttons(at: NodeSurvey) -> None:
     if at.node and Stop.BY_HAND in tree.stop[at.node : tree.end[at.node]]:
         st.button(
             "Only this branch",
-            type="tertiary",
             help="CART grows on only at and below the selected node.",
             on_click=with_survey(at, lambda now: _edit((now.path, CART, "", ()))),
         )
