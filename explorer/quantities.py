@@ -60,11 +60,11 @@ def error_text(column: Column, size: float, digits: int = 4) -> str:
     )
 
 
-def period_start(column: Column, seconds: float) -> float:
-    """The first moment of the month or quarter, as the column has them, that holds `seconds`."""
+def period_start(column: Column, seconds: float, later: bool = False) -> float:
+    """The start of the column's month or quarter that holds `seconds`, or of the one after."""
     month = np.datetime64(math.floor(seconds), "s").astype("datetime64[M]")
-    if column.period == "quarter":
-        month -= month.astype(np.int64) % 3
+    length = 3 if column.period == "quarter" else 1
+    month += (length if later else 0) - month.astype(np.int64) % length
     return float(month.astype("datetime64[s]").astype(np.int64))
 
 

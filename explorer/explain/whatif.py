@@ -29,6 +29,7 @@ from explorer.explain.rules import (
     rule_of,
 )
 from explorer.explain.wording import cell
+from explorer.quantities import period_start
 from explorer.schema import Threshold
 
 Cost = tuple[int, int, float]
@@ -190,7 +191,9 @@ def _new_value(needed: Constraint, value: float) -> float:
 
 
 def _dates_beside(split: Threshold, rising: bool) -> Iterator[float]:
-    """The nearest whole day or, for a column with times, minute and then second."""
+    """The nearest whole month, quarter or day or, for a column with times, minute or second."""
+    if split.column.period:
+        yield period_start(split.column, split.threshold, later=rising)
     for step in (60, 1) if split.column.has_time else (SECONDS_A_DAY,):
         yield (split.threshold // step + rising) * step
 

@@ -10,11 +10,11 @@ from explorer.arrays import Floats, in_sorted
 from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Forest, RowVotes, root_shares
-from explorer.experiments.wording import is_percent, score_text
+from explorer.experiments.wording import cell, is_percent, score_text
 from explorer.explain.wording import like_answer
 from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
-from explorer.number_format import MINUS, format_score, number, percent, percent_range
+from explorer.number_format import MINUS, format_score, percent, percent_range
 from explorer.run import limits_of
 from explorer.text import counted
 
@@ -67,8 +67,8 @@ def votes_sentence(forest: Forest, votes: RowVotes) -> str:
             like_answer(model, 0, end) for end in (votes.answers.min(), votes.answers.max())
         )
         return (
-            f"{start} is {number(actual)}. The trees say from {low} to {high}, and the forest "
-            f"takes their mean: <b>{like_answer(model, 0, votes.answer)}</b>."
+            f"{start} is {cell(model.target, actual)}. The trees say from {low} to {high}, and "
+            f"the forest takes their mean: <b>{like_answer(model, 0, votes.answer)}</b>."
         )
     said, agree = int(votes.answer), np.count_nonzero(votes.answers == votes.answer)
     return (

@@ -23,17 +23,19 @@ def feature_control(
 ) -> None:
     """Draw the input that suits a column's kind. `spread` sets a number's step."""
 
+    field = "clock" if column.clock else "percent" if column.unit == "%" else column.kind
+
     def draw(widget: Callable[..., Any], **look: Any) -> None:
         control(
             widget,
             escape_markdown(column.name),
-            f"feature.{'clock' if column.clock else column.kind}.{column.name}",
+            f"feature.{field}.{column.name}",
             _shown(column, value),
             lambda new: on_change(new.strip() if isinstance(new, str) else _engine_value(new)),
             **look,
         )
 
-    if column.clock:
+    if _is_written(column):
         draw(st.text_input, placeholder=BLANK)
     elif column.kind == "number":
         step = 10.0 ** math.floor(math.log10(spread) - 0.5)
@@ -50,8 +52,13 @@ def feature_control(
         draw(st.selectbox, options=[*names], index=None, format_func=names.get, placeholder=BLANK)
 
 
+def _is_written(column: Column) -> bool:
+    """Whether a bare number would not be what the rules show: 1500 for 0:25:00, 0.2 for 20%."""
+    return bool(column.clock) or column.unit == "%"
+
+
 def _shown(column: Column, value: float) -> float | date | str | None:
-    if column.clock:
+    if _is_written(column):
         return "" if math.isnan(value) else value_text(column, value)
     if not math.isfinite(value):
         return None
