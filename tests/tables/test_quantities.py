@@ -11,6 +11,7 @@ import pytest
 
 from explorer.explain.candidates import sweep
 from explorer.explain.edits import edit_for
+from explorer.explain.whatif import alternatives
 from explorer.explain.wording import question
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
@@ -259,6 +260,13 @@ def test_bare_shorthand_counts_only_in_a_column_that_has_it():
         model = from_json(to_json(run_for(cells, ["a", "b"]).model))
         rows = read_new_rows(model, b"x,z\n5K,1\n", "new", Settings())
         np.testing.assert_equal(rows.X[0, 0], expected)
+
+
+def test_a_what_if_moves_to_a_whole_quarter():
+    run = run_for(["Q1 2023", "Q3 2023", "Q4 2023", "Q1 2024"], list("aabb"))
+    for row, wanted in ((0, "to Q4 2023"), (3, "to Q3 2023")):
+        (found,) = alternatives(run.model, run.dataset.X[row], np.ones(1))
+        assert wanted in found.changes[0].text(3)
 
 
 def test_a_models_unit_may_be_millions_itself():
