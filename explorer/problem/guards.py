@@ -67,7 +67,7 @@ def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     for j, column in enumerate(data.features):
         if column.kind == "category":
             suspect[j] = variance_explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
-    found = np.flatnonzero(suspect)
+    found = np.flatnonzero(suspect).tolist()
     copies = [j for j in found if _gives_target(data, j, train)]
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 

@@ -92,4 +92,4 @@ def _same_width(values: Floats) -> bool:
 
 def _dealt_out(distinct: Floats) -> bool:
     """Whether values that never repeat lie too close together to have been measured."""
-    return np.count_nonzero(np.diff(np.sort(distinct)) == 1) >= FEWEST_NEIGHBOURS
+    return int(np.count_nonzero(np.diff(np.sort(distinct)) == 1)) >= FEWEST_NEIGHBOURS

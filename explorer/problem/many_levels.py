@@ -65,7 +65,7 @@ def _unseen_error(data: Dataset, rows: Ints, features: list[int]) -> float:
     from explorer.cart.grow import grow
     from explorer.cart.presorted import presort
 
-    X, y = data.X[np.ix_(rows, features)], data.y[rows]
+    X, y = data.X[rows[:, None], features], data.y[rows]
     classes = len(data.target.levels)
     if not classes:
         y = y / (np.abs(y).max() or 1)
