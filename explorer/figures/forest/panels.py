@@ -10,8 +10,8 @@ from explorer.arrays import Floats, in_sorted
 from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.forest import RESAMPLES, Forest, RowVotes, root_shares
-from explorer.experiments.wording import cell, is_percent, score_text
-from explorer.explain.wording import like_answer
+from explorer.experiments.wording import is_percent, score_text
+from explorer.explain.wording import cell, like_answer
 from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
 from explorer.number_format import MINUS, format_score, percent, percent_range
