@@ -203,4 +203,5 @@ def _as_numbers(values: Floats, column: Column) -> Floats:
     if column.kind == "category" and not column.ordered:
         levels = pd.Series(values).value_counts().index.to_numpy()[:-1][:5]
         return (values[:, None] == levels).astype(np.float64)
-    return pd.Series(values).rank(pct=True).fillna(0.5).to_numpy(np.float64)[:, None]
+    ranks = pd.Series(values).rank(pct=True).fillna(0.5)
+    return np.asarray(ranks, dtype=np.float64)[:, None]
