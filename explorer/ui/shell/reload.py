@@ -4,7 +4,6 @@ Each session has a secret token, which only its own tab stores. The work lives a
 keeps the session that made it: `server.disconnectedSessionTTL`.
 """
 
-from copy import deepcopy
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -12,6 +11,7 @@ import streamlit as st
 
 from explorer.ui.components.mount import mount
 from explorer.ui.session import state
+from explorer.ui.session.lag import ADDRESS, Lag
 from explorer.ui.session.visit import Visit
 
 HINT = "tree-explorer-visited"
@@ -48,6 +48,8 @@ def _claim(answer: Any) -> None:
         before = candidates[0]
         # Histories are frozen, so a duplicated tab gets a copy that goes its own way.
         visit.own, visit.lessons, visit.page = before.own, before.lessons, before.page
-        visit.lag = deepcopy(before.lag)
+        # The widgets are new, but the address may still be one that the last change replaced.
+        replaced = list(before.lag.overruled.get(ADDRESS, ()))
+        visit.lag = Lag(before.lag.written, overruled={ADDRESS: replaced})
         visit.solved, visit.dismissed = set(before.solved), set(before.dismissed)
         before.derived = {}  # Or each reload would leave a forest behind.
