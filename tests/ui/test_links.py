@@ -32,8 +32,9 @@ OVER_PLAIN_HTTP = "delete Navigator.prototype.clipboard"
 
 
 def drawn(app):
-    """All that the page's components were given, but for links."""
-    return "\n".join(data for data in components(app).values() if "link.js" not in data)
+    """All that the page's components were given, but for the header's."""
+    given = components(app).values()
+    return "\n".join(data for data in given if not re.search(r"/(link|undo)\.js", data))
 
 
 def outline(run):
