@@ -61,6 +61,7 @@ COLUMNS = {
     "bare shorthand": ("number", ["8.7M", "201k", "19M", "950"]),
     "currency codes": ("number", ["USD 3,193.95", "$2,231.67", "$45.10 USD", "12.50 USD"]),
     "rand": ("number", ["R 3,193.95", "R 571.80", "R12.00", "-R 4.50"]),
+    "padded amounts": ("number", [f"{n:03}" for n in range(90, 105)]),
     "colons": ("number", ["4.8", "4.9", "5.1", ":"]),
     "months": ("date", ["Dec-23", "Apr-24", "Apr-23", "Oct-99"]),
     "coded months": ("date", ["2023M12", "2024M04", "2023M04", "1999M10"]),

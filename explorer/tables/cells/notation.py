@@ -120,7 +120,10 @@ def _of_numbers(column: Column, cells: DistinctCells, values: Floats) -> Writing
         right = np.isclose(as_floats(plain), values, rtol=1e-15, atol=0) & known
         if comma and (".", "") not in replacements:
             right &= ~matching(cells.distinct, r"\.")
-    return Writing(_odd_numbers(cells, values, ~right), tuple(replacements))
+    odd = ~right
+    # Databases load 062 as text. With one odd cell, the SQL converts the whole column.
+    odd[np.flatnonzero(matching(cells.distinct, "^0[0-9]"))[:1]] = True
+    return Writing(_odd_numbers(cells, values, odd), tuple(replacements))
 
 
 def _without_shorthand(piece: str, exponents: dict[str, str]) -> str:
