@@ -70,7 +70,8 @@ def followed(work: Work, page: str, query: Mapping[str, str]) -> tuple[Work, lis
         # So do the app's own links, which leave out only what is at its default.
         work = work.having(*(kind() for kind in (Settings, *ON_EVERY_PAGE, *ON_PAGE.get(page, ()))))
     for kind in FIELD_OF:
-        options, bad = from_query(work.options(kind), query)
+        options: object = work.options(kind)
+        options, bad = from_query(options, query)
         work = work.having(options)
         problems += bad
     return work, problems

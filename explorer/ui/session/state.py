@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -17,7 +17,6 @@ from explorer.ui.session.visit import Visit
 from explorer.ui.session.work import Upload, Work
 
 Options = TypeVar("Options")
-Arguments = ParamSpec("Arguments")
 
 
 def visit() -> Visit:
@@ -40,12 +39,7 @@ def settings() -> Settings:
     return work().settings
 
 
-def apply(
-    change: Callable[Concatenate[Work, Arguments], Work],
-    /,
-    *arguments: Arguments.args,
-    **named: Arguments.kwargs,
-) -> None:
+def apply(change: Callable[..., Work], /, *arguments: Any, **named: Any) -> None:
     """Replace the work with `change(work, ...)`. Call it from a callback, never while drawing.
 
     All the changes before the next run make one step to undo.

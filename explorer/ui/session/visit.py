@@ -3,6 +3,7 @@
 import secrets
 import time
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from explorer.evaluation.choices import Validation
@@ -42,7 +43,7 @@ class Visit:
 
     refusal: str = ""
     """Why an exercise did not allow the last action."""
-    next_page: str | None = None
+    next_page: Path | str | None = None
     """The script of a page that an action leads to, since a callback cannot open it."""
     paste_problem: str = ""
     ordering: str | None = None
