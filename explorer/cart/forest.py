@@ -9,6 +9,7 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, trim
 from explorer.cart.grow import Draw, grow
 from explorer.cart.kernels.presort import Presorted
+from explorer.cart.threads import share_out, thread_limit
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion
@@ -48,9 +49,9 @@ def grow_member(data: Presorted, parameters: ForestParameters, member: int) -> T
         weights = balanced_weights(data.labels, weights) * (1 if weights is None else weights)
     seed = int(np.random.default_rng([parameters.seed, member, 1]).integers(2**62))
     draw = Draw(parameters.max_features, seed, breaks_ties=True)
-    return trim(
-        grow(data, parameters.criterion, parameters.limits, weights, draw=draw), parameters.limits
-    )
+    with thread_limit(1):
+        tree = grow(data, parameters.criterion, parameters.limits, weights, draw=draw)
+    return trim(tree, parameters.limits)
 
 
 def grow_members(
@@ -65,14 +66,12 @@ def grow_members(
 
 def vote(trees: list[Tree], X: Floats, n_jobs: int | None = None) -> Floats:
     """Shape (rows, classes): the members' mean class shares, or their mean number."""
-    from joblib import Parallel, delayed, effective_n_jobs
+    from joblib import effective_n_jobs
 
-    # Workers share out rows, not trees, so each sum is made in the same order by any number.
-    parts = np.array_split(X, min(effective_n_jobs(n_jobs), 1 + len(X) // ROWS_A_WORKER))
-    if len(parts) == 1:
-        return _mean_value(trees, X)
-    tasks = (delayed(_mean_value)(trees, part) for part in parts)
-    return np.concatenate(Parallel(n_jobs, require="sharedmem")(tasks))
+    # Threads share out rows, not trees, so each sum is made in the same order by any number.
+    threads = min(effective_n_jobs(n_jobs), 1 + len(X) // ROWS_A_WORKER)
+    parts = share_out(lambda start, stop: _mean_value(trees, X[start:stop]), len(X), threads)
+    return np.concatenate(parts)
 
 
 def _mean_value(trees: list[Tree], X: Floats) -> Floats:

@@ -8,8 +8,8 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import ALL_SUBSETS_UP_TO, NO_CHILD, SAME_WEIGHT, UNDEFINED
 from explorer.cart.cut import Limits
-from explorer.cart.kernels.grow import NODE, PENDING, USED, Growth, grow_nodes, keep_entries
-from explorer.cart.kernels.presort import Presorted, presort
+from explorer.cart.kernels.grow import NODE, keep_entries
+from explorer.cart.kernels.presort import LABEL_BITS, Presorted, presort
 from explorer.cart.kernels.split import NONE
 from explorer.cart.kernels.thresholds import most_blocks
 from explorer.cart.kernels.workspace import (
@@ -23,14 +23,18 @@ from explorer.cart.kernels.workspace import (
     GrowthOptions,
     Workspace,
 )
+from explorer.cart.subtrees import Subtree, grow_tree
 from explorer.cart.tree import Tree
 from explorer.cart.weights import total_weight
 from explorer.schema import Column, Criterion, criterion_info
 
-FIRST_CAPACITY = 8192
-"""Nodes that there is room for at first. The room doubles each time that it runs out."""
 PLAIN_WEIGHTS = 1e-9, 1e9
 """Weights in this range, and not far apart, are summed as they are."""
+DECADES = np.array([float(f"1e{power}") for power in range(-8, 16)])
+TO_15_DIGITS = np.array([math.nan, *(float(10**power) for power in range(22, -1, -1)), math.nan])
+"""For numbers between two DECADES, the exact factor that puts 15 digits before the point."""
+WORTH_ARRAYS = 32
+"""Fewer midpoints than this are quicker one by one."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,7 @@ def set_up(
         kept[rows] = 1
     if weights is not None:
         kept &= weights > 0
-    rows = np.flatnonzero(kept)
+    rows = kept.view(bool).nonzero()[0]
     size = len(rows)
     if size == 0:
         raise ValueError("There are no rows to grow a tree on: every weight is zero.")
@@ -142,13 +146,12 @@ def set_up(
         layout=data.layout,
         entries=entries,
         codes=data.codes,
-        labels=data.labels,
         targets=data.targets,
         given_weights=given,
         n_log_n=n_log_n,
-        rows=rows,
+        rows=rows << LABEL_BITS | (data.labels if size == n else data.labels[rows]),
         weights=np.empty(n) if rescale else given,
-        centred=np.empty(n),
+        centred=np.empty(data.n_classes or n),
         class_weights=np.empty(FIRST + data.n_classes),
         tallies=np.empty((n_levels + n_blocks, width)),
         # Listing writes each of a feature's levels in turn, or fewer rows than it has levels.
@@ -189,24 +192,7 @@ def grow_in(
     data: Presorted, criterion: Criterion, space: Workspace, rules: GrowthOptions, seed: int
 ) -> Tree:
     """The tree that the kernel grows in a workspace from `set_up`."""
-    size = len(space.rows)
-    capacity = min(2 * size, FIRST_CAPACITY)  # Each leaf has a row, so there are fewer nodes.
-    growth = Growth(
-        nodes=np.empty(capacity, dtype=NODE),
-        values=np.empty((capacity, max(data.n_classes, 1))),
-        # The kernel stops for more unless every level would fit, so doubling always makes room.
-        levels=np.empty(2 * len(space.level_left) + capacity, dtype=np.int64),
-        # A node takes one off the stack and puts at most two on.
-        pending=np.empty(capacity + 1, dtype=PENDING),
-        used=np.array([(0, 0, 1)], dtype=USED),
-    )
-    growth.pending[0] = 0, size, 0, seed, NONE
-    while not grow_nodes(space, rules, growth):
-        nodes_full = growth.used[0]["nodes"] == len(growth.nodes)
-        full = ("nodes", "values", "pending") if nodes_full else ("levels",)
-        doubled = {name: np.concatenate([getattr(growth, name)] * 2) for name in full}
-        growth = growth._replace(**doubled)
-    return _as_tree(data, criterion, growth)
+    return _as_tree(data, criterion, grow_tree(space, rules, seed))
 
 
 def midpoint(low: float, high: float) -> float:
@@ -218,22 +204,36 @@ def midpoint(low: float, high: float) -> float:
     return middle if low <= middle < high else low
 
 
-def _as_tree(data: Presorted, criterion: Criterion, growth: Growth) -> Tree:
-    count = growth.used[0]["nodes"]
-    nodes = {name: growth.nodes[name][:count].copy() for name in NODE.names or ()}
+def midpoints(low: Floats, high: Floats) -> Floats:
+    """The `midpoint` of each pair, by arithmetic wherever that is sure to round as text would."""
+    if len(low) < WORTH_ARRAYS:
+        return np.array(list(map(midpoint, low.tolist(), high.tolist())))
+    with np.errstate(invalid="ignore"):
+        middle = low / 2 + high / 2
+    scale = TO_15_DIGITS[DECADES.searchsorted(np.abs(middle))]
+    digits = middle * scale
+    whole = np.rint(digits)
+    short = whole / scale
+    unsure = ~((np.abs(whole - digits) < 0.5) & (low <= short) & (short < high))
+    short[unsure] = list(map(midpoint, low[unsure].tolist(), high[unsure].tolist()))
+    return short
+
+
+def _as_tree(data: Presorted, criterion: Criterion, grown: Subtree) -> Tree:
+    count = len(grown.nodes)
+    nodes = {name: grown.nodes[name].copy() for name in NODE.names or ()}
     is_leaf = nodes["right"] == NO_CHILD
     left = np.where(is_leaf, NO_CHILD, np.arange(1, count + 1))
     threshold, gap = np.where(is_leaf, UNDEFINED, math.nan), np.zeros(count)
-    numeric = np.flatnonzero(nodes["low_row"] != NONE)
+    numeric = (nodes["low_row"] != NONE).nonzero()[0]
     feature = nodes["feature"][numeric]
-    lows = data.X[nodes["low_row"][numeric], feature].tolist()
-    highs = data.X[nodes["high_row"][numeric], feature].tolist()
-    threshold[numeric] = list(map(midpoint, lows, highs))
-    gap[numeric] = [high - low for low, high in zip(lows, highs, strict=True)]
+    low, high = (data.X[nodes[side][numeric], feature] for side in ("low_row", "high_row"))
+    with np.errstate(over="ignore"):
+        threshold[numeric], gap[numeric] = midpoints(low, high), high - low
     tree = Tree(
         data.columns,
         criterion,
-        levels=growth.levels[: growth.used[0]["levels"]].copy(),
+        levels=grown.levels.copy(),
         children_left=left,
         children_right=nodes["right"],
         feature=nodes["feature"],
@@ -246,7 +246,7 @@ def _as_tree(data: Presorted, criterion: Criterion, growth: Growth) -> Tree:
         impurity=nodes["impurity"],
         n_node_samples=nodes["size"],
         weighted_n_node_samples=nodes["weight"],
-        value=growth.values[:count, None].copy(),
+        value=grown.values[:, None].copy(),
         stop=nodes["why"],
     )
     np.copyto(tree.missing_go_to_left, tree.heavier_left, where=~(tree.saw_missing | is_leaf))

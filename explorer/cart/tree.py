@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED, Stop
-from explorer.cart.kernels.route import Routes, route
+from explorer.cart.kernels.route import Routes, pack_routes, route
 from explorer.cart.ties import ties
 from explorer.schema import (
     Column,
@@ -57,6 +57,16 @@ class Tree:
     """A `Stop` for each node."""
     class_counts: Ints | None = None
     """Shape (nodes, classes): rows of each class, where weights keep `value` from telling."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields without the cached arrays, and whole numbers in as few bytes as hold them."""
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        for name in WHOLE_NUMBERS:
+            state[name] = state[name].astype(np.min_scalar_type(~int(state[name].max(initial=0))))
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, **{name: state[name].astype(np.int64) for name in WHOLE_NUMBERS})
 
     @property
     def node_count(self) -> int:
@@ -141,22 +151,22 @@ class Tree:
             raise ValueError(f"Expected {len(self.columns)} features, got an array of {X.shape}.")
         if self.node_count == 1:
             return np.zeros(len(X), dtype=np.int64)
-        feature = np.maximum(self.feature, 0)
-        ordered = np.array([column.ordered for column in self.columns])[feature] & ~self.is_leaf
-        routes = Routes(
+        return route(self._routes, X)
+
+    @cached_property
+    def _routes(self) -> Routes:
+        ordered = np.array([column.ordered for column in self.columns])[np.maximum(self.feature, 0)]
+        return pack_routes(
             is_leaf=self.is_leaf,
-            left=self.children_left,
-            right=self.children_right,
-            feature=feature,
+            children=(self.children_left, self.children_right),
+            feature=self.feature,
             threshold=self.threshold,
             missing_left=self.missing_go_to_left,
             unseen_left=self.heavier_left,
             by_level=(self.level_stop > self.level_start) | (ordered & ~np.isnan(self.threshold)),
-            level_start=self.level_start,
-            level_stop=self.level_stop,
+            level_span=(self.level_start, self.level_stop),
             levels=self.levels,
         )
-        return route(routes, X)
 
     def values_for(self, X: Floats) -> Floats:
         """Shape (rows, classes): the `value` of each row's leaf."""
@@ -268,3 +278,5 @@ NODE_ARRAYS = tuple(
     f.name for f in fields(Tree) if f.name not in ("columns", "criterion", "levels", "class_counts")
 )
 """The arrays that every tree has, with an item for each node."""
+WHOLE_NUMBERS = tuple(f.name for f in fields(Tree) if f.type is Ints)
+"""The arrays of integers. None holds less than UNDEFINED."""

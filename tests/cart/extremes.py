@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 
+from explorer.cart import subtrees, threads
 from explorer.cart.cut import Limits
 from explorer.cart.grow import Draw, grow
 from explorer.cart.kernels.presort import presort
@@ -75,6 +76,8 @@ def fuzz(seed):
 
 
 if __name__ == "__main__":
+    threads.CELLS_A_THREAD = subtrees.CELLS_A_THREAD = 20
     for seed in range(int(sys.argv[1])):
+        threads.CORES = 1 + seed % 7 // 3
         print("seed", seed, flush=True)
         fuzz(seed)

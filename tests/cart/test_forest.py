@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier, RandomForestRegressor
 from explorer.cart.forest import ForestParameters
+from explorer.cart.tree import NODE_ARRAYS
 from explorer.schema import ExplorerError
 
 X, Y = datasets.make_classification(6000, 10, n_informative=6, n_classes=3, random_state=0)
@@ -91,3 +94,15 @@ def test_a_function_given_as_oob_score_scores_the_out_of_bag_answers():
     assert forest.oob_score_ == pytest.approx(np.abs(errors).mean())
     with pytest.raises(ExplorerError, match="oob_score cannot be 'f1'"):
         RandomForestClassifier(oob_score="f1").fit(x, names)
+
+
+def test_a_pickled_forest_is_the_same_and_holds_no_cached_array():
+    X = np.random.default_rng(0).random((1500, 3))
+    forest = RandomForestClassifier(2, random_state=0).fit(X[:, 1:], X[:, 0] > 0.5)
+    stored, shares = pickle.dumps(forest), forest.predict_proba(X[:, 1:])
+    assert len(pickle.dumps(forest)) == len(stored)
+    loaded = pickle.loads(stored)
+    np.testing.assert_array_equal(loaded.predict_proba(X[:, 1:]), shares)
+    for name in NODE_ARRAYS:
+        arrays = (getattr(each.estimators_[0].tree_, name) for each in (loaded, forest))
+        np.testing.assert_array_equal(*arrays, strict=True)

@@ -5,7 +5,7 @@ from sklearn import tree as yardstick
 
 from explorer.cart import DecisionTreeClassifier, DecisionTreeRegressor
 from explorer.cart.cut import Limits
-from explorer.cart.grow import grow, midpoint
+from explorer.cart.grow import grow, midpoint, midpoints
 from explorer.cart.kernels.presort import presort
 from explorer.cart.tree import NODE_ARRAYS
 from explorer.schema import Column, IsMissing, Subset
@@ -167,3 +167,13 @@ def test_a_chain_thousands_deep_grows_and_predicts():
     assert (model.get_depth(), model.get_n_leaves()) == (5999, 6000)
     assert model.score(x, np.arange(6000) % 2) == 1
     assert model.tree_.find(model.tree_.path(11_998)) == 11_998
+
+
+def test_midpoints_by_arithmetic_are_those_by_text():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=20_000) * 10.0 ** rng.integers(-12, 18, 20_000)
+    powers = 10.0 ** np.arange(-10, 17)
+    edges = [-np.inf, np.inf, 0, -1e308, 1e308, 5e-324, *powers, *np.nextafter(powers, 0)]
+    values = np.unique([*values, *values.round(3), *np.nextafter(values[:500], 0), *edges])
+    low, high = np.append(values[:-1], -np.inf), np.append(values[1:], np.inf)
+    assert midpoints(low, high).tolist() == list(map(midpoint, low.tolist(), high.tolist()))

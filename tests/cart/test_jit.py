@@ -72,9 +72,10 @@ def test_the_bounds_check_reaches_inner_kernels(tmp_path):
     (tmp_path / "overrun.py").write_text(
         "import numpy as np\n"
         "from explorer.cart.kernels.jit import exposed\n"
+        "from explorer.cart.kernels.presort import LABEL_BITS\n"
         "from explorer.cart.kernels.split import partition\n"
-        "rows = np.arange(3)\n"
-        "try: exposed(partition)(rows, 0, 7, np.zeros(2, np.uint8), rows.copy())\n"
+        "rows = np.arange(3) << LABEL_BITS\n"
+        "try: exposed(partition)(rows, np.zeros(2, np.uint8), rows.copy())\n"
         "except IndexError: print('caught')\n"
     )
     settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}

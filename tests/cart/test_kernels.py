@@ -5,8 +5,8 @@ import pytest
 
 from explorer.cart.kernels import criteria, levels, split, thresholds
 from explorer.cart.kernels.jit import exposed, shell_sort
-from explorer.cart.kernels.presort import RANK_SHIFT
-from explorer.cart.kernels.workspace import ENTROPY, GINI, LIGHTEST, MAX_BLOCK, MIN_BLOCK
+from explorer.cart.kernels.presort import LABEL_BITS, RANK_SHIFT
+from explorer.cart.kernels.workspace import ENTROPY, GINI, LIGHTEST
 from tests.cart import oracle
 
 side_loss, class_term = exposed(criteria.side_loss), exposed(criteria.class_term)
@@ -24,8 +24,9 @@ def test_shell_sort_sorts():
 
 def test_partition_keeps_the_order_of_each_side():
     rows, goes_left = np.array([4, 0, 3, 1, 2]), np.array([0, 1, 0, 1, 0], dtype=np.uint8)
-    assert exposed(split.partition)(rows, 0, 7, goes_left, np.empty(5, dtype=np.int64)) == 2
-    assert rows.tolist() == [3, 1, 4, 0, 2]
+    entries = rows << LABEL_BITS
+    assert exposed(split.partition)(entries, goes_left, np.empty(5, dtype=np.int64)) == 2
+    assert (entries >> LABEL_BITS).tolist() == [3, 1, 4, 0, 2]
 
 
 @pytest.mark.parametrize(("code", "name"), [(GINI, "gini"), (ENTROPY, "entropy")])
@@ -48,7 +49,7 @@ def test_scalar_gain_is_the_drop_in_squared_error():
 
 def test_rescaled_weights_are_shares_of_the_heaviest_row_in_the_node():
     given, weights = np.array([1e-300, 1e300, 8e100, 2e100]), np.zeros(4)
-    assert exposed(criteria.rescale)(given, np.array([0, 2, 3]), weights) == 2
+    assert exposed(criteria.rescale)(given, np.array([0, 2, 3]) << LABEL_BITS, weights) == 2
     assert weights.tolist() == [LIGHTEST, 0, 1, 0.25]
 
 
@@ -57,9 +58,9 @@ def test_classes_follow_in_order_of_falling_weight():
     assert [following(weights, last) for last in (1, 0, 3, 2)] == [0, 3, 2, 2]
 
 
-@pytest.mark.parametrize("rows", [1, 17, 120, 5000, 28_000, 100_000])
+@pytest.mark.parametrize("rows", [1, 17, 120, 287, 799, 5000, 28_000, 100_000])
 def test_blocks_keep_equal_values_together_and_fit_their_buffer(rows):
-    size = min(max(int(rows**0.5 * 1.5), MIN_BLOCK), MAX_BLOCK)
+    size = exposed(thresholds.block_size)(rows, 4)
     # One lone value and then a run just too long to join it: the most blocks there can be.
     pairs = rows // size + 1
     ranks = np.repeat(np.arange(2 * pairs), [1, size] * pairs)[:rows]

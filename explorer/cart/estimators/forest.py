@@ -14,6 +14,7 @@ from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRe
 from explorer.cart.forest import ForestParameters, grow_members, mean_importances, out_of_bag, vote
 from explorer.cart.kernels.presort import Presorted
 from explorer.cart.r_squared import r_squared
+from explorer.cart.threads import thread_limit
 from explorer.cart.tree import Tree
 from explorer.schema import ExplorerError
 
@@ -42,11 +43,14 @@ class BaseForest(Estimator):
     _member_type: ClassVar[type[SingleTree]]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        from joblib import effective_n_jobs
+
         self._forget()
         criterion, count = self.checked_criterion(), self._whole("n_estimators", 1)
         if not (callable(self.oob_score) or self.oob_score in (True, False)):
             raise self._invalid("oob_score", "True, False or a function of (y_true, y_pred)")
-        data = self.learn(X, y)
+        with thread_limit(effective_n_jobs(self.n_jobs)):
+            data = self.learn(X, y)
         balance_each = getattr(self, "class_weight", None) == "balanced_subsample"
         if balance_each:
             weights = inputs.row_weights(sample_weight, len(data.X))

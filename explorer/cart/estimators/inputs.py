@@ -27,7 +27,10 @@ def is_frame(X: Any) -> bool:
 
 def column_names(X: Any) -> list[str] | None:
     """The names of the columns, if they all have one."""
-    names = X.columns.tolist() if is_frame(X) else list(getattr(X, "columns", ()))
+    labels: Any = X.columns.values if is_frame(X) else getattr(X, "columns", ())
+    # Arrow lists its strings several times as fast as pandas does.
+    in_arrow = getattr(getattr(labels, "dtype", None), "storage", None) == "pyarrow"
+    names = labels.__arrow_array__().to_pylist() if in_arrow else list(labels)
     return names if names and all(isinstance(name, str) for name in names) else None
 
 
@@ -167,11 +170,14 @@ def _typed(cells: Any) -> Any:
 
 
 def _real_array(values: Any) -> np.ndarray:
-    if hasattr(values, "nnz"):
+    if hasattr(values, "iloc"):
+        array = values.to_numpy()
+    elif hasattr(values, "nnz"):
         raise TypeError("Sparse input is not supported. Use .toarray() to make it dense.")
-    if hasattr(values, "filled") and np.ma.is_masked(values):
-        return values.astype(np.float64).filled(np.nan)
-    array = values.to_numpy() if hasattr(values, "iloc") else np.asarray(values)
+    elif hasattr(values, "filled") and np.ma.is_masked(values):
+        array = values.astype(np.float64).filled(np.nan)
+    else:
+        array = np.asarray(values)
     if array.dtype.kind == "c":
         raise ExplorerError("Complex data not supported.")
     return array

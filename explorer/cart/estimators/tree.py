@@ -105,6 +105,8 @@ class DecisionTreeClassifier(SingleTree, Classifier):
 
     def predict(self, X: Any) -> np.ndarray:
         leaves = self.apply(X)
+        if len(leaves) < self.tree_.node_count:
+            return self.classes_[self.tree_.value[leaves, 0].argmax(axis=1)]
         return self.classes_[self.model_.answers].take(leaves)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import SAME_WEIGHT, TIE
 from explorer.cart.kernels.jit import at, inner
+from explorer.cart.kernels.presort import label_of, row_of
 from explorer.cart.kernels.workspace import (
     ABSOLUTE,
     ENTROPY,
@@ -18,6 +19,7 @@ from explorer.cart.kernels.workspace import (
     LIGHT,
     LIGHTEST,
     SQUARED_ERROR,
+    WEIGHT,
     GrowthOptions,
     Node,
     Workspace,
@@ -72,14 +74,55 @@ def allowed(left_rows: float, left_weight: float, node: Node, rules: GrowthOptio
 
 
 @inner
-def rescale(given: Floats, rows: Ints, weights: Floats) -> int:
+def weight_of(space: Workspace, rules: GrowthOptions, entry: int) -> float:
+    return space.weights[at(row_of(entry))] if rules.weighted else 1.0
+
+
+@inner
+def distance_of(space: Workspace, rules: GrowthOptions, entry: int) -> float:
+    """A row's distance from the mean of a scalar node."""
+    return space.centred[at(row_of(entry) if rules.criterion == SQUARED_ERROR else label_of(entry))]
+
+
+@inner
+def weigh_two_classes(
+    space: Workspace, rules: GrowthOptions, entries: Ints, later_class: int
+) -> tuple[float, float]:
+    """The weight of the rows that are not in `later_class`, and of those that are."""
+    if not rules.weighted:
+        # The labels are in the entries, so this loop is a few SIMD instructions.
+        matches = 0
+        for i in range(len(entries)):
+            matches += label_of(entries[at(i)]) == later_class
+        return float(len(entries) - matches), float(matches)
+    # Sums in registers: adding to one of two cells would make each row wait for the last.
+    earlier = later = 0.0
+    for i in range(len(entries)):
+        w = space.weights[at(row_of(entries[at(i)]))]
+        own = w * (label_of(entries[at(i)]) == later_class)
+        earlier += w - own
+        later += own
+    return earlier, later
+
+
+@inner
+def tally_two_classes(node: Node, earlier: float, later: float, tally: Floats) -> None:
+    """Fill in all but the count of a tally with two sums, from the weights of the two classes."""
+    tally[WEIGHT], tally[FIRST], tally[FIRST + 1] = earlier + later, earlier, later
+    if node.scalar:
+        below, above = earlier * node.lowest_distance, later * node.highest_distance
+        tally[FIRST], tally[ABSOLUTE] = above + below, above - below
+
+
+@inner
+def rescale(given: Floats, entries: Ints, weights: Floats) -> int:
     """Write the rows' weights as shares of the heaviest one's, and return that row."""
-    heaviest = rows[0]
-    for row in rows:
-        if given[at(row)] > given[at(heaviest)]:
-            heaviest = row
-    for row in rows:
-        weights[at(row)] = max(given[at(row)] / given[at(heaviest)], LIGHTEST)
+    heaviest = row_of(entries[0])
+    for entry in entries:
+        if given[at(row_of(entry))] > given[at(heaviest)]:
+            heaviest = row_of(entry)
+    for entry in entries:
+        weights[at(row_of(entry))] = max(given[at(row_of(entry))] / given[at(heaviest)], LIGHTEST)
     return heaviest
 
 
@@ -89,20 +132,25 @@ def summarise(
 ) -> tuple[Node, float]:
     """A node, and its weight as given. Writes its class shares or its mean to `value`."""
     rows = space.rows[start:stop]
-    anchor, unit = rows[0], 1.0
+    anchor, unit = row_of(rows[0]), 1.0
     if rules.rescale:
         anchor = rescale(space.given_weights, rows, space.weights)
         unit = space.given_weights[anchor]
+    earlier = later = 0
     if rules.criterion == SQUARED_ERROR:
-        impurity, weight = _summarise_numbers(space, rules.weighted, rows, anchor, value)
-        present, heaviest = 2, 0
+        impurity, weight, highest = _summarise_numbers(space, rules, rows, anchor, value)
+        present, heaviest, lowest = 2, 0, -highest
     else:
         impurity, weight, present, heaviest = _summarise_classes(space, rules, rows, value)
-    scalar = present == 2 and rules.criterion != ENTROPY
-    later, below, above = 0, 0.0, 0.0
-    if scalar and rules.criterion == GINI:
         counts = space.class_weights[FIRST:]
-        later, below, above = centre_two_classes(counts, space.labels, rows, space.centred)
+        for k in range(len(counts)):
+            if counts[k] > 0:
+                earlier, later = later, k
+        # Gini between two classes is the variance of a target that is √2 for one, else 0.
+        scale = math.sqrt(2) / weight
+        lowest, highest = -counts[later] * scale, counts[earlier] * scale
+        space.centred[earlier], space.centred[later] = lowest, highest
+    scalar = present == 2 and rules.criterion != ENTROPY
     node = Node(
         start=start,
         stop=stop,
@@ -115,32 +163,34 @@ def summarise(
         scalar=scalar,
         width=ABSOLUTE + 1 if scalar else FIRST + rules.n_classes,
         lead=FIRST if scalar else FIRST + heaviest,
+        earlier_class=earlier,
         later_class=later,
-        earlier_distance=below,
-        later_distance=above,
+        lowest_distance=lowest,
+        highest_distance=highest,
     )
     return node, weight * unit
 
 
 @inner
 def _summarise_numbers(
-    space: Workspace, weighted: bool, rows: Ints, anchor: int, value: Floats
-) -> tuple[float, float]:
-    """The variance and the weight."""
+    space: Workspace, rules: GrowthOptions, rows: Ints, anchor: int, value: Floats
+) -> tuple[float, float, float]:
+    """The variance, the weight, and the greatest distance from the mean."""
     # Measuring from the target of a row that is not light keeps a large common part out of sums.
     origin = space.targets[anchor]
-    weight = offset = squares = 0.0
-    for row in rows:
-        w = space.weights[at(row)] if weighted else 1.0
+    weight = offset = squares = furthest = 0.0
+    for i in range(len(rows)):
+        w = weight_of(space, rules, rows[at(i)])
         weight += w
-        offset += w * (space.targets[at(row)] - origin)
+        offset += w * (space.targets[at(row_of(rows[at(i)]))] - origin)
     offset /= weight
-    for row in rows:
-        distance = space.targets[at(row)] - origin - offset
-        space.centred[at(row)] = distance
-        squares += (space.weights[at(row)] if weighted else 1.0) * distance * distance
+    for i in range(len(rows)):
+        row = at(row_of(rows[at(i)]))
+        space.centred[row] = distance = space.targets[row] - origin - offset
+        squares += weight_of(space, rules, rows[at(i)]) * distance * distance
+        furthest = max(furthest, abs(distance))
     value[0] = origin + offset
-    return squares / weight, weight
+    return squares / weight, weight, furthest
 
 
 @inner
@@ -149,17 +199,13 @@ def _summarise_classes(
 ) -> tuple[float, float, int, int]:
     """The impurity, the weight, how many classes are present, and the heaviest of them."""
     counts = space.class_weights[FIRST:]
-    if rules.n_classes == 2 and not rules.weighted:
-        # A sum in a register: adding to one of two cells would make each row wait for the last.
-        second = 0
-        for row in rows:
-            second += space.labels[at(row)]
-        counts[0], counts[1] = len(rows) - second, second
+    if rules.n_classes == 2:
+        counts[0], counts[1] = weigh_two_classes(space, rules, rows, 1)
     else:
         for k in range(len(counts)):
             counts[k] = 0.0
-        for row in rows:
-            counts[at(space.labels[at(row)])] += space.weights[at(row)] if rules.weighted else 1.0
+        for i in range(len(rows)):
+            counts[at(label_of(rows[at(i)]))] += weight_of(space, rules, rows[at(i)])
     weight = pairs = others = 0.0
     present = heaviest = 0
     for k in range(len(counts)):
@@ -180,24 +226,3 @@ def _summarise_classes(
             bits = math.log1p(-others / weight) / LN_2 if nearly_all else math.log2(share)
             impurity -= share * bits
     return impurity, weight, present, heaviest
-
-
-@inner
-def centre_two_classes(
-    counts: Floats, labels: Ints, rows: Ints, centred: Floats
-) -> tuple[int, float, float]:
-    """Write each row's distance from the mean; return the later class and both distances.
-
-    Gini between two classes is the variance of a target that is √2 for one and 0 for the other.
-    """
-    earlier = later = 0
-    for k in range(len(counts)):
-        if counts[k] > 0:
-            earlier, later = later, k
-    scale = math.sqrt(2) / (counts[earlier] + counts[later])
-    below, above = -counts[later] * scale, counts[earlier] * scale
-    for row in rows:
-        # Multiplying, since a branch on the label would be mispredicted half the time.
-        is_later = int(labels[at(row)] == later)
-        centred[at(row)] = is_later * above + (1 - is_later) * below
-    return later, below, above

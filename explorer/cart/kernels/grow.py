@@ -9,7 +9,7 @@ from explorer.cart.constants import NO_CHILD, UNDEFINED, Stop
 from explorer.cart.kernels.criteria import summarise
 from explorer.cart.kernels.jit import Records, at, kernel
 from explorer.cart.kernels.levels import list_levels
-from explorer.cart.kernels.presort import CATEGORY, LABEL_BITS, MAX_ROWS, SORTED, row_of
+from explorer.cart.kernels.presort import CATEGORY, SORTED, row_of
 from explorer.cart.kernels.split import (
     NONE,
     best_feature,
@@ -121,12 +121,10 @@ def grow_nodes(space: Workspace, rules: GrowthOptions, growth: Growth) -> bool:
         record["low_row"], record["high_row"] = division.low_row, division.high_row
         record["saw_missing"], record["missing_left"] = division.saw_missing, division.missing_left
 
-        rows = space.rows[start:stop]
-        middle = start + partition(rows, 0, MAX_ROWS - 1, space.goes_left, space.spill)
+        middle = start + partition(space.rows[start:stop], space.goes_left, space.spill)
         if depth + 1 < rules.max_depth and max(middle - start, stop - middle) >= rules.min_split:
             for slot in range(len(space.entries)):
-                entries = space.entries[slot][start:stop]
-                partition(entries, LABEL_BITS, MAX_ROWS - 1, space.goes_left, space.spill)
+                partition(space.entries[slot][start:stop], space.goes_left, space.spill)
         for is_left in range(2):
             child = growth.pending[used["pending"]]
             child["start"], child["stop"] = (start, middle) if is_left else (middle, stop)

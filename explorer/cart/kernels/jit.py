@@ -65,11 +65,11 @@ class Cells(NamedTuple):
     column_step: int
 
 
-def cells_of(X: Floats, dtype: type = np.float64) -> Cells:
-    """The cells of `X`, with their bits seen as `dtype`. Copies only if `X` is scattered."""
+def cells_of(X: Floats) -> Cells:
+    """The cells of `X`. Copies only if `X` is scattered."""
     X = np.asarray(X, dtype=np.float64)
     by_column = X.flags.f_contiguous
-    flat: np.ndarray = X.ravel("F" if by_column else "C").view(dtype)
+    flat = X.ravel("F" if by_column else "C")
     flat.flags.writeable = False
     return Cells(flat, 1, X.shape[0]) if by_column else Cells(flat, X.shape[1], 1)
 

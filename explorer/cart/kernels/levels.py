@@ -4,14 +4,22 @@ import math
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import ALL_SUBSETS_UP_TO
-from explorer.cart.kernels.criteria import NO_SPLIT, allowed
+from explorer.cart.kernels.criteria import (
+    NO_SPLIT,
+    allowed,
+    distance_of,
+    tally_two_classes,
+    weight_of,
+)
 from explorer.cart.kernels.jit import at, inner, shell_sort
 from explorer.cart.kernels.numba_compat import prefetch
-from explorer.cart.kernels.presort import SORTED
+from explorer.cart.kernels.presort import SORTED, label_of, row_of
 from explorer.cart.kernels.thresholds import accumulate, boundary_gain
 from explorer.cart.kernels.workspace import (
     FIRST,
+    GINI,
     ROWS,
+    SQUARED_ERROR,
     WEIGHT,
     GrowthOptions,
     Node,
@@ -20,7 +28,7 @@ from explorer.cart.kernels.workspace import (
 
 ORDERS_TRIED = 8
 """With many classes and many levels, levels are ordered by each of this many heaviest classes."""
-ROWS_AHEAD = 8
+ROWS_AHEAD = 16
 LEVEL_BITS = 28
 LEVEL_MASK = (1 << LEVEL_BITS) - 1
 MEAN_STEPS = float(1 << 34)
@@ -36,7 +44,10 @@ def _is_sparse(space: Workspace, node: Node, feature: int) -> bool:
 
 @inner
 def tally_levels(space: Workspace, rules: GrowthOptions, node: Node, features: Ints) -> None:
-    """Tally all counted features in one pass, so that no sum waits for the one before it."""
+    """Tally all counted features in one pass, so that no sum waits for the one before it.
+
+    Without weights it adds up as little as it can, and `list_levels` fills in the rest.
+    """
     rows, tallies = space.rows[node.start : node.stop], space.tallies
     counted = 0
     for feature in features:
@@ -46,22 +57,29 @@ def tally_levels(space: Workspace, rules: GrowthOptions, node: Node, features: I
         counted += 1
         first, sparse = space.layout[feature]["first_level"], _is_sparse(space, node, feature)
         for i in range(len(rows) if sparse else space.layout[feature]["missing_level"] + 1 - first):
-            level = space.codes[rows[i], slot] if sparse else first + i
+            level = space.codes[row_of(rows[i]), slot] if sparse else first + i
             for k in range(node.width):
                 tallies[at(level), at(k)] = 0.0
     if counted == 0:
         return
-    slots = space.slots[:counted]
-    for i, row in enumerate(rows):
-        w = space.weights[at(row)] if rules.weighted else 1.0
-        amount = w * space.centred[at(row)] if node.scalar else w
-        k = at(FIRST if node.scalar else FIRST + space.labels[at(row)])
-        codes = space.codes[at(row)]
-        prefetch(space.codes[at(rows[at(min(i + ROWS_AHEAD, len(rows) - 1))])])
-        for slot in slots:
-            tally = tallies[at(codes[at(slot)])]
+    slots = space.slots
+    for i in range(len(rows)):
+        entry, ahead = rows[at(i)], rows[at(min(i + ROWS_AHEAD, len(rows) - 1))]
+        prefetch(space.codes[at(row_of(ahead))])
+        prefetch(space.codes[at(row_of(ahead))][-1:])  # A row's codes may span two cache lines.
+        codes, label = space.codes[at(row_of(entry))], label_of(entry)
+        if not rules.weighted and rules.criterion != SQUARED_ERROR:
+            place = at(FIRST + (int(label == node.later_class) if node.scalar else label))
+            for j in range(counted):
+                tallies[at(codes[at(slots[at(j)])]), place] += 1.0
+            continue
+        w = weight_of(space, rules, entry)
+        amount = w * distance_of(space, rules, entry) if node.scalar else w
+        place = at(FIRST if node.scalar else FIRST + label)
+        for j in range(counted):
+            tally = tallies[at(codes[at(slots[at(j)])])]
             tally[WEIGHT] += w
-            tally[k] += amount
+            tally[place] += amount
             if rules.weighted:
                 tally[ROWS] += 1.0
 
@@ -69,24 +87,29 @@ def tally_levels(space: Workspace, rules: GrowthOptions, node: Node, features: I
 @inner
 def list_levels(space: Workspace, rules: GrowthOptions, node: Node, feature: int) -> int:
     """List in `groups` the levels with rows in the node, missing last, and count them."""
-    order, count = space.groups, 0
-    if _is_sparse(space, node, feature):
-        rows = space.rows[node.start : node.stop]
-        for i in range(len(rows)):
-            order[i] = space.codes[rows[i], space.layout[feature]["slot"]]
-        shell_sort(order[: len(rows)])
-        for i in range(len(rows)):
-            if count == 0 or order[i] != order[count - 1]:
-                order[count] = order[i]
-                count += 1
-    else:
-        layout = space.layout[feature]
-        for level in range(layout["first_level"], layout["missing_level"] + 1):
-            order[at(count)] = level
-            count += space.tallies[at(level), WEIGHT] > 0
-    if not rules.weighted:
-        for level in order[:count]:
-            space.tallies[at(level), ROWS] = space.tallies[at(level), WEIGHT]
+    order, layout = space.groups, space.layout[feature]
+    sparse, first = _is_sparse(space, node, feature), layout["first_level"]
+    candidates = node.stop - node.start if sparse else layout["missing_level"] + 1 - first
+    if sparse:
+        for i in range(candidates):
+            order[i] = space.codes[row_of(space.rows[node.start + i]), layout["slot"]]
+        shell_sort(order[:candidates])
+    count, last = 0, -1
+    for i in range(candidates):
+        level = order[at(i)] if sparse else first + i
+        tally = space.tallies[at(level)]
+        if not rules.weighted and tally[ROWS] == 0:
+            if not node.scalar:
+                weight = 0.0
+                for k in range(FIRST, node.width):
+                    weight += tally[at(k)]
+                tally[WEIGHT] = weight
+            elif rules.criterion == GINI:
+                tally_two_classes(node, tally[FIRST], tally[FIRST + 1], tally)
+            tally[ROWS] = tally[WEIGHT]
+        order[at(count)] = level
+        count += (tally[ROWS] > 0) & (level != last)
+        last = level
     return count
 
 

@@ -6,12 +6,14 @@ each row gets a level number, and a node tallies its rows by level.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.kernels.jit import Cells, Records, at, cells_of, inner, kernel, shell_sort
+from explorer.cart.threads import reserved_threads, share_out
 from explorer.schema import Column, ExplorerError
 
 LABEL_BITS, ROW_BITS = 12, 25
@@ -81,23 +83,40 @@ def presort(X: Floats, columns: tuple[Column, ...], y: np.ndarray, n_classes: in
             "too large to hold. Divide it by a power of ten, or leave those rows out."
         )
 
-    cells = cells_of(X, np.int64)
     layout = np.zeros(p, dtype=LAYOUT)
     for f, column in enumerate(columns):
         if column.kind == "category" and not column.ordered:
             layout[f]["mode"], layout[f]["missing_level"] = CATEGORY, len(column.levels)
-    seen = np.empty((p, 2, HASH_SLOTS), dtype=np.int64)
-    n_sorted = _plan(cells, n, layout, seen)
+    with reserved_threads(X.size) as threads:
+        entries, codes = _store(cells_of(X), n, layout, labels.astype(np.uint16), threads)
+    return Presorted(X, columns, n_classes, labels, targets, layout, entries, codes)
 
+
+def _store(
+    values: Cells, n: int, layout: Records, labels: NDArray[np.uint16], threads: int
+) -> tuple[Ints, NDArray[np.int32]]:
+    """Fill in `layout`, and make `entries` and `codes`."""
+    cells, p = Cells(values.flat.view(np.int64), values.row_step, values.column_step), len(layout)
+    seen = np.empty((p, 2, HASH_SLOTS), dtype=np.int64)
+    share_out(lambda *features: _find_values(cells, n, layout, seen, *features), p, threads)
+    n_sorted = _plan(layout, seen)
     entries = np.empty((n_sorted, n), dtype=np.int64)
     codes = np.empty((n, p - n_sorted), dtype=np.int32)
-    lost_bits = np.zeros(p, dtype=np.int64)
     row_mask = (1 << n.bit_length()) - 1
-    _encode(cells, cells_of(X), layout, seen, row_mask, entries, codes, lost_bits)
-    # The row rides in the key's lowest bits, so NumPy's SIMD sort does the work of an argsort.
-    entries.sort(axis=1)
-    _rank(cells, layout, row_mask, lost_bits, labels.astype(np.uint16), entries)
-    return Presorted(X, columns, n_classes, labels, targets, layout, entries, codes)
+
+    def encode(start: int, stop: int) -> Ints:
+        lost_bits = np.zeros(p, dtype=np.int64)
+        _encode(cells, values, layout, seen, row_mask, entries, codes, lost_bits, start, stop)
+        return lost_bits
+
+    def sort(start: int, stop: int) -> None:
+        # The row rides in the key's lowest bits, so NumPy's SIMD sort does the work of an argsort.
+        entries[start:stop].sort(axis=1)
+        _rank(cells, layout, row_mask, lost_bits, labels, entries, start, stop)
+
+    lost_bits = reduce(np.bitwise_or, share_out(encode, n, threads))
+    share_out(sort, n_sorted, threads)
+    return entries, codes
 
 
 @inner
@@ -133,16 +152,16 @@ def _hash_slot(keys: Ints, key: int) -> int:
 
 
 @kernel
-def _plan(cells: Cells, n: int, layout: Records, seen: Ints) -> int:
-    """Fill in `layout` and, for few-valued features, a table from key to level in `seen`."""
+def _find_values(cells: Cells, n: int, layout: Records, seen: Ints, start: int, stop: int) -> None:
+    """Choose the mode of features `start:stop`. Count the keys of few-valued ones, in `seen`."""
     limit = min(FEW_VALUES, n // ROWS_A_VALUE)
-    for f in range(len(layout)):
+    for f in range(start, stop):
         if layout[f]["mode"] != CATEGORY:
             layout[f]["mode"] = COUNTED
             for slot in range(HASH_SLOTS):
                 seen[f, 0, slot] = EMPTY
     for first in range(0, n, TILE):
-        for f in range(len(layout)):
+        for f in range(start, stop):
             if layout[f]["mode"] != COUNTED:
                 continue
             keys = seen[f, 0]
@@ -155,6 +174,11 @@ def _plan(cells: Cells, n: int, layout: Records, seen: Ints) -> int:
                     if layout[f]["missing_level"] > limit:
                         layout[f]["mode"] = SORTED
                         break
+
+
+@kernel
+def _plan(layout: Records, seen: Ints) -> int:
+    """Give each feature its slot, and each key in `seen` its level. Count the sorted features."""
     n_sorted = n_levels = 0
     for f in range(len(layout)):
         if layout[f]["mode"] == SORTED:
@@ -185,10 +209,12 @@ def _encode(
     entries: Ints,
     codes: NDArray[np.int32],
     lost_bits: Ints,
+    start: int,
+    stop: int,
 ) -> None:
-    n = len(codes)
-    for first in range(0, n, TILE):
-        last = min(n, first + TILE)
+    """Write the keys and the codes of rows `start:stop`."""
+    for first in range(start, stop, TILE):
+        last = min(stop, first + TILE)
         for f in range(len(layout)):
             slot, offset = at(layout[f]["slot"]), f * cells.column_step
             if layout[f]["mode"] == SORTED:
@@ -204,11 +230,11 @@ def _encode(
                     key = _key(cells.flat[at(row * cells.row_step + offset)])
                     codes[at(row), slot] = levels[at(_hash_slot(keys, key))]
             else:
-                start, missing = layout[f]["first_level"], layout[f]["missing_level"]
+                lowest, missing = layout[f]["first_level"], layout[f]["missing_level"]
                 for row in range(first, last):
                     code = values.flat[at(row * cells.row_step + offset)]
-                    known = 0 <= code < missing - start
-                    codes[at(row), slot] = start + int(code) if known else missing
+                    known = 0 <= code < missing - lowest
+                    codes[at(row), slot] = lowest + int(code) if known else missing
 
 
 @kernel
@@ -219,11 +245,13 @@ def _rank(
     lost_bits: Ints,
     labels: NDArray[np.uint16],
     entries: Ints,
+    first_slot: int,
+    stop_slot: int,
 ) -> None:
     """Turn sorted keys into entries, ordering by their lost bits those keys that look equal."""
     n = entries.shape[1]
     for f in range(len(layout)):
-        if layout[f]["mode"] != SORTED:
+        if layout[f]["mode"] != SORTED or not first_slot <= layout[f]["slot"] < stop_slot:
             continue
         column = entries[layout[f]["slot"]]
         start = 0

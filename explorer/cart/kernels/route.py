@@ -3,66 +3,81 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.kernels.jit import Cells, at, cells_of, inner, kernel
+from explorer.cart.kernels.jit import at, cells_of, inner, kernel
+from explorer.cart.kernels.numba_compat import prefetch
 from explorer.schema import UNSEEN
 
 BATCH = 128
-RIGHT, LEFT, MISSING, UNSEEN_LEVEL, OFFSET, THRESHOLD, LEVEL_START, LEVEL_STOP = range(8)
-STEP = 8
-"""A node's step fills one cache line. It starts with where each way leads: a step, or `~leaf`."""
+NARROW = 32
+"""Rows of up to this many cells are worth loading whole before they are needed."""
+CELLS_A_LINE = 8
+RIGHT, LEFT, MISSING, UNSEEN_LEVEL, FEATURE, SPAN = range(6)
+STEP, THRESHOLD = 4, 3
+"""A split's step is half a cache line: six int32 and then its threshold, so four float64 long.
+
+It starts with where each way leads: to the place of a step among the float64, or to `~leaf`.
+"""
 
 
 class Routes(NamedTuple):
-    """What routing needs of a tree with at least one split. All but `levels` are by node."""
+    """A tree with at least one split, packed for routing."""
 
-    is_leaf: Bools
-    left: Ints
-    right: Ints
-    feature: Ints
-    threshold: Floats
-    missing_left: Bools
-    unseen_left: Bools
-    by_level: Bools
-    """Whether the feature is a category, and so may hold a level that the node never saw."""
-    level_start: Ints
-    level_stop: Ints
+    steps: NDArray[np.int32]
+    thresholds: Floats
+    """The same memory as `steps`."""
+    spans: Ints
+    """The start and stop in `levels` of each split on a category. A step's SPAN is a row, or -1."""
     levels: Ints
+
+
+def pack_routes(
+    is_leaf: Bools,
+    children: tuple[Ints, Ints],
+    feature: Ints,
+    threshold: Floats,
+    missing_left: Bools,
+    unseen_left: Bools,
+    by_level: Bools,
+    level_span: tuple[Ints, Ints],
+    levels: Ints,
+) -> Routes:
+    """Pack arrays by node. `by_level` marks categories, which may hold a level never seen."""
+    splits = (~is_leaf).nonzero()[0]
+    place = ~np.arange(len(is_leaf))
+    place[splits] = np.arange(0, STEP * len(splits), STEP)
+    steps, by_level = np.empty((len(splits), 2 * STEP), dtype=np.int32), by_level[splits]
+    steps[:, LEFT], steps[:, RIGHT] = left, right = [place[child[splits]] for child in children]
+    steps[:, MISSING] = np.where(missing_left[splits], left, right)
+    steps[:, UNSEEN_LEVEL] = np.where(unseen_left[splits], left, right)
+    steps[:, FEATURE] = feature[splits]
+    steps[:, SPAN] = np.where(by_level, by_level.cumsum() - 1, -1)
+    thresholds = steps.view(np.float64)
+    thresholds[:, THRESHOLD] = threshold[splits]
+    spans = np.column_stack([edge[splits[by_level]] for edge in level_span]).astype(np.int64)
+    return Routes(steps.ravel(), thresholds.ravel(), spans, np.array(levels, dtype=np.int64))
 
 
 def route(routes: Routes, X: Floats) -> Ints:
     """The leaf that each row reaches."""
-    cells = cells_of(X)
-    right, left = (
-        np.where(routes.is_leaf[child], ~child, child * STEP)
-        for child in (routes.right, routes.left)
-    )
-    steps = np.column_stack(
-        [
-            right,
-            left,
-            np.where(routes.missing_left, left, right),
-            np.where(routes.unseen_left, left, right),
-            routes.feature * cells.column_step,
-            routes.threshold.astype(np.float64).view(np.int64),
-            np.where(routes.by_level, routes.level_start, -1),
-            routes.level_stop,
-        ]
-    ).ravel()
-    levels, any_levels = np.array(routes.levels, dtype=np.int64), bool(routes.by_level.any())
-    leaves, batch = np.empty(len(X), dtype=np.int64), np.empty((2, BATCH), dtype=np.int64)
-    _descend(cells, steps, steps.view(np.float64), levels, any_levels, leaves, batch)
+    leaves = np.empty(len(X), dtype=np.int64)
+    flat, row_step, column_step = cells_of(X)
+    # Unpacked, as Numba takes longer to type a tuple than to route a row.
+    _descend(flat, row_step, column_step, *routes, leaves, np.empty((2, BATCH), dtype=np.int64))
     return leaves
 
 
 @kernel
 def _descend(
-    cells: Cells,
-    steps: Ints,
+    cells: Floats,
+    row_step: int,
+    column_step: int,
+    steps: NDArray[np.int32],
     thresholds: Floats,
+    spans: Ints,
     levels: Ints,
-    any_levels: bool,
     reached: Ints,
     batch: Ints,
 ) -> None:
@@ -70,27 +85,32 @@ def _descend(
     rows, places = batch[0], batch[1]
     for first in range(0, len(reached), BATCH):
         count = min(BATCH, len(reached) - first)
+        if row_step <= NARROW:
+            for i in range(first * row_step, (first + count) * row_step, CELLS_A_LINE):
+                prefetch(cells[i:])
         for i in range(count):
             rows[i], places[i] = first + i, 0
         while count:
             arrived = 0
             for i in range(count):
-                step = places[at(i)]
-                value = cells.flat[at(rows[at(i)] * cells.row_step + steps[at(step + OFFSET)])]
-                way = int(value <= thresholds[at(step + THRESHOLD)]) + MISSING * int(value != value)
-                if any_levels and steps[at(step + LEVEL_START)] >= 0 and way != MISSING:
-                    listed = levels[steps[step + LEVEL_START] : steps[step + LEVEL_STOP]]
-                    if value == UNSEEN or len(listed):
-                        way = _way_of_level(listed, int(value))
-                places[at(i)] = step = steps[at(step + way)]
-                arrived |= step
+                place = places[at(i)]
+                feature = int(steps[at(2 * place + FEATURE)])
+                value = cells[at(rows[at(i)] * row_step + feature * column_step)]
+                way = int(value <= thresholds[at(place + THRESHOLD)])
+                way += MISSING * int(value != value)
+                if len(spans) and steps[at(2 * place + SPAN)] >= 0 and way != MISSING:
+                    span = spans[at(steps[at(2 * place + SPAN)])]
+                    if value == UNSEEN or span[1] > span[0]:
+                        way = _way_of_level(levels[span[0] : span[1]], int(value))
+                places[at(i)] = place = int(steps[at(2 * place + way)])
+                arrived |= place
             if arrived < 0:
                 count, moving = 0, count
                 for i in range(moving):
-                    row, step = rows[at(i)], places[at(i)]
-                    reached[at(row)] = ~step
-                    rows[at(count)], places[at(count)] = row, step
-                    count += step >= 0
+                    row, place = rows[at(i)], places[at(i)]
+                    reached[at(row)] = ~place
+                    rows[at(count)], places[at(count)] = row, place
+                    count += place >= 0
 
 
 @inner

@@ -7,7 +7,8 @@ import numpy as np
 from explorer.arrays import Ints
 from explorer.cart.kernels.criteria import NO_SPLIT
 from explorer.cart.kernels.jit import at, inner, pasted, shell_sort
-from explorer.cart.kernels.levels import best_subset, list_levels, tally_levels
+from explorer.cart.kernels.levels import ROWS_AHEAD, best_subset, list_levels, tally_levels
+from explorer.cart.kernels.numba_compat import prefetch
 from explorer.cart.kernels.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
 from explorer.cart.kernels.thresholds import best_threshold, tally_blocks
 from explorer.cart.kernels.workspace import (
@@ -169,9 +170,11 @@ def divide_counted(
     for level in levels:
         left[level] ^= flip
     low = high = NONE
-    slot = at(space.layout[feature]["slot"])
-    for row in space.rows[node.start : node.stop]:
-        level = space.codes[at(row), slot]
+    slot = space.layout[feature]["slot"]
+    for i in range(node.start, node.stop):
+        row, ahead = row_of(space.rows[at(i)]), space.rows[at(min(i + ROWS_AHEAD, node.stop - 1))]
+        prefetch(space.codes[at(row_of(ahead))][slot:])
+        level = space.codes[at(row), at(slot)]
         space.goes_left[at(row)] = left[at(level)]
         low = row if level == low_level else low
         high = row if level == high_level else high
@@ -179,8 +182,8 @@ def divide_counted(
 
 
 @inner
-def partition(items: Ints, shift: int, mask: int, goes_left: np.ndarray, spill: Ints) -> int:
-    """Move left rows to the front, keeping order; count them. An item's row is `>> shift & mask`.
+def partition(items: Ints, goes_left: np.ndarray, spill: Ints) -> int:
+    """Move the entries of left rows to the front, keeping their order, and count them.
 
     Writing each item to both sides leaves no branch to mispredict.
     """
@@ -189,7 +192,7 @@ def partition(items: Ints, shift: int, mask: int, goes_left: np.ndarray, spill: 
         item = items[at(i)]
         items[at(left)] = item
         spill[at(i - left)] = item
-        left += int(goes_left[at((item >> shift) & mask)])
+        left += int(goes_left[at(row_of(item))])
     right = items[left:]
     for i in range(len(right)):
         right[at(i)] = spill[at(i)]

@@ -8,13 +8,17 @@ on the gains inside it reaches the best gain so far, which few do.
 import math
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.kernels.bounds import BOUND_SLACK, may_reach
 from explorer.cart.kernels.criteria import (
-    LN_2,
     NO_SPLIT,
     allowed,
     class_term,
+    distance_of,
     scalar_gain,
     side_loss,
+    tally_two_classes,
+    weigh_two_classes,
+    weight_of,
 )
 from explorer.cart.kernels.jit import at, inner
 from explorer.cart.kernels.presort import MISSING_RANK, label_of, rank_of, row_of
@@ -35,8 +39,6 @@ from explorer.cart.kernels.workspace import (
 )
 
 PACKED_CLASSES = 8
-BOUND_SLACK = 1 + 1e-9
-"""Keeps rounding in a bound from hiding a block."""
 
 
 def most_blocks(rows: int) -> int:
@@ -47,10 +49,17 @@ def most_blocks(rows: int) -> int:
 
 
 @inner
+def block_size(rows: int, width: int) -> int:
+    """Balances the boundaries, which cost more with many classes, against the rows swept."""
+    best = int(math.sqrt(rows * (2 + width // 8)))
+    return min(max((best + MIN_BLOCK // 2) // MIN_BLOCK * MIN_BLOCK, MIN_BLOCK), MAX_BLOCK)
+
+
+@inner
 def tally_blocks(space: Workspace, rules: GrowthOptions, node: Node, entries: Ints) -> int:
     """Tally blocks of the present rows, then any missing rows; list them in `groups`, and count."""
     n, first = len(entries), len(space.level_left)
-    size = min(max(int(math.sqrt(n) * 1.5), MIN_BLOCK), MAX_BLOCK)
+    size = block_size(n, node.width)
     present = n
     while present and rank_of(entries[at(present - 1)]) == MISSING_RANK:
         present -= 1
@@ -59,10 +68,10 @@ def tally_blocks(space: Workspace, rules: GrowthOptions, node: Node, entries: In
         stop = block_end(entries[:present], start, size) if start < present else n
         space.groups[at(count)] = first + count
         tally = space.tallies[at(first + count)]
-        if node.scalar:
-            _tally_distances(space, rules, node, entries[start:stop], tally)
+        if rules.criterion == SQUARED_ERROR:
+            _tally_distances(space, rules, entries[start:stop], tally)
         else:
-            _tally_classes(space, rules, entries[start:stop], tally)
+            _tally_classes(space, rules, node, entries[start:stop], tally)
         tally[ROWS] = stop - start
         start = stop
         count += 1
@@ -86,37 +95,25 @@ def block_end(entries: Ints, start: int, size: int) -> int:
 
 
 @inner
-def _tally_distances(
-    space: Workspace, rules: GrowthOptions, node: Node, block: Ints, tally: Floats
-) -> None:
+def _tally_distances(space: Workspace, rules: GrowthOptions, block: Ints, tally: Floats) -> None:
     weight = offset = absolute = 0.0
-    if rules.weighted:
-        for entry in block:
-            w = space.weights[at(row_of(entry))]
-            distance = w * space.centred[at(row_of(entry))]
-            weight += w
-            offset += distance
-            absolute += abs(distance)
-    elif rules.criterion == SQUARED_ERROR:
-        weight = float(len(block))
-        for entry in block:
-            distance = space.centred[at(row_of(entry))]
-            offset += distance
-            absolute += abs(distance)
-    else:
-        # The labels are in the entries, so this loop is a few SIMD instructions.
-        matches = 0
-        for i in range(len(block)):
-            matches += label_of(block[at(i)]) == node.later_class
-        weight = float(len(block))
-        below, above = (weight - matches) * node.earlier_distance, matches * node.later_distance
-        offset, absolute = above + below, above - below
+    for i in range(len(block)):
+        w = weight_of(space, rules, block[at(i)])
+        distance = w * space.centred[at(row_of(block[at(i)]))]
+        weight += w
+        offset += distance
+        absolute += abs(distance)
     tally[WEIGHT], tally[FIRST], tally[ABSOLUTE] = weight, offset, absolute
 
 
 @inner
-def _tally_classes(space: Workspace, rules: GrowthOptions, block: Ints, tally: Floats) -> None:
-    if not rules.weighted and rules.n_classes <= PACKED_CLASSES and len(block) <= MAX_BLOCK:
+def _tally_classes(
+    space: Workspace, rules: GrowthOptions, node: Node, block: Ints, tally: Floats
+) -> None:
+    if node.width == FIRST + 2:
+        earlier, later = weigh_two_classes(space, rules, block, node.later_class)
+        tally_two_classes(node, earlier, later, tally)
+    elif not rules.weighted and rules.n_classes <= PACKED_CLASSES and len(block) <= MAX_BLOCK:
         # One byte a class counts them all in a single SIMD sum.
         packed = 0
         for i in range(len(block)):
@@ -124,15 +121,15 @@ def _tally_classes(space: Workspace, rules: GrowthOptions, block: Ints, tally: F
         for k in range(rules.n_classes):
             tally[at(FIRST + k)] = (packed >> (k << 3)) & 0xFF
         tally[WEIGHT] = len(block)
-        return
-    for k in range(FIRST, FIRST + rules.n_classes):
-        tally[at(k)] = 0.0
-    weight = 0.0
-    for entry in block:
-        w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
-        tally[at(FIRST + label_of(entry))] += w
-        weight += w
-    tally[WEIGHT] = weight
+    else:
+        for k in range(FIRST, node.width):
+            tally[at(k)] = 0.0
+        weight = 0.0
+        for i in range(len(block)):
+            w = weight_of(space, rules, block[at(i)])
+            tally[at(FIRST + label_of(block[at(i)]))] += w
+            weight += w
+        tally[WEIGHT] = weight
 
 
 @inner
@@ -230,78 +227,81 @@ def best_threshold(
             stop = int(running[at(group + 1), ROWS]) - missing_on_left
             if rank_of(entries[at(start)]) == rank_of(entries[at(stop - 1)]):
                 continue
-            floor = (max(best, to_beat) - 2 * node.tie) / BOUND_SLACK
-            if rules.survey or _may_reach(space, rules, node, group, floor):
+            floor = NO_SPLIT if rules.survey else (max(best, to_beat) - 2 * node.tie) / BOUND_SLACK
+            if may_reach(space, rules, node, group, space.tallies[at(groups[at(group)])], floor):
                 block, out = entries[start:stop], gains[start:stop]
-                best = max(best, _sweep(space, rules, node, group, block, out))
+                best = max(best, _sweep(space, rules, node, group, block, out, floor))
     return best
-
-
-@inner
-def _may_reach(
-    space: Workspace, rules: GrowthOptions, node: Node, block: int, floor: float
-) -> bool:
-    """False only if no threshold inside the block can gain as much as `floor`."""
-    before, after = space.running[at(block)], space.running[at(block + 1)]
-    start, end = space.boundaries[at(block)], space.boundaries[at(block + 1)]
-    # A side's loss never falls as rows join it, so leaving the block out is a bound.
-    if not node.scalar and node.loss - start["left_loss"] - end["right_loss"] < floor:
-        return False
-    if min(before[WEIGHT], end["right_weight"]) < LIGHT * node.weight:
-        return True  # The bound below subtracts sums, which would lose so light a side.
-    if node.scalar:
-        # The offset is furthest from zero if the rows above the mean, or those below, come first.
-        reach = (abs(before[FIRST] + after[FIRST]) + after[ABSOLUTE] - before[ABSOLUTE]) / 2
-        squares = reach * reach
-    else:
-        # Gini is the scalar case summed over classes. Entropy's gain is at most chi-squared.
-        weight, squares, per_weight = after[WEIGHT] - before[WEIGHT], 0.0, 1 / node.weight
-        for k in range(FIRST, node.width):
-            share = space.class_weights[at(k)] * per_weight
-            own = after[at(k)] - before[at(k)]
-            offset = before[at(k)] - share * before[WEIGHT]
-            reach = max(offset + own * (1 - share), (weight - own) * share - offset)
-            if rules.criterion == GINI:
-                squares += reach * reach
-            elif share > 0:
-                squares += reach * reach / (share * LN_2)
-    balance = min(before[WEIGHT] * start["right_weight"], after[WEIGHT] * end["right_weight"])
-    return squares * node.weight >= floor * balance  # An overflow here only costs a sweep.
 
 
 @inner
 def _sweep(
-    space: Workspace, rules: GrowthOptions, node: Node, group: int, block: Ints, gains: Floats
+    space: Workspace,
+    rules: GrowthOptions,
+    node: Node,
+    group: int,
+    block: Ints,
+    gains: Floats,
+    floor: float,
 ) -> float:
-    """Write to `gains[i]` the gain of a threshold before the block's row `i`; return the best."""
+    """The best gain in a block, if it reaches `floor`.
+
+    Each threshold that reaches it has its gain in `gains`, at the row after it. The rest are less.
+    """
     # If the right side is never light, it is the node less the left, and one pass is enough.
     least_right = max(rules.lightest, space.boundaries[at(group + 1)]["right_weight"])
     one_pass = node.scalar and least_right >= LIGHT * node.weight
-    if not node.scalar:
+    if node.scalar:
+        if not one_pass:
+            _score_distances(space, rules, node, group, block, gains)
+    elif rules.criterion == GINI and not rules.weighted:
+        _score_counts(space, node, group, block, gains)
+    else:
         _score_classes(space, rules, node, group, block, gains)
-    elif not one_pass:
-        _score_distances(space, node, group, block, gains)
     before = space.running[at(group)]
-    rows, weight, offset = before[ROWS], before[WEIGHT], before[FIRST]
-    best = NO_SPLIT
+    weight, offset, best = before[WEIGHT], before[FIRST], NO_SPLIT
     for i in range(1, len(block)):
         entry = block[at(i - 1)]
-        w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
-        rows += 1
+        w = weight_of(space, rules, entry)
         weight += w
         if one_pass:
-            offset += w * space.centred[at(row_of(entry))]
+            offset += w * distance_of(space, rules, entry)
             gain = scalar_gain(offset, weight, node.weight - weight)
         else:
             gain = gains[at(i)]
-        usable = (rank_of(entry) != rank_of(block[at(i)])) & allowed(rows, weight, node, rules)
-        gains[at(i)] = gain = gain if usable else NO_SPLIT
-        best = max(best, gain)
+        if gain >= floor:
+            usable = rank_of(entry) != rank_of(block[at(i)])
+            usable &= allowed(before[ROWS] + i, weight, node, rules)
+            gains[at(i)] = gain = gain if usable else NO_SPLIT
+            best = max(best, gain)
     return best
 
 
 @inner
-def _score_distances(space: Workspace, node: Node, group: int, block: Ints, gains: Floats) -> None:
+def _score_counts(space: Workspace, node: Node, group: int, block: Ints, gains: Floats) -> None:
+    """Score a block by Gini with no weights. Counts subtract exactly, so one pass is enough.
+
+    A side's loss is its ordered pairs of rows that differ in class, over its rows.
+    """
+    counts, before = space.side_weights, space.running[at(group)]
+    for k in range(FIRST, node.width):
+        counts[at(k)] = before[at(k)]
+    start, left = space.boundaries[at(group)], before[WEIGHT]
+    left_pairs, right_pairs = start["left_loss"] * left, start["right_loss"] * (node.weight - left)
+    for i in range(1, len(block)):
+        k = at(FIRST + label_of(block[at(i - 1)]))
+        alike = counts[k]
+        counts[k] = alike + 1
+        left_pairs += 2 * (left - alike)
+        right_pairs -= 2 * (node.weight - left - (space.class_weights[k] - alike))
+        left += 1
+        gains[at(i)] = node.loss - left_pairs / left - right_pairs / (node.weight - left)
+
+
+@inner
+def _score_distances(
+    space: Workspace, rules: GrowthOptions, node: Node, group: int, block: Ints, gains: Floats
+) -> None:
     """Score a block of a weighted scalar node, building each side from its own end."""
     before, end = space.running[at(group)], space.boundaries[at(group + 1)]
     for right in range(2):
@@ -309,9 +309,10 @@ def _score_distances(space: Workspace, node: Node, group: int, block: Ints, gain
         offset = end["right_lead"] if right else before[FIRST]
         for step in range(1, len(block)):
             i = len(block) - step if right else step
-            row = at(row_of(block[at(i - 1 + right)]))
-            weight += space.weights[row]
-            offset += space.weights[row] * space.centred[row]
+            entry = block[at(i - 1 + right)]
+            w = space.weights[at(row_of(entry))]
+            weight += w
+            offset += w * distance_of(space, rules, entry)
             gains[at(i)] = offset / weight * offset + (gains[at(i)] if right else 0.0)
 
 
@@ -334,7 +335,7 @@ def _score_classes(
         for step in range(1, len(block)):
             i = len(block) - step if right else step
             entry = block[at(i - 1 + right)]
-            w = space.weights[at(row_of(entry))] if rules.weighted else 1.0
+            w = weight_of(space, rules, entry)
             k = at(FIRST + label_of(entry))
             # Multiplying, since a branch on the label would often be mispredicted.
             other = w * (k != at(node.lead))

@@ -24,7 +24,8 @@ GINI, ENTROPY = CRITERIA["gini"].code, CRITERIA["entropy"].code
 SQUARED_ERROR = CRITERIA["squared_error"].code
 MISSING_RIGHT, MISSING_LEFT = range(2)
 
-MIN_BLOCK, MAX_BLOCK = 16, 255
+MIN_BLOCK, MAX_BLOCK = 16, 240
+"""A block's size is a multiple of the first, for SIMD, and its counts fit in a byte."""
 LIGHT = 1e-4
 """A share of a weight below which finding it by subtraction could err by as much as a tie."""
 LIGHTEST = 1e-150
@@ -84,32 +85,33 @@ class Node(NamedTuple):
     """Length of its tallies."""
     lead: int
     """The place in a tally of the summed distance if it is scalar, else of its heaviest class."""
+    earlier_class: int
     later_class: int
-    earlier_distance: float
-    later_distance: float
-    """With Gini and two classes present, the later one, and each one's distance from the mean."""
+    """With two classes present, which they are."""
+    lowest_distance: float
+    highest_distance: float
+    """In a scalar node, no row's distance is outside these. With Gini, each class has one."""
 
 
 class Workspace(NamedTuple):
-    """The training data, down to `n_log_n`, and then scratch arrays. `grow.set_up` sizes them."""
+    """The training data, down to `rows`, and then scratch arrays. `grow.set_up` sizes them."""
 
     layout: Records
     entries: Ints
     """Reordered as the tree grows, so that each node's rows stay together and sorted."""
     codes: NDArray[np.int32]
-    labels: Ints
     targets: Floats
     given_weights: Floats
     n_log_n: Floats
     """`c * log2(c)` for whole `c`; empty when weights have fractions."""
     rows: Ints
-    """Reordered as `entries` is."""
+    """An entry with no rank for each row, reordered as `entries` is."""
 
     # Written by `criteria`, once for each node.
     weights: Floats
     """By row. The very array `given_weights`, and not written, unless `GrowthOptions.rescale`."""
     centred: Floats
-    """By row, in a scalar node: the distance from the node's mean."""
+    """In a scalar node, the distance from its mean: by row in regression, else by class."""
     class_weights: Floats
     """The node's weight in each class, placed as in a tally."""
 
