@@ -12,8 +12,18 @@ from benchmarks.harness import Result
 PAGE = Path(__file__).parent.parent / "docs/development/speed.md"
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 PARTS = {
-    "engine": ("continuous", "varied", "small_tables", "grids", "forest", "predict", "fit_memory"),
-    "peers": ("peers",),
+    "engine": (
+        "continuous",
+        "on_every_core",
+        "varied",
+        "small_tables",
+        "grids",
+        "forest",
+        "predict",
+        "predict_one_row",
+        "fit_memory",
+    ),
+    "peers": ("peers", "peers_on_every_core", "intel_forest"),
     "reading": ("reading",),
     "pictures": ("table_to_picture",),
     "commands": ("commands",),

@@ -17,9 +17,10 @@ def continuous(rows: int, features: int, classes: int = 2) -> tuple[np.ndarray, 
     )
 
 
-def few_valued(X: np.ndarray) -> np.ndarray:
-    """Each feature cut into 2 to 21 equally common values."""
-    cuts = (np.quantile(x, np.linspace(0, 1, 3 + i % 20)[1:-1]) for i, x in enumerate(X.T))
+def few_valued(X: np.ndarray, values: int | None = None) -> np.ndarray:
+    """Each feature cut into this many equally common values, or else into 2 to 21."""
+    counts = (values or 2 + i % 20 for i in range(X.shape[1]))
+    cuts = map(np.quantile, X.T, (np.linspace(0, 1, count + 1)[1:-1] for count in counts))
     return np.column_stack(list(map(np.digitize, X.T, cuts))).astype(np.float64)
 
 

@@ -1,5 +1,6 @@
 """The library beside scikit-learn: single trees, grids, forests and prediction."""
 
+import pickle
 import tracemalloc
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from sklearn import datasets, ensemble, model_selection, tree
 from benchmarks import data
 from benchmarks.harness import Result, agree, race
 from explorer import cart
+from explorer.cart.threads import thread_limit
 
 CORES = 2
 
@@ -22,13 +24,15 @@ def _fit(
     y: Any,
     weights: Any = None,
     their_X: Any = None,
+    threads: int = 1,
     **params: Any,
 ) -> Result:
     name = "DecisionTreeRegressor" if y.dtype.kind == "f" else "DecisionTreeClassifier"
     ours, theirs = getattr(cart, name)(**params), getattr(tree, name)(random_state=0, **params)
     ours.fit(X[:50], y[:50]).predict(X[:50])
     plain = X if their_X is None else their_X
-    times, _ = race(lambda: ours.fit(X, y, weights), lambda: theirs.fit(plain, y, weights))
+    with thread_limit(threads):
+        times, _ = race(lambda: ours.fit(X, y, weights), lambda: theirs.fit(plain, y, weights))
     # Ties are broken differently, and subsets of categories fit a little closer than their codes.
     within = 0.005 if their_X is None else 0.03
     agree(work, ours.score(X, y, weights), theirs.score(plain, y, weights), within)
@@ -41,6 +45,11 @@ def continuous() -> Iterator[Result]:
         for depth in 4, 10, None:
             work = f"One tree, {rows:,} × {features}, depth {depth or 'unlimited'}"
             yield _fit(work, 20, X, y, max_depth=depth)
+
+
+def on_every_core() -> Iterator[Result]:
+    work = f"One tree, 130,000 × 17, depth 10, {CORES} cores"
+    yield _fit(work, 50, *data.continuous(130_000, 17), threads=CORES, max_depth=10)
 
 
 def varied() -> Iterator[Result]:
@@ -100,6 +109,9 @@ def forest() -> Iterator[Result]:
     times, _ = race(lambda: ours.fit(*train), lambda: theirs.fit(*train))
     agree("Forest", ours.score(*test), theirs.score(*test), 0.004)
     yield Result(f"Forest of 100 trees, 50,000 × 20, {CORES} cores", "scikit-learn", *times, 5)
+    times, _ = race(*(lambda m=m: pickle.loads(pickle.dumps(m)) for m in (ours, theirs)))
+    sizes = " against ".join(f"{len(pickle.dumps(m)) / 1e6:.0f} MB" for m in (ours, theirs))
+    yield Result(f"Pickle and reload that forest, {sizes}", "scikit-learn", *times, 1)
 
 
 def predict() -> Iterator[Result]:
@@ -110,6 +122,21 @@ def predict() -> Iterator[Result]:
     times, answers = race(lambda: ours.predict(X), lambda: theirs.predict(X))
     agree("Share of rows predicted alike", np.mean(answers[0] == answers[1]), 1, 0.005)
     yield Result("Predict 1,000,000 × 20, depth 10", "scikit-learn", *times, 2)
+
+
+def predict_one_row() -> Iterator[Result]:
+    """Each round is 100 rows, one by one, since a single call is too short to time."""
+    X, y = data.continuous(10_000, 20)
+    rows = X[:100, None]
+    for work, module, name, params in (
+        ("a full tree", tree, "DecisionTreeClassifier", {}),
+        ("a forest of 50", ensemble, "RandomForestClassifier", {"n_estimators": 50}),
+    ):
+        models = [getattr(m, name)(random_state=0, **params).fit(X, y) for m in (cart, module)]
+        times, answers = race(*(lambda m=m: list(map(m.predict, rows)) for m in models))
+        agree("Share of rows predicted alike", np.equal(*answers).mean(), 1, 0.02)
+        ours, theirs = (time / len(rows) for time in times)
+        yield Result(f"Predict one row, {work}", "scikit-learn", ours, theirs, 2)
 
 
 def fit_memory() -> Iterator[str]:
