@@ -5,7 +5,9 @@ notices when an upgrade takes one away.
 """
 
 import sys
+from threading import Lock
 from typing import Any
+from weakref import WeakValueDictionary
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
@@ -22,21 +24,28 @@ def keep_private() -> None:
 
 
 def finish_callbacks() -> None:
-    """Have the callbacks of one message all run, however soon the next message comes.
+    """Have the callbacks of one message all run before the next one's, however soon it comes.
 
     Streamlit stops the old run at its next use of the session state, even within a callback. The
     value that was typed is then no news to the new run, and is lost.
     """
     call_back = SafeSessionState.on_script_will_rerun
 
+    turns: WeakValueDictionary[int, Any] = WeakValueDictionary()
+    finding_turn = Lock()
+
     def uninterrupted(self: Any, *arguments: Any, **named: Any) -> None:
-        self._yield_callback()
-        runner = self._yield_callback.__self__
-        runner._execing = False
-        try:
-            call_back(self, *arguments, **named)
-        finally:
-            runner._execing = True
+        # Each run has a thread and a lock of its own, so a session's runs must take turns here.
+        with finding_turn:
+            turn = turns.setdefault(id(self._state), Lock())
+        with turn:
+            self._yield_callback()
+            runner = self._yield_callback.__self__
+            runner._execing = False
+            try:
+                call_back(self, *arguments, **named)
+            finally:
+                runner._execing = True
 
     SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[method-assign]
 

@@ -56,7 +56,7 @@ def control(
     Every widget whose value the server can change is drawn here: `session.lag` says why.
     """
     if isinstance(widget, partial):
-        widget, arguments = widget.func, widget.keywords | arguments
+        arguments, widget = widget.keywords | arguments, widget.func
     if widget in (st.selectbox, st.multiselect):
         arguments["format_func"] = _distinct_labels(arguments)
     value = list(value) if widget is st.multiselect else value
