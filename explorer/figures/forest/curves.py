@@ -23,7 +23,7 @@ LINE_LOOKS = (
     (ALSO_HELD_OUT, "solid", "solid"),
     (HELD_OUT, "dot", "dotted"),
     (palette.ACCENT, "solid", "solid"),
-    (palette.MUTED, "dash", "dashed"),
+    (palette.class_colour(0), "dash", "dashed"),
 )
 """For each forest compared: a colour, and a dash by its names in Plotly and in CSS."""
 

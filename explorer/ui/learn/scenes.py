@@ -73,11 +73,17 @@ def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
     )
 
 
-def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
+def _table(facts: Facts, rows: int = SHOWN_ROWS, lines: bool = True) -> None:
     table = facts.run.dataset.table
     spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
     frame = as_read(table, spread, list(table.frame.columns))
-    st.dataframe(frame, height="content", row_height=26, alt=f"{rows} rows of the table")
+    st.dataframe(
+        frame,
+        hide_index=not lines,
+        height="content",
+        row_height=26,
+        alt=f"{rows} rows of the table",
+    )
 
 
 def _tree_and_table(facts: Facts) -> None:
@@ -155,7 +161,7 @@ def _build(facts: Facts) -> None:
 
 def _multiway(facts: Facts) -> None:
     multiway_view(survey_selected_node(facts.run, hidden=False), beside=False)
-    _table(facts, len(facts.run.train))
+    _table(facts, len(facts.run.train), lines=False)
 
 
 def _growth(facts: Facts) -> None:

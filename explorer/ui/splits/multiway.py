@@ -22,7 +22,8 @@ def multiway_view(at: NodeSurvey, beside: bool = True) -> None:
     scores = remember(at.run, ("multiway", at.node), lambda: multiway_scores(rows))
     if feature not in scores:
         return
-    left, right = st.columns(2) if beside else (st.container(), st.container())
+    box = st.container(border=beside)
+    left, right = box.columns(2) if beside else (box, box)
     with left:
         story = multiway_story(rows, feature, scores[feature], at.unit)
         html_view(
