@@ -59,7 +59,14 @@ def prepare_problem(table: Table, settings: Settings, test_table: Table | None =
         *guards.class_notices(data, train, test),
         *guards.shared_duplicates(data, train, test),
     ]
-    notices.sort(key=lambda notice: (not notice.warning, notice.topic != "leak"))
+    used = {column.name for column in (*data.features, data.target)} | {settings.holdout_column}
+
+    def urgency(notice: Notice) -> tuple[bool, bool, bool]:
+        # What is said only of unused columns cannot make this tree mislead.
+        aside = notice.warning and bool(notice.columns) and used.isdisjoint(notice.columns)
+        return not notice.warning, aside, notice.topic != "leak"
+
+    notices.sort(key=urgency)
     return Problem(data, train, test, tuple(notices), holdout.groups, holdout.times)
 
 
