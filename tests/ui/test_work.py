@@ -240,3 +240,33 @@ def test_a_refusal_takes_back_the_whole_action_and_ending_the_exercise_lifts_it(
         visit.record(visit.work.changed(**values))
     assert (visit.history, visit.refusal) == (History(start), "This exercise locks criterion.")
     assert not refusal(start, start.having(Exercise()).changed(criterion="entropy"))
+
+
+def test_choices_follow_their_columns_and_levels_into_another_encoding():
+    def chosen(spell):
+        sizes = tuple(map(spell, ("малый", "средний", "большой")))
+        return Settings(
+            dataset=UPLOAD,
+            target=spell("итог"),
+            positive_class=spell("нет"),
+            features=(spell("размер"), spell("код")),
+            kinds=((spell("код"), "category"),),
+            orders=((spell("размер"), sizes),),
+            edits=(("", "at-most", spell("размер"), sizes[:1]),),
+            holdout="groups",
+            holdout_column=spell("магазин"),
+        )
+
+    words = {"small": "малый", "medium": "средний", "large": "большой", "yes": "да", "no": "нет"}
+    frame = ORDERS.replace(words).set_axis(["магазин", "размер", "код", "сумма", "итог"], axis=1)
+    file = Upload("t.csv", frame.to_csv(index=False).encode("cp1251"), LruCache(2**30))
+    garbled = chosen(lambda word: word.encode("cp1251").decode("cp1252"))
+    work = choices.reread(take_file(Work(), UPLOAD, file).having(garbled), encoding="cp1251")
+    assert work.settings == replace(chosen(str), encoding="cp1251")
+    assert choices.reread(work, encoding=None).settings == garbled
+
+
+def test_the_target_follows_its_column_to_another_header_row():
+    work = choices.reread(take_file(Work(), UPLOAD, text_file()), header_row=0)
+    work = choices.choose_target(work, Results(work).table().columns[1].name)
+    assert choices.reread(work, header_row=1).settings.target == "size"

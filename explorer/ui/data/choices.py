@@ -7,6 +7,7 @@ from typing import Any
 
 from explorer.problem import dataset
 from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
+from explorer.problem.following import renamed_columns, respelled
 from explorer.problem.prepare import chosen_names
 from explorer.problem.roles import unusable
 from explorer.problem.targets import guess_target
@@ -20,6 +21,8 @@ from explorer.ui.session.work import Work
 
 DEFAULTS = Settings()
 USUAL_FEATURES: dict[str, Any] = {"features": None, "all_but": None}
+RESPELLING = ("encoding", "header_row")
+"""The settings that give the same columns other names."""
 MOST_LISTED = 60
 """More features than this would fill the sidebar, and make too long a link."""
 
@@ -72,10 +75,25 @@ def choose_holdout(work: Work, holdout: str, column: str | None = None) -> Work:
 
 def reread(work: Work, **reading: Any) -> Work:
     """Change how the file is read, which may give its columns other names."""
-    work = work.changed(**reading).having(Selection())
+    before, work = work, work.changed(**reading).having(Selection())
+    if any(getattr(before.settings, name) != getattr(work.settings, name) for name in RESPELLING):
+        with suppress(ExplorerError):
+            work = _following(work, before)
     with suppress(ExplorerError):
         return work.changed(**still_applying(work.settings, table_or_plain(work)))
     return work
+
+
+def _following(work: Work, before: Work) -> Work:
+    """The work with the choices made `before` following their columns and levels."""
+    if work.settings.sheet != before.settings.sheet:
+        return work
+    old, new = table_or_plain(before), table_or_plain(work)
+    settings, grouping = work.settings, work.grouping_feature
+    if settings.positive_class or settings.edits:  # They belong to the target, even a guessed one.
+        settings = replace(settings, target=roles(before)[0])
+    grouping = grouping and renamed_columns(old, new).get(grouping, grouping)
+    return replace(work, settings=respelled(settings, old, new), grouping_feature=grouping)
 
 
 def set_kinds(work: Work, kinds: Mapping[str, Kind | None]) -> Work:
