@@ -22,6 +22,8 @@ def print_message(message: str) -> None:
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
         remedy = " To put lines back, use --keep-lines." if notice.topic == "skipped" else ""
+        if isinstance(notice, EncodingNotice):
+            remedy = " Add its --encoding from this list."
         print_message(f"{'Warning' if notice.warning else 'Note'}: {notice.text}{remedy}")
         if isinstance(notice, EncodingNotice):
             for encoding, words in notice.choices:

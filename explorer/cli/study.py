@@ -18,6 +18,17 @@ from explorer.text import listed, quoted
 
 def _study_of(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
     """Apply the flags that name columns, and print the notices."""
+    try:
+        study, settings = _prepared(arguments, inputs)
+    except ExplorerError:
+        # A misread encoding is the likely reason why a name is not found.
+        print_notices(notice for notice in inputs.table.notices if notice.topic == "encoding")
+        raise
+    print_notices(study.problem.notices)
+    return study, settings
+
+
+def _prepared(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
     table, test_table, settings = inputs.table, inputs.test_table, inputs.settings
     if settings.target is None and is_guessed(table):
         print_notices([_guess_notice(table)])
@@ -33,9 +44,7 @@ def _study_of(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
         )
         if not settings.features:
             raise ExplorerError("--exclude leaves no column to predict from.")
-    study = prepare(table, settings, test_table)
-    print_notices(study.problem.notices)
-    return study, settings
+    return prepare(table, settings, test_table), settings
 
 
 def _guess_notice(table: Table) -> Notice:
