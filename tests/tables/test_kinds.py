@@ -225,3 +225,24 @@ def test_a_profile_accounts_for_every_cell():
 def test_a_megawatt_among_milliwatts_is_not_read_as_one():
     table = read_table(b"power,n\n5 mW,1\n6 mW,2\n7 mW,3\n8 MW,4\n", "t.csv")
     assert table.missing["power"] == 1 and '"8 MW"' in table.notices[0].text
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [
+        ["20-", "30-", "40-", "50-"],
+        ["0", "1-", "5-", "10-"],
+        ["-29", "30-", "50+"],
+        ["1", "2", "3-"],
+    ],
+)
+def test_bands_are_not_negative_numbers(bands):
+    table = read(bands * 5)
+    assert values(table) == bands * 5
+    assert topics(table) == ["kind"]
+
+
+def test_a_ledger_keeps_its_trailing_minus():
+    assert values(read(["50-", "20-", "70"] * 5)) == [-50, -20, 70] * 5
+    assert values(read(["12.50-", "3.00-"] * 5)) == [-12.5, -3] * 5
+    assert values(read(["50-", "20-"] * 5, kinds=(("v", "number"),))) == [-50, -20] * 5

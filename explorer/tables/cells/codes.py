@@ -21,6 +21,9 @@ _MEASURE_NAME = re.compile(
 )
 _FEW_CODES = 12
 _MOST_OPTIONS = 30
+_MOST_BANDS = 25
+_OPEN_BAND = re.compile(r"([0-9]+) ?[-–]").fullmatch
+_OTHER_BAND = re.compile(r"0|[-–<] ?[0-9]+|[0-9]+ ?(\+|[-–] ?[0-9]+)").fullmatch
 
 
 def look_like_codes(cells: DistinctCells) -> bool:
@@ -59,6 +62,23 @@ def are_padded_measurements(name: str, cells: DistinctCells) -> bool:
     return bool(
         not numbered and count <= 0.95 * cells.counts[digits].sum() and np.ptp(values) <= 10 * count
     )
+
+
+def open_band(cells: DistinctCells) -> str | None:
+    """A cell such as 50- that means "50 and over", and is not a ledger's minus 50.
+
+    Bands are few and repeat. Either every cell is one, or just one stands above plain counts.
+    """
+    count = int(cells.filled.sum())
+    if not 1 < count <= _MOST_BANDS or cells.counts[cells.filled].sum() < 2 * count:
+        return None
+    texts: list[str] = cells.distinct.filter(cells.filled).to_pylist()
+    starts = {text: int(found[1]) for text in texts if (found := _OPEN_BAND(text))}
+    if not starts:
+        return None
+    last, others = max(starts, key=starts.__getitem__), [t for t in texts if t not in starts]
+    capped = len(starts) == 1 and all(t.isdecimal() and int(t) < starts[last] for t in others)
+    return last if capped or all(map(_OTHER_BAND, others)) else None
 
 
 def are_multi_select(cells: DistinctCells) -> bool:

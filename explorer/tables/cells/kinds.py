@@ -169,6 +169,15 @@ def _infer_kind(name: str, cells: DistinctCells, percent: Percent) -> Draft:
     mixed = None
     shorthand = are_shorthand(cells)
     if shorthand or _often_passes(is_number, cells):
+        if band := codes.open_band(cells):
+            result = _as_category_or_text(name, cells, "category")
+            result.notify(
+                f"has cells such as {quoted(band)}, which are read as bands, each a category. "
+                "If the dash is a minus sign, change its kind to number.",
+                "kind",
+                warning=False,
+            )
+            return result
         padded = codes.look_like_codes(cells)
         if padded and not codes.are_padded_measurements(name, cells):
             few = cells.filled.sum() <= categories.MAX_LEVELS
