@@ -72,6 +72,14 @@ class Study:
             return balanced_weights(self.training.labels)
         return None
 
+    @cached_property
+    def span(self) -> tuple[float, float] | None:
+        """The lowest and highest training target of a regression."""
+        if self.problem.dataset.task != "regression":
+            return None
+        y = self.problem.dataset.y[self.problem.train]
+        return float(y.min()), float(y.max())
+
     def criterion(self, settings: Settings) -> Criterion:
         """The one in `settings` if it suits the task, and else the task's usual one."""
         return suited_criterion(settings.criterion, self.problem.dataset.task)
@@ -250,7 +258,7 @@ def fit(study: Study, settings: Settings) -> Run:
     """
     settings = replace(settings, criterion=study.criterion(settings))
     grown = study.grown(settings)
-    model = model_of(grown, study.problem.dataset.target, settings)
+    model = replace(model_of(grown, study.problem.dataset.target, settings), span=study.span)
     return Run(study, settings, model, grown.forced, edit_notices(grown))
 
 

@@ -25,6 +25,8 @@ class Model:
     """The class of interest."""
     cutoff: float | None = None
     """The class of interest is predicted where its share of the weight reaches this."""
+    span: tuple[float, float] | None = None
+    """The lowest and highest training target of a regression, if known. Files do not keep it."""
 
     @property
     def task(self) -> Task:

@@ -1,6 +1,6 @@
 """One number for how good some predictions are, from totals that add up over a tree's leaves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.cart.r_squared import r_squared_from_mse
 from explorer.evaluation.choices import METRICS, Metric
-from explorer.schema import ExplorerError
+from explorer.schema import Column, ExplorerError
 
 
 class Totals(NamedTuple):
@@ -26,6 +26,8 @@ class Scorer:
     metric: Metric
     positive: int | None = None
     """The class whose F1 counts; None takes the mean over classes."""
+    target: Column = field(default=Column(""), compare=False, repr=False)
+    """Gives an error its unit."""
 
     @property
     def sign(self) -> int:

@@ -150,7 +150,8 @@ class Forest:
         if self.scorer.classifies or metric is None or metric not in ("mse", "rmse"):
             return self
         bags, test, alone = self.squared_errors ** (1 if metric == "mse" else 0.5)
-        return replace(self, scorer=Scorer(metric), out_of_bag=bags, on_test=test, alone=alone)
+        scorer = replace(self.scorer, metric=metric)
+        return replace(self, scorer=scorer, out_of_bag=bags, on_test=test, alone=alone)
 
     @property
     def is_tested(self) -> bool:

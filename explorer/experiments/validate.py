@@ -59,7 +59,7 @@ def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) 
     if metric == "f1" and len(classes) == 2:
         first, second = np.bincount(study.training.labels, minlength=2)
         return Scorer(metric, int(second <= first))
-    return Scorer(metric)
+    return Scorer(metric, target=dataset.target)
 
 
 def score_name(study: Study, scorer: Scorer) -> str:

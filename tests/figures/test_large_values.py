@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 
 from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
+from explorer.experiments.wording import score_text
 from explorer.figures.common.palette import scale_of
 from explorer.figures.regions.plane import plane_of
 from explorer.figures.tune.heat_map import heat_map
@@ -38,7 +39,33 @@ def test_the_heat_map_gives_large_errors_in_thousands(houses):
 def test_the_colour_key_says_when_leaves_lie_beyond_it(houses):
     scale = scale_of(houses.model)
     assert houses.model.answers.max() > scale.high
-    assert [end[0] for end in scale.ends] == ["0", "≥"]
+    assert scale.ends[1].startswith("≥")
+
+
+def priced(run_of, write, **choices):
+    prices = [25_000 + n**3 // 6 for n in range(100)]
+    frame = pd.DataFrame({"area": range(100), "price": [write(price) for price in prices]})
+    return run_of(frame, target="price", features=("area",), test_size=0, **choices), prices
+
+
+def test_the_colour_key_stays_within_the_data_and_says_where_rows_lie_beyond_it(run_of):
+    keys = set()
+    for depth in (1, 6):
+        run, prices = priced(run_of, "${:,}".format, max_depth=depth)
+        keys.add(scale_of(run.model).ends)
+    assert keys == {("$25,000", f"≥ ${np.mean(prices) + 2 * np.std(prices):,.0f}")}
+
+
+def test_errors_of_money_and_time_carry_their_unit(run_of):
+    def clock(seconds):
+        return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+    for write, unit in (("${:,}".format, "$"), (clock, "seconds")):
+        run, prices = priced(run_of, write)
+        spread = write(round(np.std(prices)))
+        found = settings_map(run.study, run.settings, "min_samples_leaf", Validation(score="rmse"))
+        assert score_text(found.scores.scorer, np.std(prices)) == spread
+        assert f"RMSE in {unit}" in heat_map(found, None)
 
 
 def test_categories_that_start_alike_get_different_ticks(houses):

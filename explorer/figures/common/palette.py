@@ -99,16 +99,15 @@ class Scale:
 def scale_of(model: Model) -> Scale | None:
     """The scale that colours this model's nodes, or None if their classes do."""
     if model.task == "regression":
-        # From the root alone, so that colours hold still while the depth changes.
+        # From the training rows alone, so that colours hold still while the depth changes.
         mean, reach = float(model.answers[0]), 2 * math.sqrt(model.tree.impurity[0])
-        low = max(mean - reach, 0.0) if model.answers.min() >= 0 else mean - reach
-        below = "≤ " if model.answers.min() < low else ""
-        above = "≥ " if model.answers.max() > mean + reach else ""
+        least, most = model.span or (float(model.answers.min()), float(model.answers.max()))
+        low, high = max(mean - reach, least), min(mean + reach, most)
         ends = (
-            below + statistic(model.target, low, 3),
-            above + statistic(model.target, mean + reach, 3),
+            ("≤ " if least < low else "") + statistic(model.target, low, 3),
+            ("≥ " if most > high else "") + statistic(model.target, high, 3),
         )
-        return Scale(model.target.name, low, mean + reach, NUMBER_RAMP, ends)
+        return Scale(model.target.name, low, high, NUMBER_RAMP, ends)
     if model.positive is None:
         return None
     ramp = NO_RATE, class_colour(model.positive)

@@ -4,11 +4,13 @@ from html import escape
 
 import numpy as np
 
+from explorer.evaluation.scorer import Scorer
 from explorer.experiments.tune import Search
 from explorer.experiments.wording import (
     choices_text,
     is_percent,
     score_text,
+    score_unit,
 )
 from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
@@ -46,8 +48,10 @@ def heat_map(found: Search, current: int | None) -> str:
         )
         parts.append(markup.scrolling(f"Scores with {CRITERIA[criterion].title}", table))
     ramp = ",".join(palette.translucent(HELD_OUT, opacity) for opacity in (PALEST, DEEPEST))
-    unit = " in %" if is_percent(scores.scorer) else ""
-    unit = unit if _unit(found) == 1 else f" in {_unit(found):,}s"
+    unit = "%" if is_percent(scores.scorer) else escape(score_unit(scores.scorer))
+    if _unit(found) > 1:
+        unit = f"{_unit(found):,}s of {unit}" if unit else f"{_unit(found):,}s"
+    unit = unit and f" in {unit}"
     key = (
         f'<span>{escape(found.score_name)}{unit}: worse <i class="te-ramp" '
         f'style="background:linear-gradient(90deg,{ramp})"></i> better</span>{CHOICES_KEY}'
@@ -67,14 +71,15 @@ def _buttons(found: Search, opacities: list[float], current: int | None) -> list
     scores = found.scores
     best, simplest, errors, sizes = scores.best, scores.simplest, scores.error, scores.size
     good, buttons = set(scores.within(errors[best]).tolist()), []
-    unit = _unit(found)
+    # The key names the unit, which would make the cells too wide.
+    unit, bare = _unit(found), Scorer(scores.scorer.metric)
     for cell, mean in enumerate(scores.mean.tolist()):
         text = score_text(scores.scorer, mean)
         marks = "".join(mark for mark, at in ((BEST, best), (SIMPLEST, simplest)) if at == cell)
         choices, error = choices_text(found.choices(cell)), score_text(scores.scorer, errors[cell])
         leaves = counted(round(sizes[cell]), "leaf", "leaves")
         about = escape(f"{choices}: {text} ± {error}, about {leaves}")
-        shown = escape(text.removesuffix("%")) if unit == 1 else f"{mean / unit:#.4g}"
+        shown = score_text(bare, mean).removesuffix("%") if unit == 1 else f"{mean / unit:#.4g}"
         buttons.append(
             f'<td><button data-pick="{cell}" title="{about}"'
             + (' aria-pressed="true"' if cell == current else "")
