@@ -108,7 +108,7 @@ def _impurity(node_rows: NodeRows, name: str, unit: Unit) -> Equation:
     result = node_rows.impurity * in_unit(node_rows.criterion, unit)
     if node_rows.criterion == "squared_error":
         return Equation(name, f"({_squares(node_rows)}) ÷ {_amount(node_rows.weight)}", result)
-    amounts = np.bincount(node_rows.y, node_rows.weights_or_ones)
+    amounts = np.bincount(node_rows.y, node_rows.weights_or_ones).astype(np.float64)
     return Equation(name, class_working(amounts, node_rows.criterion, unit), result)
 
 

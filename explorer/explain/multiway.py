@@ -54,9 +54,8 @@ def multiway_scores(node_rows: NodeRows) -> dict[int, MultiwayScore]:
 def identifier_score(node_rows: NodeRows) -> MultiwayScore:
     """The score of a column in which every row has a value of its own."""
     weights = node_rows.weights_or_ones
-    return MultiwayScore(
-        len(weights), _entropy(np.bincount(node_rows.y, weights)), _entropy(weights)
-    )
+    amounts = np.bincount(node_rows.y, weights).astype(np.float64)
+    return MultiwayScore(len(weights), _entropy(amounts), _entropy(weights))
 
 
 def binary_gain(node_rows: NodeRows, feature: int) -> float:
@@ -105,7 +104,7 @@ def _branches(node_rows: NodeRows, feature: int) -> tuple[Floats, Floats]:
     classes = node_rows.data.n_classes
     cells = branch * classes + node_rows.y
     amounts = np.bincount(cells, node_rows.weights_or_ones, len(codes) * classes)
-    return codes, amounts.reshape(-1, classes)
+    return codes, amounts.reshape(-1, classes).astype(np.float64)
 
 
 def _score(amounts: Floats) -> MultiwayScore:
