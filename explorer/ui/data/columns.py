@@ -112,8 +112,15 @@ def _close() -> None:
     state.visit().ordering = None
 
 
+def _order(name: str, levels: list[str]) -> None:
+    state.apply(choices.set_order, name, levels)
+    _close()
+
+
 @st.dialog("Put the levels in order", width="medium", on_dismiss=_close)
 def _order_dialog(column: Column) -> None:
+    if state.visit().ordering is None:
+        st.rerun()  # A dialog runs alone, and its buttons have changed the whole page.
     name = escape_markdown(quoted(column.name))
     st.markdown(
         f"Pick the levels of {name} from lowest to highest. The tree will "
@@ -133,10 +140,14 @@ def _order_dialog(column: Column) -> None:
     left = len(column.levels) - len(levels)
     chosen = column.name in dict(state.settings().orders)
     with buttons:
-        apply = st.button("Use this order", key="use_order", type="primary", disabled=left > 0)
-        remove = chosen and st.button("No order", key="no_order")
+        st.button(
+            "Use this order",
+            key="use_order",
+            type="primary",
+            disabled=left > 0,
+            on_click=_order,
+            args=(column.name, levels),
+        )
+        if chosen:
+            st.button("No order", key="no_order", on_click=_order, args=(column.name, []))
         st.caption(f"{counted(left, 'level')} still to pick" if left else "Every level is picked")
-    if apply or remove:
-        state.apply(choices.set_order, column.name, levels if apply else ())
-        _close()
-        st.rerun()  # A dialog runs alone, and the whole page has changed.

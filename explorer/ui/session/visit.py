@@ -46,6 +46,10 @@ class Visit:
     next_page: Path | str | None = None
     """The script of a page that an action leads to, since a callback cannot open it."""
     paste_problem: str = ""
+    files_taken: dict[str, int] = field(default_factory=dict)
+    """By upload box. Each file taken makes way for a new, empty box."""
+    upload_problems: dict[str, str] = field(default_factory=dict)
+    """By upload box, why its last file was refused."""
     ordering: str | None = None
     """The column whose levels are being put in order."""
     dismissed: set[tuple[str, str]] = field(default_factory=set)

@@ -8,6 +8,7 @@ from streamlit.typing import UploadedFile
 from explorer.schema import ExplorerError
 from explorer.tables.formats.registry import READABLE
 from explorer.ui import compat
+from explorer.ui.session import state
 from explorer.ui.widgets.messages import escape_markdown
 
 
@@ -19,23 +20,22 @@ def upload_box(
     The box then empties. Left full, Streamlit would copy its file on every run, and the browser
     would remove that file before sending another, which may yet be refused.
     """
-    session, turn_key, problem_key = st.session_state, f"{key}.turn", f"{key}.problem"
-    turn = session.get(turn_key, 0)
+    turn = state.visit().files_taken.get(key, 0)
     box_key = f"{key}.{turn}"
 
     def receive() -> None:
-        file = session[box_key]
+        file = st.session_state[box_key]
         # A browser that has not yet heard of the new box may name a file already taken.
         if not isinstance(file, UploadedFile):
             return
-        session[turn_key] = turn + 1
+        state.visit().files_taken[key] = turn + 1
         compat.discard_upload(file.file_id)
         try:
             take(file.name, file.getvalue())
         except ExplorerError as error:
-            session[problem_key] = str(error)
+            state.visit().upload_problems[key] = str(error)
 
     with st.container(key=key, gap="xsmall"):
         st.file_uploader(label, key=box_key, on_change=receive, help=formats)
-        if problem := session.pop(problem_key, None):
+        if problem := state.visit().upload_problems.pop(key, None):
             st.error(escape_markdown(problem))
