@@ -185,3 +185,11 @@ def test_a_long_film_ends_on_the_whole_trees_scores(run_of):
         percent(run.scores.accuracy),
         "100%",
     ]
+
+
+def test_the_film_tells_gains_and_impurities_in_the_chosen_unit(run_of):
+    run = run_of("tennis", criterion="entropy", test_size=0)
+    film = growth_film(run, plane_of(run.dataset, [0, 1]), Frame(unit="nats"))
+    # The textbook's 0.940 bits at the root, and 0.226 for the best yes-or-no question.
+    assert "entropy 0.652" in film["cards"][0]["about"]
+    assert film["frames"][1]["story"].endswith("gains 0.157.")

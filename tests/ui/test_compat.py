@@ -81,7 +81,9 @@ def test_the_next_message_cuts_a_callback_short_unless_it_is_shielded(shielded, 
 
 
 def selectors():
-    sheet = re.sub(r"/\*.*?\*/|@media[^{]*\{", "", (UI / "compat.css").read_text("utf-8"))
+    sheet = re.sub(
+        r"/\*.*?\*/|@(media|container)[^{]*\{", "", (UI / "compat.css").read_text("utf-8")
+    )
     lists = re.findall(r"([^{}]+)\{", sheet)
     # The commas outside `:is(…)` and the like.
     return [one.strip() for many in lists for one in re.split(r",(?![^()]*\))", many)]

@@ -37,6 +37,7 @@ def axis(title: str, among: Sequence[str] = (), /, **more: Any) -> dict[str, Any
     return {
         "title": {"text": label(title, 44, among), "standoff": 6, "font": {"size": 13}},
         "automargin": True,
+        "ticklabelstandoff": 2,
         "zeroline": False,
         "exponentformat": "e",
         "minexponent": 6,

@@ -93,7 +93,8 @@ def _hatched(plane: Plane, patches: Floats) -> plots.Trace:
         "line": {"width": 0, "simplify": False},
         "fill": "toself",
         "fillcolor": plots.CLEAR,
-        "fillpattern": {"shape": "/", "size": 7, "solidity": 0.22, "fgcolor": palette.ACCENT}
-        | {"bgcolor": plots.CLEAR, "fgopacity": 0.75},
+        # Lines of any hue would mix with a class's colour, and make it look like another's.
+        "fillpattern": {"shape": "/", "size": 8, "solidity": 0.12, "fgcolor": palette.INK}
+        | {"bgcolor": plots.CLEAR, "fgopacity": 0.6},
         "hoverinfo": "skip",
     }

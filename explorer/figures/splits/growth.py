@@ -10,6 +10,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.edits import place
 from explorer.experiments.slices import usual_slice
+from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.growth import after, growth_order, growth_scores
 from explorer.explain.regions import regions
 from explorer.explain.rules import asked_at, rule_of
@@ -62,13 +63,13 @@ def growth_film(run: Run, plane: Plane, frame: Frame) -> dict[str, Any]:
         so_far = replace(run, model=replace(run.model, tree=after(run.tree, order[:count])))
         node = int(order[count - 1]) if 0 < step <= MOST_STEPS else None
         path = None if node is None else run.tree.path(node)
-        opened = frozenset([] if path is None else [path])
+        opened = frame.unfolded.union([] if path is None else [path])
         frames.append(
             _regions(so_far, plane, held, rows, path)
             | {
                 "path": path,
                 "scene": _packed(tree_scene(so_far.model, replace(frame, unfolded=opened)), cards),
-                "story": _story(run, node, count),
+                "story": _story(run, node, count, frame.unit),
                 "scores": _score_tiles(run, scores, step),
             }
         )
@@ -110,7 +111,7 @@ def _regions(
     return {"regions": traces, "rows": "".join(looks.tolist())}
 
 
-def _story(run: Run, node: int | None, count: int) -> str:
+def _story(run: Run, node: int | None, count: int, unit: Unit) -> str:
     tree, total = run.tree, len(run.tree.splits)
     if count == 0:
         start = f"<b>No split yet.</b> Every row gets one answer: {escape(answer(run.model, 0))}."
@@ -123,7 +124,7 @@ def _story(run: Run, node: int | None, count: int) -> str:
         f"<b>Split {count} of {total:,}.</b> At {place(path) if path else 'the root'}, "
         f"{'you ask' if path in run.forced else 'CART asks'} <b>{asks}</b> of "
         f"{counted(int(tree.n_node_samples[node]), 'row')}. That gains "
-        f"{rounded(tree.gain[node], 3)}."
+        f"{rounded(tree.gain[node] * in_unit(tree.criterion, unit), 3)}."
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from explorer.cart.model import Model
+from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.rules import asked_at, drawn_condition
 from explorer.explain.weighting import answer_rule, leading_classes, outweighs, weighting_key
 from explorer.explain.wording import answer, predicate, question
@@ -32,6 +33,7 @@ class Style:
     notes: bool = True
     """Whether to give rows and impurity."""
     hidden: frozenset[Detail] = frozenset()
+    unit: Unit = "bits"
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     else:
         title = _question_lines(model, node, width)
 
-    facts = _facts(model, node, hidden, _starred_name(model)) if style.notes else []
+    facts = _facts(model, node, hidden, _starred_name(model), style.unit) if style.notes else []
     facts = facts[:1] if folded else facts
     joined = " · ".join(facts)
     notes = [joined] if facts and not leaf and text_width(joined) * REGULAR <= width else facts
@@ -76,14 +78,16 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     return Card(title, notes, colour, 0.3 if leaf else 0.14 if scale else 0.0, mix)
 
 
-def description(model: Model, node: int, hidden: frozenset[Detail] = frozenset()) -> str:
+def description(
+    model: Model, node: int, hidden: frozenset[Detail] = frozenset(), unit: Unit = "bits"
+) -> str:
     """Everything about a node: its tooltip and its text alternative."""
     tree, lines = model.tree, []
     if tree.is_leaf[node]:
         lines.append("Leaf" if "answer" in hidden else f"Predicts {answer(model, node)}")
     elif "question" not in hidden:
         lines.append(f"{question(asked_at(tree, node), 30)}?")
-    lines.append(", ".join(_facts(model, node, hidden, impurity_name(model))))
+    lines.append(", ".join(_facts(model, node, hidden, impurity_name(model), unit)))
     if model.task == "classification" and "mix" not in hidden:
         shares = model.rates[node]
         largest = leading_classes(model, node, shares, 5)
@@ -144,11 +148,14 @@ def _starred_name(model: Model) -> str:
     return f"{name}*" if model.is_weighted else name
 
 
-def _facts(model: Model, node: int, hidden: frozenset[Detail], measure: str) -> list[str]:
+def _facts(
+    model: Model, node: int, hidden: frozenset[Detail], measure: str, unit: Unit
+) -> list[str]:
     tree = model.tree
+    impurity = float(tree.impurity[node]) * in_unit(tree.criterion, unit)
     facts: dict[Detail, str] = {
         "rows": counted(int(tree.n_node_samples[node]), "row"),
-        "impurity": f"{measure} {_brief(float(tree.impurity[node]))}",
+        "impurity": f"{measure} {_brief(impurity)}",
     }
     return [text for detail, text in facts.items() if detail not in hidden]
 

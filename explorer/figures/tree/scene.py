@@ -1,7 +1,6 @@
 """The page's tree as plain data: cards with their places, folded to stay readable in a frame."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
+from explorer.explain.arithmetic import Unit
 from explorer.explain.wording import branch_label
 from explorer.figures.common.markup import legend, note
 from explorer.figures.common.palette import scale_of, translucent
@@ -48,6 +48,9 @@ class Frame:
     unfolded: frozenset[str] = frozenset()
     """Paths of splits that stay open, even if the tree then overflows."""
     unfold_all: bool = False
+    whole: bool = False
+    """Whether every node shows with all its details, even if the view must shrink them to fit."""
+    unit: Unit = "bits"
 
 
 class _CardCache:
@@ -55,7 +58,8 @@ class _CardCache:
 
     def __init__(self, model: Model, style: cards.Style, frame: Frame, sketched: bool) -> None:
         self.model, self.frame, self.sketched = model, frame, sketched
-        self.style, self.scale = replace(style, hidden=frame.hidden), scale_of(model)
+        self.style = replace(style, hidden=frame.hidden, unit=frame.unit)
+        self.scale = scale_of(model)
         self._made: dict[tuple[int, bool], tuple[cards.Card, int, int]] = {}
 
     def card(self, node: int, folded: bool) -> tuple[cards.Card, int, int]:
@@ -88,9 +92,8 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
     room = Size(frame.height, frame.width) if frame.sideways else Size(frame.width, frame.height)
     least_gap, most_gap = (52, 90) if frame.sideways else (26, 58)
     sketched = rows_of is not None and not frame.hidden & {"question", "mix"}
-    cache, opened = _fitted(
-        model, lambda style: _CardCache(model, style, frame, sketched), room, least_gap
-    )
+    caches = [_CardCache(model, s, frame, sketched) for s in STYLES if s.notes or not frame.whole]
+    cache, opened = _fitted(model, caches, room, least_gap)
     opened = _with_unfolded(model, opened, frame)
     centres, breadth = spread_out(tree, opened, cache.measure)
 
@@ -133,15 +136,14 @@ def cards_holding(scene: dict[str, Any], model: Model, nodes: np.ndarray) -> lis
 
 
 def _fitted(
-    model: Model, cache_of: Callable[[cards.Style], _CardCache], room: Size, gap: float
+    model: Model, caches: list[_CardCache], room: Size, gap: float
 ) -> tuple[_CardCache, list[int]]:
     tree = model.tree
     room = Size(room.across / SMALLEST_ZOOM, room.along / SMALLEST_ZOOM)
     # The widest level alone rules out most trees, before any card is made.
     few = np.bincount(tree.depth).max() * NARROWEST_CARD <= room.across
-    for style in STYLES if few else STYLES[-1:]:
-        cache = cache_of(style)
-        opened = open_to_fit(tree, cache.measure, room, gap, whole_or_none=style.notes)
+    for cache in caches if few else caches[-1:]:
+        opened = open_to_fit(tree, cache.measure, room, gap, whole_or_none=cache is not caches[-1])
         whole = len(opened) == tree.n_leaves - 1
         if whole and spread_out(tree, opened, cache.measure)[1] <= room.across:
             return cache, opened
@@ -155,7 +157,7 @@ def _fitted(
 
 def _with_unfolded(model: Model, opened: list[int], frame: Frame) -> list[int]:
     tree = model.tree
-    wanted = set(best_first(tree, MOST_LEAVES - 1)) if frame.unfold_all else set()
+    wanted = set(best_first(tree, MOST_LEAVES - 1)) if frame.unfold_all or frame.whole else set()
     for path in frame.unfolded:
         if (node := tree.find(path)) is not None:
             wanted.update(tree.lineage(node)[:MOST_LEAVES])
@@ -186,7 +188,7 @@ def _drawn(cache: _CardCache, node: int, folded: bool, rows_of: Run | None) -> d
         "fill": translucent(card.colour, card.tint),
         "sketch": sketch,
         "sketchHeight": sketch_height,
-        "about": cards.description(model, node, cache.frame.hidden),
+        "about": cards.description(model, node, cache.frame.hidden, cache.frame.unit),
         "branch": branch_label(model.tree, node) if node else "",
         "branchWidth": cards.branch_width(model, node),
     }

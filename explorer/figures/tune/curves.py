@@ -72,7 +72,7 @@ def _by_alpha(alphas: Sequence[float], leaves: Sequence[int]) -> _Across:
     cells = range(len(alphas) - 1, -1, -((len(alphas) - 1) // (MOST_TICKS - 1) + 1))
     ticks = {float(cell): f"{alphas[cell]:.2g}<br>{leaves[cell]:,}" for cell in cells}
     places = np.arange(len(alphas))
-    return _Across("Alpha, and the leaves that remain", places, ticks, simple_first=False)
+    return _Across("Alpha, and leaves left", places, ticks, simple_first=False)
 
 
 def _by_leaves(leaves: Ints) -> _Across:
@@ -176,10 +176,7 @@ def _curves(
 
 def _ends(across: _Across, good: Ints) -> tuple[list[Any], list[Any]]:
     """Shade and name each end, where its scores really do fall short of the best."""
-    faults = [
-        ("Too simple: underfits", "Simpler: may underfit"),
-        ("Too complex: overfits", "More complex: may overfit"),
-    ]
+    faults = [("underfits", "simpler"), ("overfits", "more complex")]
     rising = np.sort(across.places)
     edges = np.r_[rising[0] - 0.5, (rising[1:] + rising[:-1]) / 2, rising[-1] + 0.5].tolist()
     ranks = np.searchsorted(rising, across.places[good])

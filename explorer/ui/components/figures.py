@@ -35,7 +35,7 @@ def plot_options(height: int | str) -> dict[str, Any]:
     """What plot.js needs besides a figure."""
     return {
         "plotly": plotly_url(),
-        "height": height,
+        "height": presenting.scaled_height(height),
         "textScale": presenting.text_scale(),
         "ink": INK,
         "paper": PAPER,

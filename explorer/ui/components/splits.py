@@ -1,20 +1,20 @@
 """The Splits page's own components: the threshold handle, and the player."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.plane import Plane
 from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Handle
-from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame
 from explorer.run import Run
 from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.figures import plot_options
-from explorer.ui.components.tree import FULL_HEIGHT
+from explorer.ui.components.tree import FULL_HEIGHT, view_state
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
-from explorer.ui.session.options import Tried
+from explorer.ui.session.options import SplitsView, Tried
 from explorer.ui.session.presenting import text_scale
 
 FILM_ROOM = 630, 517
@@ -33,43 +33,32 @@ def handle_view(
         if edit["line"] == line:
             on_move(edit["candidate"])
 
-    # The handle is laid over the plot by its margins, so they grow with the text and no further.
-    layout, scale = handle.figure["layout"], text_scale()
-    margin = layout["margin"] | {side: round(layout["margin"][side] * scale) for side in "lb"}
-    figure = handle.figure | {"layout": layout | {"margin": margin}}
+    # The handle is laid over the plot by its margins, which plot.js scales with the text.
+    margin, scale = handle.figure["layout"]["margin"], text_scale()
     data = {
         "handle": to_json(handle.data | {"line": line}),
-        "plot": plot_options(round(height * scale)) | {"figure": to_json(figure)},
-        "margins": [margin[side] for side in "trbl"],
+        "plot": plot_options(height) | {"figure": to_json(handle.figure)},
+        "margins": [margin["t"], margin["r"], margin["b"] * scale, margin["l"] * scale],
     }
     mount_echoing("handle.js", data, key, moved)
 
 
 def growth_view(run: Run, plane: Plane, key: str) -> None:
     """Show the player in which the tree and its regions grow one split at a time."""
-    views = state.visit().views
-    room, scale = views.get(key, FILM_ROOM), text_scale()
-
-    def resize(new: list[int]) -> None:
-        views[key] = tuple(new)
+    view, scale = view_state(key, run.model, FILM_ROOM), text_scale()
+    frame = replace(view.scaled(scale), unit=state.options(SplitsView).unit)
 
     def stepped(edit: dict[str, Any]) -> None:
         state.change(Tried, grown=edit["step"])
 
     def film() -> str:
-        return to_json(growth_film(run, plane, Frame(room[0] / scale, room[1] / scale)))
+        return to_json(growth_film(run, plane, frame))
 
-    tree = {
-        "height": FULL_HEIGHT,
-        "room": room,
-        "zoom": [SMALLEST_ZOOM * scale, 1.2 * scale],
-        "detailed": None,
-    }
     data = {
-        "film": remember(run, ("film", plane.features, room, scale), film),
+        "film": remember(run, ("film", plane.features, frame), film),
         "step": state.options(Tried).grown,
-        "tree": tree,
+        "tree": view.options(scale) | {"height": FULL_HEIGHT, "detailed": None},
         "regions": plot_options("clamp(240px, 100vh - 420px, 600px)"),
-        "chart": plot_options(round(160 * scale)),
+        "chart": plot_options(160),
     }
-    mount_echoing("growth.js", data, key, stepped, resize=resize)
+    mount_echoing("growth.js", data, key, stepped, act=view.fold_as_asked, resize=view.resize)

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.arrays import Ints
 from explorer.cart.model import Model
+from explorer.explain.arithmetic import Unit
 from explorer.figures.common.plots import to_json
 from explorer.figures.tree.cards import Detail
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
@@ -21,14 +22,44 @@ FULL_HEIGHT = "clamp(380px, min(100vh - var(--te-top, 144px) - 10px, 130vw), 900
 """Down to the foot of the window, whatever stands above the tree."""
 USUAL_ROOM = 640, 590
 """At 1366×768. The browser reports its own room only if that differs, which costs a second run."""
+SMALLEST_WHOLE_ZOOM = 0.4
+"""For a tree that must show whole. A phone's sharp screen still draws such text."""
 
 
 @dataclass
-class _ViewState:
+class ViewState:
     """What one visitor has done to one tree view."""
 
     frame: Frame
     subject: object
+
+    def scaled(self, text_scale: float) -> Frame:
+        """The frame in which a scene is laid out, if the browser enlarges it by `text_scale`."""
+        width, height = self.frame.width / text_scale, self.frame.height / text_scale
+        return replace(self.frame, width=width, height=height)
+
+    def unfold(self, path: str) -> None:
+        self.frame = replace(self.frame, unfolded=self.frame.unfolded | {path})
+
+    def fold_as_asked(self, action: dict[str, Any]) -> None:
+        """Follow a click on a folded card, or on the button that folds or unfolds them all."""
+        if "unfold" in action:
+            for step in ("", "L", "R"):
+                self.unfold(action["unfold"] + step)
+        if "all" in action:
+            self.frame = replace(self.frame, unfolded=frozenset(), unfold_all=action["all"])
+
+    def resize(self, room: list[int]) -> None:
+        self.frame = replace(self.frame, width=room[0], height=room[1])
+
+    def options(self, text_scale: float, whole: bool = False) -> dict[str, Any]:
+        """What tree.js needs to frame a scene."""
+        smallest = SMALLEST_WHOLE_ZOOM if whole else SMALLEST_ZOOM * text_scale
+        return {
+            "room": [self.frame.width, self.frame.height],
+            "zoom": [smallest, 1.2 * text_scale],
+            "unfolded": self.frame.unfold_all or bool(self.frame.unfolded),
+        }
 
 
 def tree_view(
@@ -41,27 +72,30 @@ def tree_view(
     faded: Collection[int] | Ints = (),
     hidden: Collection[Detail] = (),
     height: int | str = 440,
+    whole: bool = False,
+    unit: Unit = "bits",
 ) -> None:
     """Draw a tree. Given a Run, its toolbar also offers the rows at each split.
 
     The path to the node `selected` is lit and unfolded. `on_select` gets a clicked node's path, or
     "" when the selection is cleared. `marked` nodes get a dashed ring, as does a folded subtree
     that holds one; `faded` nodes are dimmed. `hidden` parts never reach the browser. `height` is
-    pixels or a CSS length.
+    pixels or a CSS length. A `whole` tree shrinks to fit, where another would fold.
     """
     model = source.model if isinstance(source, Run) else source
     text_scale = presenting.text_scale()
-    height = round(height * text_scale) if isinstance(height, int) else height
-    look, view = state.options(TreeLook), _view_state(key, model, height)
+    height = presenting.scaled_height(height)
+    room = USUAL_ROOM[0], height - 16 if isinstance(height, int) else USUAL_ROOM[1]
+    look, view = state.options(TreeLook), view_state(key, model, room)
     rows_of = source if isinstance(source, Run) and look.detailed else None
 
     def draw() -> tuple[dict[str, Any], str]:
         frame = replace(
-            view.frame,
-            width=view.frame.width / text_scale,
-            height=view.frame.height / text_scale,
+            view.scaled(text_scale),
             sideways=look.direction == "right",
             hidden=exercise.hidden_details().union(hidden),
+            whole=whole,
+            unit=unit,
         )
 
         def make() -> tuple[dict[str, Any], str]:
@@ -70,30 +104,20 @@ def tree_view(
 
         return remember(model, (frame, rows_of is not None), make)
 
-    def unfold(path: str) -> None:
-        view.frame = replace(view.frame, unfolded=view.frame.unfolded | {path})
-
     def act(action: dict[str, Any]) -> None:
-        if "unfold" in action:
-            for step in ("", "L", "R"):
-                unfold(action["unfold"] + step)
+        view.fold_as_asked(action)
         if "select" in action and on_select:
             on_select(action["select"])
-        if "all" in action:
-            view.frame = replace(view.frame, unfolded=frozenset(), unfold_all=action["all"])
         if "look" in action:
             state.change(TreeLook, **action["look"])
-
-    def resize(room: list[int]) -> None:
-        view.frame = replace(view.frame, width=room[0], height=room[1])
 
     scene, scene_json = draw()
     path = model.tree.path(selected) if selected else ""
     if selected and all(card["node"] != selected for card in scene["nodes"]):
-        unfold(path[:-1])
+        view.unfold(path[:-1])
         scene, scene_json = draw()
     dimmed = set(faded)
-    data = {
+    data = view.options(text_scale, whole) | {
         "key": key,
         "scene": scene_json,
         "selected": path,
@@ -101,19 +125,15 @@ def tree_view(
         "marked": cards_holding(scene, model, np.array(list(marked))) if len(marked) else [],
         "faded": [card["path"] for card in scene["nodes"] if card["node"] in dimmed],
         "height": height,
-        "room": [view.frame.width, view.frame.height],
-        "zoom": [SMALLEST_ZOOM * text_scale, 1.2 * text_scale],
-        "unfolded": view.frame.unfold_all or bool(view.frame.unfolded),
         "detailed": look.detailed if isinstance(source, Run) else None,
     }
-    mount("tree.js", data, key, act=act, resize=resize)
+    mount("tree.js", data, key, act=act, resize=view.resize)
 
 
-def _view_state(key: str, model: Model, height: int | str) -> _ViewState:
+def view_state(key: str, model: Model, usual_room: tuple[int, int]) -> ViewState:
     """A tree view's size and unfolded subtrees, which last until it shows other data."""
     subject = model.target.name, len(model.features), int(model.tree.n_node_samples[0])
-    usual = Frame(USUAL_ROOM[0], height - 16 if isinstance(height, int) else USUAL_ROOM[1])
-    view: _ViewState = state.visit().views.setdefault(key, _ViewState(usual, subject))
+    view: ViewState = state.visit().views.setdefault(key, ViewState(Frame(*usual_room), subject))
     if view.subject != subject:
         view.frame = Frame(view.frame.width, view.frame.height)
         view.subject = subject

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -10,6 +11,7 @@ import streamlit as st
 from explorer.experiments.compare import Comparison
 from explorer.explain.arithmetic import arithmetic
 from explorer.exports.row_table import as_read
+from explorer.figures.common import markup
 from explorer.figures.common.palette import class_glyph
 from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
@@ -60,7 +62,7 @@ def _slider(name: str, usual: list[int | None]) -> None:
     bind(widget, SETTINGS[name].title, name, key=f"lesson.{name}", width=320, **arguments)
 
 
-def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
+def _tree(facts: Facts, less: int, hidden: bool = False, whole: bool = True) -> None:
     """Draw the tree as tall as the window, `less` so many pixels."""
     run = facts.run
     tree_view(
@@ -70,36 +72,33 @@ def _tree(facts: Facts, less: int, hidden: bool = False) -> None:
         on_select=state.select,
         hidden={"impurity"} if hidden else (),
         height=f"clamp(250px, 100vh - {less}px, 640px)",
+        whole=whole,
     )
 
 
-def _table(facts: Facts, rows: int = SHOWN_ROWS, lines: bool = True) -> None:
+def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
     table = facts.run.dataset.table
     spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
     frame = as_read(table, spread, list(table.frame.columns))
-    st.dataframe(
-        frame,
-        hide_index=not lines,
-        height="content",
-        row_height=26,
-        alt=f"{rows} rows of the table",
-    )
+    cells = ([escape(str(cell)) for cell in row] for row in frame.itertuples(index=False))
+    html = markup.table(f"{rows} rows of the table", list(map(escape, frame.columns)), cells)
+    html_view(f'<div class="te-panel te-rows">{html}</div>', "rows")
 
 
 def _tree_and_table(facts: Facts) -> None:
-    _tree(facts, 400, hidden=True)
+    _tree(facts, 335, hidden=True)
     _table(facts, 4)
 
 
 def _tree_and_rule(facts: Facts, hidden: bool = True) -> None:
-    _tree(facts, 310, hidden)
+    _tree(facts, 270, hidden)
     if node := current.selected_node(facts.run):
         html_view(details.node_panel(facts.run, node), "panel")
 
 
 def _scored_tree(facts: Facts) -> None:
     html_view(scores.headline(facts.run), "headline")
-    _tree(facts, 290, hidden=True)
+    _tree(facts, 290, hidden=True, whole=False)
 
 
 def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
@@ -135,7 +134,7 @@ def _threshold(facts: Facts) -> None:
 
 
 def _trial(facts: Facts) -> None:
-    table, handle = st.columns([2, 5])
+    table, handle = st.columns([3, 7])
     with table:
         _table(facts)
     with handle.container(gap="xsmall"):
@@ -161,14 +160,14 @@ def _build(facts: Facts) -> None:
 
 def _multiway(facts: Facts) -> None:
     multiway_view(survey_selected_node(facts.run, hidden=False), beside=False)
-    _table(facts, len(facts.run.train), lines=False)
+    _table(facts, len(facts.run.train))
 
 
 def _growth(facts: Facts) -> None:
     growth_view(facts.run, current.plane(facts.run, (0, 1)), "growth")
 
 
-def _two_trees(facts: Facts, height: int = 400) -> Comparison:
+def _two_trees(facts: Facts, height: int, whole: bool) -> Comparison:
     pair = Comparison(facts.run, current.run(replace(state.settings(), criterion="entropy")))
     html_view(summary.summary(pair), "summary")
     runs, divergences = (pair.a, pair.b), (pair.divergences.a, pair.divergences.b)
@@ -176,16 +175,16 @@ def _two_trees(facts: Facts, height: int = 400) -> Comparison:
     for side, (column, run, name, marked) in enumerate(sides):
         with column.container(gap="xxsmall"):
             st.markdown(f"**{escape_markdown(name)}**")
-            tree_view(run, f"tree_{side}", marked=marked, height=height)
+            tree_view(run, f"tree_{side}", marked=marked, height=height, whole=whole)
     return pair
 
 
 def _alike(facts: Facts) -> None:
-    _two_trees(facts)
+    _two_trees(facts, 400, whole=True)
 
 
 def _divergence(facts: Facts) -> None:
-    pair = _two_trees(facts, 250)
+    pair = _two_trees(facts, 250, whole=False)
     gains = rival_gains(pair, 0, summary.names_of(pair))
     assert gains
     plot_view(gains, "rival_gains", height=240)
@@ -205,7 +204,7 @@ def _regions(facts: Facts) -> None:
     with left:
         plot_view(regions_figure(facts.run), "regions", height="clamp(280px, 100vh - 330px, 600px)")
     with right:
-        _tree(facts, 330, hidden=True)
+        _tree(facts, 330, hidden=True, whole=False)
 
 
 def _instability(facts: Facts) -> Facts:

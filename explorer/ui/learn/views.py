@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from explorer.text import counted
+from explorer.ui.components.keyboard import take_focus
 from explorer.ui.learn.catalogue import LESSONS, fill_template
 from explorer.ui.learn.facts import Facts
 from explorer.ui.learn.place import go_to, neighbour
@@ -14,7 +15,8 @@ from explorer.ui.session.options import LessonPosition
 from explorer.ui.widgets.glossary import GLOSSARY, defined
 from explorer.ui.widgets.messages import escape_markdown
 
-ROOM_IN_A_LINE = 28
+BUTTON_WIDTH = 80
+"""The same for Back, Next and Finish, so that each keeps its place from step to step."""
 
 
 def lesson_list() -> None:
@@ -41,6 +43,7 @@ def lesson_list() -> None:
                     )
                     steps = counted(len(lesson.steps), "step")
                     st.caption(f"✓ {done} of {steps}" if done else steps, width="content")
+    take_focus("lesson_cards", "button", opener="lesson_")
 
 
 def glossary() -> None:
@@ -52,10 +55,9 @@ def glossary() -> None:
 def step_buttons(place: LessonPosition) -> None:
     """Draw the buttons that move between steps."""
     lesson, onward = LESSONS[place.lesson], neighbour(place, 1)
-    same = onward.lesson == place.lesson
-    label = "Next" if same else "Next lesson" if onward.lesson else "Finish"
+    label = "Next" if onward.lesson else "Finish"
     go = partial(st.button, on_click=go_to)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         go(
             "Lessons",
             key="lesson_list",
@@ -64,16 +66,17 @@ def step_buttons(place: LessonPosition) -> None:
             icon=":material/menu:",
         )
         st.space("stretch")
-        go("Back", key="lesson_back", args=(neighbour(place, -1),))
-        go(label, key="lesson_next", args=(onward,), type="primary")
+        go("Back", key="lesson_back", args=(neighbour(place, -1),), width=BUTTON_WIDTH)
+        go(label, key="lesson_next", args=(onward,), type="primary", width=BUTTON_WIDTH)
     number = list(LESSONS).index(place.lesson) + 1
-    st.caption(f"Lesson {number}: {lesson.title} · step {place.step} of {len(lesson.steps)}")
+    st.caption(f"Lesson {number}, step {place.step} of {len(lesson.steps)}: {lesson.title}")
 
 
 def step_words(facts: Facts) -> None:
     """Show a step's title, its text and the thing to try."""
     step = facts.step
     st.subheader(step.title, anchor=False, help=defined(*step.terms) or None)
+    take_focus("lesson_words", "h3", opener="start_")
     st.markdown(_markdown(step.text, facts))
     with st.container(key="lesson_try"):
         st.markdown(f"**Try it.** {_markdown(step.attempt, facts)}")
@@ -98,7 +101,7 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
         key="lesson_answer",
         on_change=mark,
         format_func=escape_markdown,
-        horizontal=sum(map(len, quiz.choices)) <= ROOM_IN_A_LINE,
+        horizontal=True,
     )
     if chosen in quiz.right:
         st.success(f"**Right.** {_markdown(step.why, facts)}")

@@ -46,7 +46,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(
         "Where they disagree" if len(pair.divergences) else "Regions", anchor=False, width="stretch"
     )
-    with st.container(width=420):
+    with st.container(width=470):
         features = axis_controls(pair.a, telling_features(pair))
 plane = current.plane(pair.a, features)
 figures = remember(

@@ -12,7 +12,7 @@ if not place.lesson:
     views.lesson_list()
     views.glossary()
 else:
-    words, figures = st.columns([3, 7], gap="medium")
+    words, figures = st.columns([35, 65], gap="small")
     with figures.container(gap="xsmall", key=f"scene_{place.lesson}_{place.step}"):
         facts = show_scene(step_at(place))
     with words.container(gap="xsmall", key="lesson_words"):

@@ -42,8 +42,10 @@ with top:
     st.space("stretch")
 
 if mode == "grow":
-    with top.container(width=400):
+    with top.container(width=470):
         features = axis_controls(run)
+    with top:
+        unit_control(run)
     plane = current.plane(run, features)
     growth_view(run, plane, "growth")
 else:
@@ -63,6 +65,7 @@ else:
             on_select=state.select,
             marked=[node for path in run.forced if (node := run.tree.find(path)) is not None],
             height="clamp(300px, 100vh - 410px, 640px)",
+            unit=at.unit,
         )
         with st.container(gap="xsmall"):
             if mode == "build":

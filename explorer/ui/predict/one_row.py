@@ -36,7 +36,7 @@ def one_row(model: Model, run: Run | None) -> None:
     row[list(typed)] = list(typed.values())
     leaf = int(model.tree.apply(row[None, :])[0])
 
-    controls, results = st.columns([1, 3.4], gap="medium")
+    controls, results = st.columns([1, 2.8], gap="small")
     with controls.container(gap="xsmall"):
         if run:
             _starting_row(run, changed=bool(typed))
@@ -51,7 +51,7 @@ def one_row(model: Model, run: Run | None) -> None:
                 on_click=lambda: state.change(TypedRow, typed=(), typed_row=None),
             )
     with results:
-        left, right = st.columns(2, gap="medium")
+        left, right = st.columns([3, 2])
         with left:
             html_view(prediction_panel(model, row, leaf), "prediction")
         with right.container(gap="xsmall"):
@@ -141,7 +141,7 @@ def _what_if(model: Model, row: Floats, spreads: Floats, leaf: int) -> None:
         TypedRow,
         shown=[model.features[place].name for place in fixed],
         options=[model.features[place].name for place in offered],
-        placeholder="Features that cannot change",
+        placeholder="What cannot change",
         help="The smallest change alters the fewest features, and moves them least. It shows how "
         "the tree would answer, not what causes the outcome.",
     )

@@ -14,3 +14,8 @@ def presenting() -> bool:
 def text_scale() -> float:
     """By how much figures enlarge their text."""
     return LARGE if presenting() else 1.0
+
+
+def scaled_height(height: int | str) -> int | str:
+    """A figure's height in pixels, grown with its text. A CSS length already follows the window."""
+    return round(height * text_scale()) if isinstance(height, int) else height

@@ -9,6 +9,7 @@ import streamlit as st
 from explorer.figures.tree.cards import Detail
 from explorer.links import sealed
 from explorer.settings import to_query
+from explorer.ui.components.keyboard import take_focus
 from explorer.ui.components.mount import mount
 from explorer.ui.session import state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
@@ -115,3 +116,4 @@ def _exercise_form(page: str) -> None:
         exercise = Exercise(prompt.strip(), tuple(controls), () if empty_root else tuple(details))
         page, query = exercise_link(page, shared_query(), exercise, empty_root)
         copy_button("Copy the exercise link", query, "copy_exercise", page)
+        take_focus("exercise_form", "input", opener="exercise")

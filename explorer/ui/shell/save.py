@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer.project_file import MAX_TABLE_BYTES, SUFFIX, Project, write_project
 from explorer.tables.folder import SharedFile
+from explorer.ui.components.keyboard import take_focus
 from explorer.ui.session import current
 from explorer.ui.session.address import link_to
 from explorer.ui.session.options import LessonPosition, Mix, SecondSource, Source
@@ -19,8 +20,9 @@ def save_button() -> None:
     icon = ":material/save:"
     with st.popover("Save", type="tertiary", icon=icon, key="save", on_change="rerun") as box:
         if box.open:
-            with st.container(width=340, gap="small"):
+            with st.container(width=340, gap="small", key="save_form"):
                 _form()
+                take_focus("save_form", ":is(input, button):enabled", opener="save")
 
 
 def _form() -> None:

@@ -35,3 +35,7 @@ export function mergeHistorySteps() {
     if (leaves && takenByStreamlit) push({}, "", link.pathname);
   });
 }
+
+/** Plotly's labels of horizontal ticks, and the notes that may stand among them. */
+export const tickLabels = (plot) => plot.querySelectorAll(":is(.xtick, .x2tick) text");
+export const noteLabels = (plot) => plot.querySelectorAll(".annotation-text");

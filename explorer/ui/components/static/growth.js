@@ -114,7 +114,7 @@ class Player {
       parentElement: pane,
       key: "tree",
       data: { ...this.data.tree, scene: JSON.stringify({ ...scene, nodes }), selected: path ?? "", marked: path === "" ? [""] : [] },
-      setTriggerValue: (name, value) => name === "resize" && this.send(name, value),
+      setTriggerValue: this.send,
     });
     for (const node of nodes) if (node.path && node.path.slice(0, -1) === path) pane.view.camera.reveal(node);
     if (!animated || matchMedia("(prefers-reduced-motion: reduce)").matches) return close;

@@ -2,6 +2,7 @@
 import { LIGHT, cssLength, element, instance } from "./dom.js";
 import { drawMarkers, withoutMarkers } from "./markers.js";
 import { loadPlotly } from "./plotly.js";
+import { thinTicks } from "./ticks.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -54,6 +55,8 @@ class PlotView {
     this.shown = shown;
 
     const { data, layout } = restyle(JSON.parse(figure), colours, textScale);
+    // The margins that hold the axes' text grow with it.
+    for (const side of "lb") layout.margin[side] *= textScale;
     const { alt = "", key = "", caption = "" } = layout.meta ?? {};
     this.plot.removeAttribute("aria-busy");
     this.plot.setAttribute("aria-label", alt);
@@ -67,16 +70,18 @@ class PlotView {
     if (first || this.plot.style.height !== this.height) this.measure();
     this.drawn = this.Plotly.react(this.plot, data.map(withoutMarkers), { ...layout, ...this.size }, CONFIG);
     // Plotly draws nothing if only the markers changed.
-    this.drawn.then(() => this.markers());
+    this.drawn.then(() => this.finish());
     if (first) {
-      this.plot.on("plotly_relayout", () => this.markers());
+      this.plot.on("plotly_relayout", () => this.finish());
       this.plot.on("plotly_click", ({ points }) => this.clicked(points[0]));
       this.watcher.observe(this.plot);
     }
   }
 
-  markers() {
-    if (this.plot.layout) drawMarkers(this.plot, this.traces, this.data.corners);
+  finish() {
+    if (!this.plot.layout) return;
+    drawMarkers(this.plot, this.traces, this.data.corners);
+    requestAnimationFrame(() => thinTicks(this.plot));
   }
 
   /** Asking for a size makes the browser lay the page out, so ask only when it may have changed. */
