@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from explorer.arrays import Floats
-from explorer.problem.names import ENTITIES, MEASURES, vocabulary, words_of
+from explorer.problem import names
+from explorer.problem.names import ENTITIES, GROUPS, MEASURES, vocabulary, words_of
 from explorer.schema import Column
 from explorer.tables.formats.header import UNNAMED
 from explorer.tables.table import Table
@@ -21,6 +22,9 @@ _SAMPLED_ROWS = 100_000
 _ID_WORDS = vocabulary("id uuid guid identifier pid uid cid sid ssn seqn rowname")
 _NUMBER_WORDS = frozenset({"number", "num", "no", "nr", "nbr", "#", "code", "key", "ref"})
 _COUNTER_WORDS = frozenset({"index", "idx", "seq", "serial", "unnamed", "s", "sl", "sr", "0"})
+_NUMBERED = ENTITIES | GROUPS | names.abbreviations(ENTITIES | GROUPS)
+_QUANTITIES = MEASURES | names.RESPONSES | names.TOLLS | names.PERSONAL
+_NEARBY_COLUMNS = 30
 
 
 def is_identifier(table: Table, column: Column) -> bool:
@@ -43,29 +47,61 @@ def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
         return False
     distinct = pd.unique(values)
     unique = len(distinct) > UNIQUE_SHARE * len(values)
-    if _says_id(words) or _says_numbered(words):
+    # "Loan" alone is an amount if its values are round.
+    is_round = len(words) == 1 and words[0] in ENTITIES and not (distinct % 10).any()
+    if _says_id(words) or (_says_numbered(words) and not is_round):
         return unique or len(distinct) > MOST_GROUPS
+    is_axis = len(words) <= 2 and all(len(word) == 1 for word in words)
+    are_years = values.min() >= 1700 and values.max() <= 2100
     if not unique:
-        return False
+        may_be_groups = len(distinct) > MOST_GROUPS and not (is_axis or are_years or is_round)
+        return may_be_groups and _numbers_groups(table, values, len(distinct), words)
     first = column is table.columns[0]
     if first and UNNAMED.fullmatch(column.name) and table.reading.header_row != 0:
         return True
     rising = len(values) >= SHORTEST_COUNTER and bool((np.diff(values) > 0).all())
     if words and words[-1] in _NUMBER_WORDS and (rising or _same_width(values)):
         return True
-    is_axis = len(words) <= 2 and all(len(word) == 1 for word in words)
     if is_axis or MEASURES.intersection(words) or len(table.columns) <= 2:
         return False
     if rising and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1:
         return first or len(values) > MOST_GROUPS
-    are_years = values.min() >= 1700 and values.max() <= 2100
     return len(distinct) == len(values) and not are_years and _dealt_out(values)
+
+
+def _numbers_groups(table: Table, values: Floats, groups: int, words: list[str]) -> bool:
+    """Whether a number that repeats names groups of rows, such as one patient's visits.
+
+    A group's rows lie together. So do those of a table sorted by a measurement, so it also takes
+    a group's name, groups of one size counted from 1, or a column that describes the groups.
+    """
+    starts = values[1:] != values[:-1]
+    if np.count_nonzero(starts) > 1.1 * groups:
+        return False
+    if len(words) == 1 and words[0] in GROUPS:
+        return True
+    if _QUANTITIES.intersection(words) or np.count_nonzero(np.diff(values) < 0) > groups / 20:
+        return False
+    sizes = np.unique(values, return_counts=True)[1]
+    if values[0] == 1 and values[-1] == groups and sizes.min() == sizes.max():
+        return True
+    if len(values) < min(len(table.frame), _SAMPLED_ROWS):
+        return False
+    nearby = [c for c in table.columns[:_NEARBY_COLUMNS] if c.kind != "text"]
+    return any(_describes_groups(table.values(c)[: len(values)], starts) for c in nearby)
+
+
+def _describes_groups(values: Floats, starts: np.ndarray) -> bool:
+    """Whether a column is fixed within each group, and goes up and down between them."""
+    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
+    turns = min(int(rises.sum()), int(falls.sum()))
+    return turns >= max(5, int(starts.sum()) / 10) and not (rises | falls)[~starts].any()
 
 
 def _split_suffix(words: list[str]) -> list[str]:
     """Part an ending that is run into its word: "CLIENTNUM" and "caseid", but not "lipid"."""
     for suffix in ("id", *_NUMBER_WORDS):
-        if words and words[-1].endswith(suffix) and words[-1][: -len(suffix)] in ENTITIES:
+        if words and words[-1].endswith(suffix) and words[-1][: -len(suffix)] in _NUMBERED:
             return [*words[:-1], words[-1][: -len(suffix)], suffix]
     return words
 
@@ -81,7 +117,7 @@ def _says_numbered(words: list[str]) -> bool:
         return words not in ([], ["s"], ["0"], ["number"], ["num"])
     if len(words) == 1:
         return words[0] in ENTITIES and not words[0].endswith("s")
-    return words[-1] in _NUMBER_WORDS and words[-2] in ENTITIES | _NUMBER_WORDS
+    return words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED | _NUMBER_WORDS
 
 
 def _same_width(values: Floats) -> bool:

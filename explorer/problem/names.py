@@ -15,10 +15,17 @@ def vocabulary(words: str, plurals: bool = True) -> frozenset[str]:
     return frozenset(word + ending for word in words.split() for ending in endings)
 
 
+def abbreviations(words: frozenset[str]) -> frozenset[str]:
+    """The words cut short, to three letters or more: "sal" for salary."""
+    return frozenset(word[:n] for word in words for n in range(3, len(word)))
+
+
 FILLERS = frozenset({"is", "has", "was", "flag", "yn"})
-ROLES = vocabulary("target label outcome")
+ROLES = vocabulary("target label outcome depvar dependent")
 """Words that say outright that a column is the one to predict."""
-VERDICTS = vocabulary("class response result decision species status choice verdict prognosis")
+VERDICTS = vocabulary(
+    "class response resp result decision species status choice verdict prognosis answer dx"
+)
 """Words for an answer, which may also describe an input: a passenger's class, a marital status."""
 EVENTS = vocabulary(
     "diagnosis survived survival survive died dead death deceased alive mortality churn churned "
@@ -27,11 +34,15 @@ EVENTS = vocabulary(
     "denied deny admitted hired promoted passed pass failed fail failure success successful won "
     "win winner bought buy purchase purchased converted conversion clicked click subscribed "
     "responded returned recurrence relapse readmitted malignant callback improved recovered cured "
-    "event defect defective vote voted switch play participation",
+    "event defect defective vote voted switch play participation respond convicted arrested "
+    "dropout graduated completed resigned quit lapsed late delayed escalated infection remission",
     plurals=False,
 )
 """Things that happen or do not. Their plurals, such as "failures", count earlier ones."""
-CONDITIONS = vocabulary("disease disorder cancer diabetes stroke infected admit risk satisfaction")
+CONDITIONS = vocabulary(
+    "disease disorder cancer diabetes stroke infected admit risk satisfaction tumor obese "
+    "depression severity injury happy happiness"
+)
 """Events that are an input about as often as a target."""
 RETURNS = vocabulary("sales revenue profit demand yield")
 """What comes of the other quantities, as sales come of a price."""
@@ -40,24 +51,56 @@ AMOUNTS = RETURNS | vocabulary(
     "score rating quality strength performance perf gpa mpg visit claim loss delay"
 )
 """Quantities that people set out to predict."""
-BACKGROUND = vocabulary(
-    "x age sex gender male female race ethnicity ethnic hispanic black white married marital "
-    "education educ school occupation job religion children kid region state country county city "
-    "zip postcode site location urban latitude longitude lat lon long lng name id code treatment "
-    "trt weight wt wght fold split set dataset note comment remark description source history"
+TOLLS = vocabulary(
+    "death fatality fatalities casualties accident crash crime murder incidence mortality birth "
+    "case citation trip rental"
 )
-"""Facts that are known beforehand, and bookkeeping."""
+"""Happenings that are counted."""
+RESPONSES = vocabulary(
+    "rate count total growth gain change return output production consumption expenditure "
+    "concentration conc emission duration time longevity lifespan expectancy "
+    "accuracy efficiency activity grade exam test math reading final gross amount biomass"
+)
+"""What is measured at the end of a study, though often along the way too."""
+PERSONAL = vocabulary(
+    "age sex gender male female race ethnicity ethnic hispanic black white asian married marital "
+    "education educ edu school college degree occupation job religion children child kid family "
+    "mother father parent experience exper tenure union height bmi population pop"
+)
+PLACES = vocabulary(
+    "x region state country nation county city town district area zip postcode site location urban "
+    "rural north south east west latitude longitude lat lon long lng distance dist"
+)
+DESIGN = vocabulary(
+    "treatment treat treated trt group arm control condition dose block plot batch replicate rep "
+    "trial run phase period session wave method variety drug diet"
+)
+"""What an experimenter sets."""
+BOOKKEEPING = vocabulary(
+    "name id code wt wght fold split set dataset note comment remark description source history"
+)
 CALENDAR = vocabulary("year yr quarter month week weekday day dow hour minute date season")
-ESTIMATES = vocabulary("predicted pred prediction estimated est probability prob previous prior")
+ESTIMATES = vocabulary(
+    "predicted pred prediction estimated est expected probability prob previous prev prior pre "
+    "baseline base initial lag last"
+)
 """Words that mark another model's answer, or an earlier one."""
+OUTCOMES = ROLES | VERDICTS | EVENTS | CONDITIONS | AMOUNTS | TOLLS
+INPUTS = PERSONAL | PLACES | DESIGN | BOOKKEEPING | CALENDAR
 
 ENTITIES = vocabulary(
     "row record case obs observation subject subj patient participant respondent person customer "
     "cust client user member employee emp student account acct policy order invoice ticket "
     "transaction loan application booking doc document sample serial phone item product house "
-    "household town firm store school"
+    "household town firm store school individual"
 )
 """Things that are given a number to tell them apart."""
+GROUPS = vocabulary(
+    "unit cluster site plot district county municipality city village commune community region "
+    "location hospital clinic company team teacher child mother animal litter herd tree",
+    plurals=False,
+)
+"""Things that may be numbered, though the word may name a quantity: "city" in miles a gallon."""
 MEASURES = (
     AMOUNTS
     | CALENDAR

@@ -29,6 +29,9 @@ def judged(name, values):
         ("pid", drawn(50, 1, 2000)),
         ("nummer", drawn(600, 1, 1800)),
         ("lfd", np.arange(1, 18)),
+        ("schid", drawn(300, 1, 90, repeats=True)),
+        ("district", np.sort(drawn(300, 100, 160, repeats=True))),
+        ("ferkel", np.repeat(np.arange(1, 41), 5)),
     ],
 )
 def test_an_id_is_known_by_its_name_or_its_values(name, values):
@@ -45,8 +48,23 @@ def test_an_id_is_known_by_its_name_or_its_values(name, values):
         ("lipid", drawn(30, 100, 400)),
         ("Year", np.arange(1950, 2020)),
         ("dose", np.arange(1, 61)),
+        ("dose", np.repeat(np.arange(1, 41), 5)),
+        ("Laufzeit", np.sort(drawn(300, 1, 60, repeats=True))),
+        ("city", drawn(300, 10, 50, repeats=True)),
+        ("LOAN", 100 * np.sort(drawn(300, 10, 500, repeats=True))),
         ("Store number", drawn(300, 1, 9, repeats=True)),
     ],
 )
 def test_a_measurement_or_a_small_group_is_no_id(name, values):
     assert not judged(name, values)
+
+
+def test_a_sorted_number_is_an_id_if_another_column_describes_its_groups():
+    keys = np.sort(drawn(300, 100, 160, repeats=True))
+
+    def beside(other):
+        table = table_from_frame(pd.DataFrame({"hof": keys, "other": other}), "t")
+        return is_identifier(table, table.columns[0])
+
+    assert beside(np.random.default_rng(0).normal(size=160)[keys])
+    assert not beside(keys // 5)

@@ -6,8 +6,9 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
 
-from explorer.problem.targets import is_guessed, likely_targets
+from explorer.problem.targets import WEIGHTS, gather_evidence, is_guessed, likely_targets
 from explorer.settings import Settings
 from explorer.tables.read import read_table, table_from_frame
 from explorer.tables.samples import SAMPLES, load_sample
@@ -15,8 +16,8 @@ from explorer.tables.samples import SAMPLES, load_sample
 ROWS = 300
 
 
-def table_of(columns):
-    return table_from_frame(pd.DataFrame(columns), "t")
+def table_of(columns, name="t"):
+    return table_from_frame(pd.DataFrame(columns), name)
 
 
 def column(kind, seed):
@@ -49,6 +50,30 @@ def test_the_column_that_the_others_explain_wins_when_names_say_nothing():
     assert ranked[0] == "c"
 
 
+def test_the_file_name_points_to_its_column():
+    columns = {name: column("number", seed) for seed, name in enumerate(["ab", "algae", "cd"])}
+    assert likely_targets(table_of(columns))[0] != "algae"
+    assert likely_targets(table_of(columns, "algae_2020.csv"))[0] == "algae"
+
+
+def test_the_factors_of_a_balanced_design_are_passed_over():
+    factors = {"p": np.repeat(list("abc"), 100), "q": np.tile(list("uv"), 150)}
+    columns = {**factors, "girth": column("number", 0), "block": np.tile(range(5), 60)}
+    assert likely_targets(table_of(columns))[0] == "girth"
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer, load_digits])
+def test_a_file_with_no_header_has_its_classes_last(load):
+    text = load(as_frame=True).frame.to_csv(index=False, header=False)
+    table = read_table(text.encode(), "uci.data")
+    assert likely_targets(table)[0] == table.columns[-1].name
+
+
+def test_every_piece_of_evidence_has_a_weight():
+    found = gather_evidence(table_of({"a": column("number", 0), "b": column("flag", 1)}))
+    assert found["a"].keys() == WEIGHTS.keys()
+
+
 def test_a_mostly_blank_last_column_is_passed_over():
     remarks = np.where(np.arange(ROWS) % 8, None, column("category", 0))
     columns = {"a": column("number", 1), "b": column("flag", 2), "extra": remarks}
@@ -75,6 +100,13 @@ def test_a_sample_keeps_its_target(key):
         ("first-tree/target-left.csv", "left"),
         ("first-tree/target-price.csv", "Price"),
         ("first-tree/notes-last.csv", "Returned"),
+        ("first-tree/product-codes.csv", "sales"),
+        ("../wild/student-mat.csv", "G3"),
+        ("../wild/bank-additional.csv", "y"),
+        ("../wild/adult.test", "column 15"),
+        ("../wild/agaricus-lepiota.data", "column 1"),
+        ("../wild/islr-heart.csv", "AHD"),
+        ("../wild/Sleep_health_and_lifestyle_dataset.csv", "Sleep Disorder"),
         ("reading/key-beside-table.xlsx", "Won"),
     ],
 )
