@@ -9,7 +9,9 @@ from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
 from explorer.experiments.wording import score_text
 from explorer.figures.common.palette import scale_of
+from explorer.figures.common.plots import score_axis
 from explorer.figures.regions.plane import plane_of
+from explorer.figures.tree.cards import Style, card
 from explorer.figures.tune.heat_map import heat_map
 
 
@@ -63,9 +65,11 @@ def test_errors_of_money_and_time_carry_their_unit(run_of):
     for write, unit in (("${:,}".format, "$"), (clock, "seconds")):
         run, prices = priced(run_of, write)
         spread = write(round(np.std(prices)))
+        assert f"RMSE {spread}" in " ".join(card(run.model, 0, Style(), None).notes)
         found = settings_map(run.study, run.settings, "min_samples_leaf", Validation(score="rmse"))
         assert score_text(found.scores.scorer, np.std(prices)) == spread
         assert f"RMSE in {unit}" in heat_map(found, None)
+        assert f"RMSE in {unit}" in score_axis("RMSE", found.scores.scorer)["title"]["text"]
 
 
 def test_categories_that_start_alike_get_different_ticks(houses):

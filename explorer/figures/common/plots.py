@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 
 from explorer.evaluation.scorer import Scorer
-from explorer.experiments.wording import is_percent
+from explorer.experiments.wording import is_percent, score_unit
 from explorer.figures.common.palette import INK, MUTED, PAPER, translucent
 from explorer.text import shortened
 
@@ -49,6 +49,8 @@ def axis(title: str, among: Sequence[str] = (), /, **more: Any) -> dict[str, Any
 
 def score_axis(name: str, scorer: Scorer, **more: Any) -> dict[str, Any]:
     """An axis for a cross-validated score, which says if lower is better."""
+    if unit := score_unit(scorer):
+        name = f"{name} in {unit}"
     title = f"{name} (lower is better)" if scorer.sign < 0 else name
     ticks = {"tickformat": ".1~%"} if is_percent(scorer) else {}
     return axis(title, fixedrange=True, **ticks, **more)

@@ -13,6 +13,7 @@ from explorer.explain.wording import answer, predicate, question
 from explorer.figures.common.palette import MUTED, Scale, class_colour, node_colour
 from explorer.figures.tree.lettering import REGULAR, fitted, text_width, wrap
 from explorer.number_format import percent, rounded
+from explorer.quantities import error_text, has_notation
 from explorer.schema import CRITERIA
 from explorer.text import counted, shortened
 
@@ -157,6 +158,9 @@ def _facts(
         "rows": counted(int(tree.n_node_samples[node]), "row"),
         "impurity": f"{measure} {_brief(impurity)}",
     }
+    if model.task == "regression" and has_notation(model.target):
+        # Squared dollars or seconds mean nothing to a reader, and their root ranks nodes alike.
+        facts["impurity"] = f"RMSE {error_text(model.target, max(impurity, 0) ** 0.5, 3)}"
     return [text for detail, text in facts.items() if detail not in hidden]
 
 
