@@ -26,7 +26,7 @@ TOUR = (
     "/?dataset=churn&holdout=file",
     "/?dataset=heart&class_weight=balanced",
     "/data?dataset=churn",
-    "/compare?dataset=heart",
+    "/compare?dataset=heart&present=true",
     "/forest?dataset=churn&seed=4711",
     "/predict?predict=export",
     "/learn",

@@ -11,7 +11,7 @@ class FocusTaker {
 
   take({ target, opener }) {
     const [found, holder] = [document.querySelector(target), document.activeElement];
-    if (!found?.offsetParent) {
+    if (!found?.offsetParent || getComputedStyle(found).visibility === "hidden") {
       requestAnimationFrame(() => this.root.isConnected && this.take({ target, opener }));
     } else if (holder.contains(found) || holder.closest(opener)) {
       // Otherwise the visitor has moved on already.
