@@ -10,7 +10,8 @@ from explorer.ui.server import assets
 
 # Streamlit sends a component's own code with every run, so that only fetches the real script.
 # Importing it again would wait a turn, and let Streamlit's next render in ahead of the drawing.
-# Streamlit cleans up after a call that new data overtakes, so only the latest call may act.
+# Only the latest call may draw. Streamlit also cleans up after a call that new data overtakes, even
+# before it makes the next, so a view is closed only once its place has left the page.
 LOADER = """const loaded = {};
 export default async (component) => {
   const { parentElement: parent, data: { script } } = component;
@@ -18,7 +19,7 @@ export default async (component) => {
   loaded[script] ??= await import(new URL(script, document.baseURI));
   if (parent.latest !== component) return;
   const close = await loaded[script].default(component);
-  return () => parent.latest === component && close?.();
+  return () => parent.latest === component && !parent.isConnected && close?.();
 };"""
 
 Handler = Callable[[Any], None]
