@@ -33,16 +33,27 @@ def test_a_png_of_a_huge_tree_stays_within_bounds():
     assert width * height < MOST_PIXELS * 1.01
 
 
-@pytest.mark.parametrize("name", ["text", "rules", "dot", "svg", "sql", "python", "json", "html"])
-def test_the_cutoff_and_merging_reach_every_format(name):
+def plain_cut_and_merged(name):
     frame = pd.DataFrame({"x": [1] * 4 + [2] * 4 + [3] * 4, "y": list("aaaa" + "aaab" + "aabb")})
-    plain, cut, merged = (
+    return (
         FORMATS[name].of_run(run_on(frame, positive_class="b", **choices))
         for choices in ({}, {"cutoff": 0.2}, {"cutoff": 0.2, "merge_leaves": True})
     )
+
+
+@pytest.mark.parametrize("name", ["text", "rules", "dot", "svg", "python", "json", "html"])
+def test_the_cutoff_and_merging_reach_every_format(name):
+    plain, cut, merged = plain_cut_and_merged(name)
     assert plain != cut
     assert b"2.5" in cut
     assert len(merged) < len(cut)
+
+
+def test_the_cutoff_reaches_the_sql_which_always_merges_leaves():
+    plain, cut, merged = (query[query.index(b"SELECT") :] for query in plain_cut_and_merged("sql"))
+    assert b"'b'" not in plain
+    assert b"<= 1.5 THEN 'a' ELSE 'b' END" in b" ".join(cut.split())
+    assert cut == merged
 
 
 @pytest.mark.parametrize("seed", range(4))
