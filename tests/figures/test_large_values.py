@@ -12,6 +12,7 @@ from explorer.figures.common.palette import scale_of
 from explorer.figures.common.plots import score_axis
 from explorer.figures.regions.plane import plane_of
 from explorer.figures.tree.cards import Style, card
+from explorer.figures.tree.scene import Frame, tree_scene
 from explorer.figures.tune.heat_map import heat_map
 
 
@@ -76,3 +77,10 @@ def test_categories_that_start_alike_get_different_ticks(houses):
     ticks = plane_of(houses.dataset, (0, 1)).y.layout()["ticktext"]
     assert len(set(ticks)) == 3
     assert max(map(len, ticks)) <= 18
+
+
+def test_eight_leaves_of_prices_keep_their_rows_and_errors_on_a_laptop(run_of):
+    run, _ = priced(run_of, lambda price: f"${price * 3:,}")
+    leaves = [each for each in tree_scene(run.model, Frame(640, 560))["nodes"] if each["leaf"]]
+    assert len(leaves) == 8
+    assert all("rows RMSE $" in " ".join(leaf["notes"]) for leaf in leaves)

@@ -69,6 +69,8 @@ def card(model: Model, node: int, style: Style, scale: Scale | None, folded: boo
     facts = facts[:1] if folded else facts
     joined = " · ".join(facts)
     notes = [joined] if facts and not leaf and text_width(joined) * REGULAR <= width else facts
+    if _shows_rmse(model) and notes and text_width(notes[-1]) * REGULAR > width:
+        notes = [*notes[:-1], *notes[-1].split(" ", 1)]  # Taller, so that the leaves still fit.
     if model.positive is not None and not folded and "mix" not in hidden:
         rate = percent(float(model.rates[node, model.positive]))
         name, classes = model.classes[model.positive], model.classes
@@ -158,10 +160,14 @@ def _facts(
         "rows": counted(int(tree.n_node_samples[node]), "row"),
         "impurity": f"{measure} {_brief(impurity)}",
     }
-    if model.task == "regression" and has_notation(model.target):
-        # Squared dollars or seconds mean nothing to a reader, and their root ranks nodes alike.
+    if _shows_rmse(model):
         facts["impurity"] = f"RMSE {error_text(model.target, max(impurity, 0) ** 0.5, 3)}"
     return [text for detail, text in facts.items() if detail not in hidden]
+
+
+def _shows_rmse(model: Model) -> bool:
+    """Whether cards give the impurity's root, as squared dollars or seconds mean little."""
+    return model.task == "regression" and has_notation(model.target)
 
 
 def _brief(impurity: float) -> str:
