@@ -84,9 +84,14 @@ def selectors():
     sheet = re.sub(
         r"/\*.*?\*/|@(media|container)[^{]*\{", "", (UI / "compat.css").read_text("utf-8")
     )
-    lists = re.findall(r"([^{}]+)\{", sheet)
-    # The commas outside `:is(…)` and the like.
-    return [one.strip() for many in lists for one in re.split(r",(?![^()]*\))", many)]
+    found = []
+    for part in ",".join(re.findall(r"([^{}]+)\{", sheet)).split(","):
+        # A comma inside `:is(…)` and the like does not end a selector.
+        if found and found[-1].count("(") > found[-1].count(")"):
+            found[-1] += f",{part}"
+        else:
+            found.append(part.strip())
+    return found
 
 
 def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
