@@ -5,6 +5,7 @@ import pandas as pd
 
 from explorer.arrays import Floats, Ints
 from explorer.problem.dataset import Dataset
+from explorer.problem.names import words_of
 from explorer.schema import Column, Notice
 from explorer.text import counted, listed, quoted
 
@@ -23,6 +24,10 @@ NOISY = "has many levels and no sign of predicting the target"
 COPY = "gives the target away"
 
 _SCREENED_ROWS = 600
+_STRAY_SHARE = 0.03
+"""Slips in the records that do not save a give-away, as a share of the smaller class."""
+_IN_STEP, _IN_STEP_IF_NAMED_ALIKE = 0.9995, 0.93
+"""Rank correlations with the target. A name like its own, "rprice" for "price", needs less."""
 
 
 def has_many_levels(column: Column) -> bool:
@@ -48,7 +53,7 @@ def noisy_categories(data: Dataset, train: Ints) -> list[str]:
 
 
 def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
-    """The features that alone predict the target almost perfectly, and those with no error."""
+    """The features that alone predict the target almost perfectly, and those that give it away."""
     if len(train) < FEWEST_ROWS or (data.y[train] == data.y[train[0]]).all():
         return [], []
     rows = _screening_rows(data, train)
@@ -63,12 +68,15 @@ def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     else:
         ranks = pd.Series(y).rank().to_numpy()[np.argsort(X, axis=0, kind="stable")]
         places = np.arange(len(y)) - (len(y) - 1) / 2
-        suspect = np.abs(places @ ranks) > 0.9995 * (places @ np.sort(ranks[:, 0]))
+        alike = [_named_alike(column.name, data.target.name) for column in data.features]
+        least = np.where(alike, _IN_STEP_IF_NAMED_ALIKE, _IN_STEP)
+        suspect = np.abs(places @ ranks) > least * (places @ np.sort(ranks[:, 0]))
     for j, column in enumerate(data.features):
         if column.kind == "category":
             suspect[j] = variance_explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
-    found = np.flatnonzero(suspect).tolist()
-    copies = [j for j in found if _gives_target(data, j, train)]
+    marking = _marking_features(data, rows, train)
+    found = sorted({*np.flatnonzero(suspect).tolist(), *marking})
+    copies = [j for j in found if j in marking or _gives_target(data, j, train)]
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 
 
@@ -80,14 +88,14 @@ def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
     if left_out:
         text = (
             f"{subject} {'gives' if one else 'give'} the target away: {'it' if one else 'each'} "
-            f"alone predicts {quoted(target)} without error, so the tree leaves {it} out. Add {it} "
-            f"to the features if you would really know {it} before the answer."
+            f"alone predicts {quoted(target)} perfectly or nearly so, and the tree leaves {it} "
+            f"out. Add {it} to the features if you would really know {it} before the answer."
         )
     else:
         text = (
             f"{subject} may give the target away: {'it' if one else 'each'} alone predicts "
-            f"{quoted(target)} almost perfectly. Leave {it} out unless you would really know {it} "
-            "before the answer."
+            f"{quoted(target)} perfectly or nearly so. Leave {it} out unless you would really know "
+            f"{it} before the answer."
         )
     return Notice(text, warning=True, topic="leak", columns=tuple(names))
 
@@ -194,6 +202,41 @@ def _screening_rows(data: Dataset, train: Ints) -> Ints:
     classes = np.unique(labels)
     each = max(10, _SCREENED_ROWS // len(classes))
     return random.permutation(np.concatenate([rows[labels == k][:each] for k in classes]))
+
+
+def _named_alike(one: str, other: str) -> bool:
+    short, long = sorted(("".join(words_of(name)) for name in (one, other)), key=len)
+    return len(short) > 3 and short in long
+
+
+def _marking_features(data: Dataset, screened: Ints, train: Ints) -> list[int]:
+    """The features that are filled in for one of two classes only, as a date of death is.
+
+    The other class has a blank or one stock value, such as 0, "none" or the study's last day.
+    """
+    if data.task == "regression" or len(train) < FEWEST_ROWS_FOR_FORMULA:
+        return []
+    y = data.y[train]
+    classes, sizes = np.unique(y, return_counts=True)
+    if len(classes) != 2 or sizes.min() < FEWEST_ROWS:
+        return []
+    found = []
+    for label in classes:
+        own = np.sort(data.X[screened[data.y[screened] == label]], axis=0)
+        middle = own[len(own) // 2]
+        for j in np.flatnonzero(_same(own, middle).mean(axis=0) > 0.9).tolist():
+            values = data.X[:, j][train]
+            is_stock = _same(values, middle[j])
+            if np.count_nonzero(is_stock != (y == label)) <= _STRAY_SHARE * sizes.min():
+                # A plain flag that nearly matches may be an honest test result.
+                is_flag = not np.isnan(middle[j]) and len(np.unique(values[~is_stock])) == 1
+                if not is_flag:
+                    found.append(j)
+    return found
+
+
+def _same(values: Floats, other: Floats) -> np.ndarray:
+    return np.asarray((values == other) | (np.isnan(values) & np.isnan(other)))
 
 
 def _gives_target(data: Dataset, feature: int, train: Ints) -> bool:

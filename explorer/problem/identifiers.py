@@ -60,7 +60,11 @@ def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
     if first and UNNAMED.fullmatch(column.name) and table.reading.header_row != 0:
         return True
     rising = len(values) >= SHORTEST_COUNTER and bool((np.diff(values) > 0).all())
-    if words and words[-1] in _NUMBER_WORDS and (rising or _same_width(values)):
+    if (
+        words
+        and words[-1] in _NUMBER_WORDS
+        and (rising or _same_width(values) or _dealt_out(values))
+    ):
         return True
     if is_axis or MEASURES.intersection(words) or len(table.columns) <= 2:
         return False
@@ -126,6 +130,7 @@ def _same_width(values: Floats) -> bool:
     return bool(low >= 10_000 and len(str(int(low))) == len(str(int(high))))
 
 
-def _dealt_out(distinct: Floats) -> bool:
-    """Whether values that never repeat lie too close together to have been measured."""
-    return int(np.count_nonzero(np.diff(np.sort(distinct)) == 1)) >= FEWEST_NEIGHBOURS
+def _dealt_out(values: Floats) -> bool:
+    """Whether values lie too close together, for how seldom they repeat, to have been measured."""
+    steps = np.diff(np.sort(values))
+    return bool((steps == 1).sum() >= FEWEST_NEIGHBOURS + 10 * (steps == 0).sum())

@@ -172,6 +172,10 @@ def with_giveaway(how, rows=ROWS):
         "threshold": size + (y == "yes"),
         "missing": np.where(y == "yes", size, np.nan),
         "reason": np.where(y == "yes", np.where(size < 0.5, "price", "moved"), "stayed"),
+        "blank reason": np.where(y == "yes", np.where(size < 0.5, "price", "moved"), None),
+        "stray blanks": np.where((y == "yes") ^ (np.arange(rows) % 400 == 7), size, np.nan),
+        "last day": np.where(y == "yes", size, 0.5),
+        "odour": np.array(["foul", "fishy", "anise", "none"])[2 * (y == "no") + (size < 0.5)],
         "scaled": 1.2 * size,
         "falling": -np.log(size),
         "nearly": size + ((y == "yes") ^ (np.arange(rows) % 400 == 7)),
@@ -179,19 +183,37 @@ def with_giveaway(how, rows=ROWS):
     return {**noise(rows), "leak": leak, "out": size if how in ("scaled", "falling") else y}
 
 
-@pytest.mark.parametrize("how", ["threshold", "missing", "scaled", "falling"])
-def test_a_number_that_gives_the_target_without_error_is_left_out_and_can_be_put_back(how):
+@pytest.mark.parametrize(
+    "how",
+    [
+        "threshold",
+        "missing",
+        "scaled",
+        "falling",
+        "reason",
+        "blank reason",
+        "stray blanks",
+        "last day",
+    ],
+)
+def test_a_column_that_gives_the_target_is_left_out_and_can_be_put_back(how):
     problem = prepare(with_giveaway(how))
     assert features(problem) == ["a", "b", "c"]
     assert problem.notices[0].topic == "leak" and problem.notices[0].columns == ("leak",)
     assert "leak" in features(prepare(with_giveaway(how), all_but=()))
 
 
-@pytest.mark.parametrize(("how", "rows"), [("reason", ROWS), ("nearly", ROWS), ("threshold", 150)])
+@pytest.mark.parametrize(("how", "rows"), [("odour", ROWS), ("nearly", ROWS), ("threshold", 150)])
 def test_other_giveaways_are_kept_and_pointed_out(how, rows):
     problem = prepare(with_giveaway(how, rows))
     assert "leak" in features(problem)
     assert problem.notices[0].topic == "leak" and '"leak"' in problem.notices[0].text
+
+
+def test_a_near_copy_is_pointed_out_if_it_is_named_like_the_target():
+    price, error = np.random.default_rng(3).normal(size=(2, ROWS))
+    for name, expected in (("rprice", ["leak"]), ("carats", [])):
+        assert topics(prepare({**noise(), name: price + error / 5, "price": price})) == expected
 
 
 def test_a_strong_feature_or_a_tiny_table_is_no_giveaway():
