@@ -116,4 +116,4 @@ def _exercise_form(page: str) -> None:
         exercise = Exercise(prompt.strip(), tuple(controls), () if empty_root else tuple(details))
         page, query = exercise_link(page, shared_query(), exercise, empty_root)
         copy_button("Copy the exercise link", query, "copy_exercise", page)
-        take_focus("exercise_form", "input", opener="exercise")
+        take_focus("exercise_form", "input[type=text]", opener="exercise")
