@@ -28,6 +28,7 @@ TOUR = (
     "/data?dataset=churn",
     "/compare?dataset=heart&present=true",
     "/forest?dataset=churn&seed=4711",
+    "/predict",
     "/predict?predict=export",
     "/learn",
     "/learn?lesson=trees&step=2",
