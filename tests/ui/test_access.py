@@ -27,6 +27,8 @@ VIEWS = {
 OURS = ".stMain, [data-testid=stSidebarUserContent], [data-testid=stPopoverBody]"
 """Streamlit's frame round the page is not ours to mend."""
 
+VIOLATIONS = """async (context) =>
+    (await axe.run(context, { resultTypes: ["violations"] })).violations"""
 NAMELESS = """() => [...document.querySelectorAll(".js-plotly-plot, .te-node, [role=tree]")]
     .filter((figure) => (figure.ariaLabel ?? "").length < 10).map((figure) => figure.className)"""
 OFF_SCREEN = """() => [...document.querySelectorAll(".stMain .stElementContainer")]
@@ -37,7 +39,9 @@ MOUSE_ONLY = """() => [...document.querySelectorAll("[data-pick]")]
 
 
 def serious_faults(page):
-    found = Axe().run(page, context=OURS).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    found = page.evaluate(VIOLATIONS, OURS)
     return [
         (rule["id"], node["html"][:120], node["failureSummary"][:220])
         for rule in found
@@ -51,31 +55,42 @@ def test_every_page_is_among_the_views():
 
 
 @pytest.fixture(scope="module")
-def screens(browser, app_url):
-    """Shared by the views, so that each browser fetches the app's scripts once."""
-    looks = {"viewport": SCREEN, "color_scheme": "dark"}, {"viewport": PHONE}
-    contexts = [browser.new_context(base_url=app_url, **look) for look in looks]
-    yield contexts
-    for context in contexts:
-        context.close()
+def visitor(browser, app_url):
+    """Shared by the views, so that the browser fetches the app's scripts once."""
+    context = browser.new_context(base_url=app_url, viewport=PHONE, color_scheme="light")
+    context.set_default_timeout(PATIENCE_MS)
+    yield context
+    context.close()
+
+
+def show_on(page, viewport, theme):
+    """Change the screen under an open page, and wait until the page has followed."""
+    page.set_viewport_size(viewport)
+    page.emulate_media(color_scheme=theme)
+    expect(page.locator(".stApp")).to_have_css("color-scheme", theme)
+    wrong_sidebar = f".stSidebar[data-collapsed={'false' if viewport == PHONE else 'true'}]"
+    expect(page.locator(wrong_sidebar)).to_have_count(0)
+    settle(page)
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_a_view_is_accessible_on_a_wide_dark_screen_and_a_light_phone(screens, view):
-    for page in (screen.new_page() for screen in screens):
-        page.set_default_timeout(PATIENCE_MS)
+def test_a_view_is_accessible_on_a_wide_dark_screen_and_a_light_phone(visitor, view):
+    screens = [(PHONE, "light"), (SCREEN, "dark")]
+    with visitor.new_page() as page:
         page.goto(view)
         for tab in (None, *VIEWS[view]):
             if tab:
                 page.locator(".stMain").get_by_text(tab, exact=True).first.click()
                 page.mouse.move(0, 0)
-            settle(page)
-            assert not page.locator(".stException").count()
-            assert serious_faults(page) == [], tab
-            assert not page.evaluate(NAMELESS), tab
-            assert not page.evaluate(OFF_SCREEN), tab
-            assert not page.evaluate(MOUSE_ONLY), tab
-        page.close()
+            for viewport, theme in screens:
+                show_on(page, viewport, theme)
+                assert not page.locator(".stException").count()
+                assert serious_faults(page) == [], (tab, theme)
+                assert not page.evaluate(NAMELESS), (tab, theme)
+                assert not page.evaluate(OFF_SCREEN), (tab, theme)
+                assert not page.evaluate(MOUSE_ONLY), (tab, theme)
+            # The next tab begins on the screen that is already showing.
+            screens.reverse()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
