@@ -13,13 +13,13 @@ import pytest
 from explorer.cart.edits import CART, EMPTY_ROOT, LEAF
 from explorer.settings import SETTINGS, Settings
 from explorer.ui.data import choices
-from explorer.ui.data.switching import remove_file, switch_to, take_file, usable
+from explorer.ui.data.switching import read_as, remove_file, switch_to, take_file, usable
 from explorer.ui.server import memory
 from explorer.ui.session.address import followed, query_of
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import MOST_SPARE_FILES, MOST_STEPS, SPARE_SECONDS, History
 from explorer.ui.session.locks import begun, control_of, refusal
-from explorer.ui.session.options import Exercise, Presentation, Selection, TuneView
+from explorer.ui.session.options import Exercise, Presentation, Selection, TuneView, TypedRow
 from explorer.ui.session.results import Results
 from explorer.ui.session.visit import Visit
 from explorer.ui.session.work import UPLOAD, Upload, Work
@@ -35,6 +35,7 @@ ORDERS = pd.DataFrame(
 )
 LEVELS = ("small", "medium", "large")
 EVERYTHING = json.dumps(sorted({control_of(setting) for setting in SETTINGS.values()}))
+BY_HAND = ("", "at-most", "size", ("small",))
 TEACHERS = ("", "at-most", "age", ("50",))
 
 
@@ -72,6 +73,48 @@ def test_a_table_is_as_it_was_left_but_the_limits_go_along():
     away = switch_to(left, "iris").changed(max_depth=5)
     assert away.settings == Settings(max_depth=5)
     assert switch_to(away, UPLOAD).settings == replace(left.settings, max_depth=5)
+
+
+def test_each_sheet_keeps_its_own_choices_in_an_edited_copy_too():
+    left = adding(corrected(), BY_HAND)
+    notes = read_as(left, sheet="notes")
+    assert notes.settings == Settings(dataset=UPLOAD, sheet="notes")
+    notes = choices.choose_target(notes, "a")
+    for work in (notes, take_file(notes, UPLOAD, workbook(ORDERS[:50], "copy.xlsx"))):
+        back = read_as(work, sheet="orders")
+        assert back.settings == left.settings
+        assert read_as(back, sheet="notes").settings == notes.settings
+
+
+def test_the_sheet_that_opened_unasked_keeps_its_choices():
+    work = choices.choose_target(take_file(Work(), UPLOAD, workbook()), "a")
+    assert read_as(read_as(work, sheet="orders"), sheet="notes").settings.target == "a"
+
+
+def test_what_belongs_to_a_target_comes_back_with_it():
+    own = {"task": "classification", "positive_class": "yes", "cutoff": 0.2, "edits": (BY_HAND,)}
+    left = take_file(Work(), UPLOAD, text_file()).changed(**own)
+    other = choices.choose_target(left, "spend")
+    assert other.settings == Settings(dataset=UPLOAD, target="spend")
+    assert choices.choose_target(other, "late").settings == replace(left.settings, target="late")
+
+
+def test_the_splits_come_back_with_their_targets_kind():
+    left = adding(corrected(), BY_HAND)
+    as_text = choices.set_kinds(left, {"spend": "text"})
+    assert not as_text.settings.edits
+    assert choices.set_kinds(as_text, {"spend": None}).settings == left.settings
+
+
+@pytest.mark.parametrize("row", [None, 55])
+def test_a_typed_row_stays_with_its_table_and_goes_to_an_edited_copy(row):
+    values = (("size", "large"),)
+    work = corrected().having(TypedRow(values, row), Selection(row=row))
+    away = switch_to(work, "iris")
+    back = switch_to(away, UPLOAD)
+    assert (away.typed, back.typed, back.selection) == (TypedRow(), work.typed, work.selection)
+    copy = take_file(work, UPLOAD, workbook(ORDERS[:50], "copy.xlsx"))
+    assert (copy.typed, copy.selection) == (TypedRow(values), Selection())
 
 
 def test_a_drawing_waits_outside_the_link():
@@ -221,17 +264,40 @@ def test_each_setting_is_locked_by_its_control_alone(name):
 )
 def test_an_edit_cannot_remove_the_teachers_or_pass_a_locked_limit(edit, refused):
     link = {"max_depth": "2", "min_samples_leaf": "10", "edits": json.dumps([TEACHERS])}
-    work, free = exercise(**link, hide_controls=EVERYTHING), exercise(**link)
+    work, free = exercise(**link, mode="build", hide_controls=EVERYTHING), exercise(**link)
     why = refusal(work, adding(work, edit))
     assert refused in why if refused else not why
     assert not refusal(free, adding(free, edit))
 
 
 def test_a_students_own_edits_stay_theirs_after_a_reload():
-    work = exercise(edits=json.dumps([TEACHERS]), hide_controls=EVERYTHING)
+    work = exercise(edits=json.dumps([TEACHERS]), mode="build", hide_controls=EVERYTHING)
     again = exercise(**query_of(adding(work, ("L", LEAF, "", ())), "splits"))
     assert not refusal(again, again.changed(edits=(TEACHERS,)))
     assert refusal(again, again.changed(edits=()))
+
+
+@pytest.mark.parametrize("start", [{}, {"mode": "build"}, {"answer": "hidden"}])
+def test_with_everything_hidden_only_an_exercise_in_building_takes_edits(start):
+    work = exercise(**start, hide_controls=EVERYTHING)
+    work = exercise(**query_of(work, "splits") | {"mode": "build", "answer": "shown"})
+    assert bool(refusal(work, adding(work, TEACHERS))) == (not start)
+    assert bool(refusal(work, adding(work, EMPTY_ROOT))) == (not start)
+
+
+def test_an_exercise_takes_files_only_until_it_has_its_table():
+    work = exercise(dataset=UPLOAD, file="orders.csv", target="late", hide_controls=EVERYTHING)
+    for file in (text_file(ORDERS.drop(columns="late"), "wrong.csv"), text_file(), text_file()):
+        before, work = work, take_file(work, UPLOAD, file)
+        assert not refusal(before, work)
+    assert "locks the data" in refusal(work, take_file(work, UPLOAD, text_file(ORDERS[:50])))
+
+
+def test_a_project_cannot_end_an_exercise_but_its_button_can():
+    work = exercise(hide_controls=EVERYTHING)
+    assert "end it to open a project" in refusal(work, Work(project="mine.treeproject"))
+    saved = replace(work, project="exercise.treeproject")
+    assert not refusal(saved, saved.having(Exercise()))
 
 
 def test_a_refusal_takes_back_the_whole_action_and_ending_the_exercise_lifts_it():

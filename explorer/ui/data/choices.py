@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from explorer.problem import dataset
-from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
+from explorer.problem.applying import RANDOM_HOLDOUT, applied, has, still_applying
 from explorer.problem.following import renamed_columns, respelled
 from explorer.problem.prepare import chosen_names
 from explorer.problem.roles import unusable
@@ -29,10 +29,36 @@ MOST_LISTED = 60
 
 def choose_target(work: Work, target: str) -> Work:
     """Predict another column. It stays among the chosen features, to be one again later."""
-    after = work.changed(target=target, **NEW_TARGET).having(Selection())
+    after = work.changed(target=target).having(Selection())
     if work.settings.features == (target,) and (last := roles(work)[0]):
         after = after.changed(features=(last, target))
-    return with_suited_gains(after, work)
+    return _retargeted(after, work)
+
+
+def _retargeted(work: Work, before: Work) -> Work:
+    """Put away what belongs to the target `before`, and take out what belongs to this one."""
+    work = replace(work, tables=before.leaving(*_target_key(before)).tables).changed(**NEW_TARGET)
+    if not (left := work.left(*_target_key(work))):
+        return with_suited_gains(work, before)
+    work = work.changed(**{name: getattr(left.settings, name) for name in NEW_TARGET})
+    with suppress(ExplorerError):
+        work = work.having(applied(work.settings, table_or_plain(work))[0])
+    return with_suited_gains(work, before, otherwise=left.settings)
+
+
+def _target_key(work: Work) -> tuple[str, str, str]:
+    """The sheet, the target and its kind."""
+    target, kinds = work.settings.target or roles(work)[0] or "", {}
+    with suppress(ExplorerError):
+        kinds = kinds_of(table_or_plain(work), work.settings)
+    return open_sheet(work), target, kinds.get(target, "")
+
+
+def open_sheet(work: Work) -> str:
+    """The sheet that is read, chosen or not; nothing for a file that has none."""
+    with suppress(ExplorerError):
+        return table_or_plain(work).reading.sheet or ""
+    return work.settings.sheet or ""
 
 
 def choose_task(work: Work, task: Task) -> Work:
@@ -101,11 +127,10 @@ def set_kinds(work: Work, kinds: Mapping[str, Kind | None]) -> Work:
     settings, (target, _) = work.settings, roles(work)
     chosen = {name: kind for name, kind in (dict(settings.kinds) | dict(kinds)).items() if kind}
     orders = tuple(o for o in settings.orders if kinds.get(o[0]) in (None, "category"))
-    undone = NEW_TARGET if target in kinds else {}
-    after = reread(work, kinds=tuple(chosen.items()), orders=orders, **undone)
+    after = reread(work, kinds=tuple(chosen.items()), orders=orders)
     if roles(after)[0] != target:  # It was a guess, which the new kinds would move.
         after = after.changed(target=target)
-    return with_suited_gains(after, work) if undone else after
+    return _retargeted(after, work) if target in kinds else after
 
 
 def set_order(work: Work, name: str, levels: Collection[str]) -> Work:

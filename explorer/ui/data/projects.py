@@ -9,11 +9,11 @@ from explorer.schema import ExplorerError, Notice
 from explorer.tables.folder import shared_names
 from explorer.tables.samples import needs_no_file
 from explorer.ui.data import choices
-from explorer.ui.data.switching import put_away, take_file
+from explorer.ui.data.switching import take_file
 from explorer.ui.session import current, state
 from explorer.ui.session.address import followed
 from explorer.ui.session.locks import begun
-from explorer.ui.session.options import SecondSource, Selection, Source
+from explorer.ui.session.options import SecondSource, Selection, Source, TypedRow
 from explorer.ui.session.work import PASTED, PASTED_NAME, TEST_FILE, UPLOAD, Upload, Work
 
 
@@ -21,7 +21,7 @@ def open_project(name: str, data: bytes) -> None:
     """Replace the work with a project's. One without its table applies to the open table."""
     project, before = read_project(data, name), state.work()
     work, problems = followed(Work(), "", project.parameters)
-    work = replace(begun(work), tables=put_away(before).tables, project=name)
+    work = replace(begun(work), tables=before.leaving().tables, project=name)
     dataset, notices = work.settings.dataset, [Notice(text, warning=True) for text in problems]
     if not (needs_no_file(dataset) or dataset in (UPLOAD, PASTED, *shared_names())):
         work = work.changed(dataset=UPLOAD).having(Source(dataset))  # Another server offered it.
@@ -48,7 +48,7 @@ def take_table(slot: str, file: Upload) -> None:
     """Open a visitor's table, with the open project's choices if it has their target."""
     work = state.work()
     as_saved = work.project and not needs_no_file(work.settings.dataset)
-    if as_saved and (found := _on_table(put_away(work), slot, file)):
+    if as_saved and (found := _on_table(work.leaving(), slot, file)):
         _become(*found)
     else:
         state.apply(lambda work: take_file(replace(work, project=""), slot, file))
@@ -57,6 +57,8 @@ def take_table(slot: str, file: Upload) -> None:
 def _on_table(work: Work, slot: str, file: Upload) -> tuple[Work, list[Notice]] | None:
     """The work on `file`, and what no longer applies; None if that is some other kind of table."""
     if file.name != work.source.file:
+        if work.typed.typed_row == work.selection.row:
+            work = work.changed(TypedRow, typed_row=None)
         work = work.changed(Selection, row=None)
     work = work.with_file(slot, file).changed(dataset=slot)
     if slot == UPLOAD:
@@ -73,4 +75,5 @@ def _on_table(work: Work, slot: str, file: Upload) -> tuple[Work, list[Notice]] 
 
 def _become(work: Work, notices: list[Notice]) -> None:
     state.apply(lambda _: work)
-    state.visit().notices += notices
+    if not state.visit().refusal:
+        state.visit().notices += notices

@@ -7,12 +7,13 @@ import streamlit as st
 from explorer.settings import Settings
 from explorer.tables.table import Table
 from explorer.ui.data import choices
+from explorer.ui.data.switching import read_as
 from explorer.ui.session import current, state
 from explorer.ui.session.work import PASTED
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import ReadingForm
 
-READING_FORM = ReadingForm(Settings, partial(state.apply, choices.reread))
+READING_FORM = ReadingForm(Settings, partial(state.apply, read_as))
 
 
 def reading_controls(table: Table | None) -> None:

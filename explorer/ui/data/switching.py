@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
 from explorer.schema import ExplorerError
@@ -14,7 +15,7 @@ from explorer.text import shortened
 from explorer.ui.data import choices
 from explorer.ui.data.choices import DEFAULTS, USUAL_FEATURES
 from explorer.ui.session.options import Selection, Source, Tried, TypedRow
-from explorer.ui.session.work import PASTED, UPLOAD, Upload, Work
+from explorer.ui.session.work import PASTED, UPLOAD, Left, Upload, Work
 
 READING = ("drawing", *(setting.name for setting in settings_at("read")))
 OF_A_TABLE = (
@@ -27,37 +28,44 @@ OF_A_TABLE = (
 
 def switch_to(work: Work, dataset: str) -> Work:
     """Change the data: as it was left or, the first time, with every choice that applies to it."""
-    return work if dataset == work.settings.dataset else _opened(put_away(work), dataset, work)
+    return work if dataset == work.settings.dataset else _opened(work.leaving(), dataset, work)
+
+
+def read_as(work: Work, **reading: Any) -> Work:
+    """Change how the file is read. Each sheet is a table, with choices of its own."""
+    sheet = choices.open_sheet(work)
+    if reading.get("sheet", sheet) == sheet:
+        return choices.reread(work, **reading)
+    after = work.leaving(sheet).changed(**reading)
+    return _resumed(after, after.left(reading["sheet"]), work).changed(sheet=reading["sheet"])
 
 
 def take_file(work: Work, slot: str, file: Upload) -> Work:
     """Open a visitor's own table. An edited copy of the last one takes over its choices."""
-    after = put_away(work).with_file(slot, file)
+    after = work.leaving().with_file(slot, file)
     if slot == UPLOAD:
         after = after.having(Source(file.name))
     if work.settings.dataset == slot:
         awaited = slot not in work.files and (slot == PASTED or work.source.file in ("", file.name))
         if awaited or "data" in work.exercise.hide_controls:
             return after
-    tables, old, new = dict(after.tables), _key(work, slot), _key(after, slot)
-    left = tables.get(old)
-    if left and _is_copy(work.having(left), after.having(left)):
-        tables[new] = left
+    old, new = work.table_key(slot), after.table_key(slot)
+    left, tables = after.tables.get((old,)), after.tables
+    if left and _is_copy(work.having(left.settings), after.having(left.settings)):
+        tables = _without(after, new) | {
+            (new, *key[1:]): Left(settings, replace(typed, typed_row=None))  # Its rows may differ.
+            for key, (settings, typed) in tables.items()
+            if key[0] == old
+        }
     elif new == old:
-        tables.pop(new, None)
+        tables = _without(after, new)
     return _opened(replace(after, tables=tables), slot, work)
 
 
 def remove_file(work: Work) -> Work:
     """Forget the visitor's table that is open, and its choices."""
-    slot = work.settings.dataset
-    tables = {key: left for key, left in work.tables.items() if key != _key(work, slot)}
-    return _opened(replace(work, tables=tables).with_file(slot, None), DEFAULTS.dataset, work)
-
-
-def put_away(work: Work) -> Work:
-    """Note the open table's choices, for when the visitor comes back to it."""
-    return replace(work, tables={**work.tables, _key(work, work.settings.dataset): work.settings})
+    after = replace(work, tables=_without(work, work.table_key()))
+    return _opened(after.with_file(work.settings.dataset, None), DEFAULTS.dataset, work)
 
 
 def usable(work: Work) -> tuple[Work, list[str]]:
@@ -80,17 +88,22 @@ def usable(work: Work) -> tuple[Work, list[str]]:
 
 
 def _opened(work: Work, dataset: str, before: Work) -> Work:
-    left = work.tables.get(_key(work, dataset))
-    source, names = (left, OF_A_TABLE) if left else (DEFAULTS, READING)
-    work = work.changed(dataset=dataset, **{name: getattr(source, name) for name in names})
+    work = work.changed(dataset=dataset, **{name: getattr(DEFAULTS, name) for name in READING})
+    return _resumed(work, work.left(), before)
+
+
+def _resumed(work: Work, left: Left | None, before: Work) -> Work:
+    """The work on a table or sheet as that was `left`, or else as a new one."""
     work = replace(work, grouping_feature=None).having(Selection(), Tried(), TypedRow())
     if left:
+        work = work.changed(**{name: getattr(left.settings, name) for name in OF_A_TABLE})
         work = choices.reread(work)  # An edited copy may lack some of the columns.
-    elif dataset == DRAWN:
+        work = work.having(left.typed, Selection(row=left.typed.typed_row))
+    elif work.settings.dataset == DRAWN:
         work = work.changed(target=None, **USUAL_FEATURES | NEW_TARGET | RANDOM_HOLDOUT)
     else:
         work = _carried_over(work, before)
-    return choices.with_suited_gains(work, before, otherwise=source)
+    return choices.with_suited_gains(work, before, otherwise=left.settings if left else DEFAULTS)
 
 
 def _carried_over(work: Work, before: Work) -> Work:
@@ -131,9 +144,8 @@ def _is_copy(old: Work, new: Work) -> bool:
     return False
 
 
-def _key(work: Work, dataset: str) -> str:
-    """A table's key in `Work.tables`."""
-    return f"{UPLOAD}/{work.source.file}" if dataset == UPLOAD else dataset
+def _without(work: Work, table_key: str) -> dict[tuple[str, ...], Left]:
+    return {key: left for key, left in work.tables.items() if key[0] != table_key}
 
 
 def _named(settings: Settings) -> list[str]:

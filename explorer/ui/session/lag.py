@@ -30,6 +30,8 @@ class Lag:
     finished: bool = True
     """Whether the last run got as far as writing it."""
     overruled: dict[str, list[Any]] = field(default_factory=dict)
+    shown: dict[str, Any] = field(default_factory=dict)
+    """By widget key, its last value. A change of page makes Streamlit forget, but no browser."""
     labels: dict[str, dict[Any, str]] = field(default_factory=dict)
     """By widget key, what its chosen options were called. The browser knows them by that."""
     stamps: dict[str, str] = field(default_factory=dict)

@@ -1,13 +1,14 @@
 """What an exercise locks. Every change is checked here, whichever control asked for it."""
 
 from contextlib import suppress
+from typing import get_args
 
 from explorer.cart.edits import CART, EMPTY_ROOT
 from explorer.schema import ExplorerError
 from explorer.settings import SETTINGS, Edit, Option
 from explorer.ui.session.options import Control, Exercise
 from explorer.ui.session.results import Results
-from explorer.ui.session.work import Work
+from explorer.ui.session.work import TEST_FILE, Work
 
 TEST_ROWS = ("holdout", "holdout_column", "test_size", "seed")
 SINGLE_CONTROLS: dict[str, Control] = {
@@ -33,25 +34,45 @@ def begun(work: Work) -> Work:
     edits, exercise = work.settings.edits, work.exercise
     blind = work.splits.answer == "hidden"
     if exercise.hide_controls and exercise.given_edits is None:
-        work = work.changed(Exercise, given_edits=0 if blind else len(edits))
+        building = exercise.building or blind or work.splits.mode == "build"
+        work = work.changed(Exercise, given_edits=0 if blind else len(edits), building=building)
     return work.changed(edits=(EMPTY_ROOT,)) if blind and not edits else work
 
 
 def refusal(before: Work, after: Work) -> str:
     """Why the exercise does not allow the change from `before` to `after`; nothing if it does."""
-    if after.exercise != before.exercise or after.settings == before.settings:
+    old, new, exercise = before.settings, after.settings, before.exercise
+    if after.exercise != exercise:
+        same = (after.project, new, after.files) == (before.project, old, before.files)
+        by_project = after.project and not same and exercise != Exercise()
+        return "This exercise locks its settings: end it to open a project." if by_project else ""
+    for control, slot in (("data", old.dataset), ("test_rows", TEST_FILE)):
+        if control in exercise.hide_controls and _swaps_file(before, after, slot):
+            return f"This exercise locks {GROUP_NAMES[control]}."
+    if new == old:
         return ""
-    old, new = before.settings, after.settings
     for name, setting in SETTINGS.items():
         control = control_of(setting)
-        locked = name != "edits" and control in before.exercise.hide_controls
+        locked = name != "edits" and control in exercise.hide_controls
         if locked and getattr(old, name) != getattr(new, name):
             return f"This exercise locks {GROUP_NAMES.get(control, setting.label)}."
-    given = old.edits[: before.exercise.given_edits or 0]
+    if not exercise.building and set(exercise.hide_controls) == set(get_args(Control)):
+        return "This exercise locks the tree's splits."
+    given = old.edits[: exercise.given_edits or 0]
     added = new.edits[len(old.edits) :] if new.edits[: len(old.edits)] == old.edits else ()
     if new.edits[: len(given)] != given or any(_replaces(edit, given) for edit in added):
         return "This exercise keeps the splits that it came with."
     return next(filter(None, (_past_a_limit(edit, after) for edit in added)), "")
+
+
+def _swaps_file(before: Work, after: Work, slot: str) -> bool:
+    """Whether a file in use gives way to another. One that makes no tree was the wrong one."""
+    old, new = before.files.get(slot), after.files.get(slot)
+    if old and not (new and new.data == old.data):
+        with suppress(ExplorerError):
+            Results(before).study()
+            return True
+    return False
 
 
 def _replaces(edit: Edit, given: tuple[Edit, ...]) -> bool:

@@ -51,6 +51,7 @@ class Exercise:
     hide_controls: tuple[Control, ...] = option((), "the sidebar's controls that are left out")
     hide_details: tuple[Detail, ...] = option((), "the parts of every node that are left out")
     given_edits: int | None = option(None, "how many of the edits are the teacher's", low=0)
+    building: bool = option(False, "whether it began on Build it yourself")
 
 
 @dataclass(frozen=True)

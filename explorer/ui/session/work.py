@@ -3,7 +3,7 @@
 # ruff: noqa: RUF009  (the defaults are frozen too)
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from explorer.evaluation.choices import Validation
 from explorer.settings import Settings
@@ -52,6 +52,13 @@ class Upload:
         return len(self.data)
 
 
+class Left(NamedTuple):
+    """How a table, one of its sheets or one of its targets was left."""
+
+    settings: Settings
+    typed: TypedRow = TypedRow()
+
+
 @dataclass(frozen=True)
 class Work:
     """What a visitor has chosen, typed, drawn and uploaded.
@@ -83,8 +90,8 @@ class Work:
 
     files: Mapping[str, Upload] = field(default_factory=dict)
     """By slot: the tables, the test rows, the opened model and the new rows."""
-    tables: Mapping[str, Settings] = field(default_factory=dict)
-    """The settings with which each table was left, a drawing's points among them."""
+    tables: Mapping[tuple[str, ...], Left] = field(default_factory=dict)
+    """What waits for a return: by table, by that and a sheet, or by those, a target and a kind."""
     project: str = ""
     """The name of the opened project file, whose choices the next table takes as they are."""
     grouping_feature: str | None = None
@@ -101,6 +108,20 @@ class Work:
     def changed(self, kind: type = Settings, /, **values: Any) -> "Work":
         """This work with some options of one dataclass set."""
         return self.having(replace(self.options(kind), **values))
+
+    def table_key(self, dataset: str | None = None) -> str:
+        """What a table's keys in `tables` begin with. The open table's, by default."""
+        dataset = dataset or self.settings.dataset
+        return f"{UPLOAD}/{self.source.file}" if dataset == UPLOAD else dataset
+
+    def leaving(self, *within: str) -> "Work":
+        """This work with its choices noted under the open table, or a part `within` it."""
+        typed = self.typed if self.typed.typed_row == self.selection.row else TypedRow()
+        left = {(self.table_key(), *within): Left(self.settings, typed)}
+        return replace(self, tables={**self.tables, **left})
+
+    def left(self, *within: str) -> Left | None:
+        return self.tables.get((self.table_key(), *within))
 
     def with_file(self, slot: str, file: Upload | None) -> "Work":
         """This work with `file` in `slot`, or with the slot empty."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from explorer.schema import ExplorerError, Notice
-from explorer.ui.data.switching import put_away, usable
+from explorer.ui.data.switching import usable
 from explorer.ui.learn import place
 from explorer.ui.session import state
 from explorer.ui.session.address import followed
@@ -46,7 +46,7 @@ def _follow(visit: Visit, query: dict[str, str], is_first: bool) -> None:
         work, unknown = place.followed(work, query)
         problems += unknown
     if (work.settings.dataset, work.source) != (visit.work.settings.dataset, visit.work.source):
-        work = _with_its_file(replace(work, tables=put_away(visit.work).tables), visit.history)
+        work = _with_its_file(replace(work, tables=visit.work.leaving().tables), visit.history)
     work = begun(work)
     if is_first:
         visit.amend(work)

@@ -77,6 +77,8 @@ def exercise_link(
 ) -> tuple[str, dict[str, str]]:
     """The page and query that set `exercise` on what the teacher has on screen."""
     dropped = {field.name for field in fields(Exercise)}
+    if page != "splits":
+        dropped.add("mode")  # Left at "build", it would make this an exercise in building.
     if empty_root:
         dropped |= {"edits", "node", "row", "cell", "mode", "trial"}
     kept = {name: value for name, value in query.items() if name not in dropped}

@@ -60,7 +60,8 @@ def control(
     if widget in (st.selectbox, st.multiselect):
         arguments["format_func"] = _distinct_labels(arguments)
     value = list(value) if widget is st.multiselect else value
-    lag, held = state.visit().lag, st.session_state.get(key, value)
+    lag = state.visit().lag
+    held, lag.shown[key] = st.session_state.get(key, lag.shown.get(key, value)), value
     labels = _chosen_labels(value, arguments)
     before, lag.labels[key] = lag.labels.get(key, {}), labels
     relabelled = any(before.get(option, text) != text for option, text in labels.items())
