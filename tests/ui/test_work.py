@@ -87,8 +87,8 @@ def test_each_sheet_keeps_its_own_choices_in_an_edited_copy_too():
 
 
 def test_the_sheet_that_opened_unasked_keeps_its_choices():
-    work = choices.choose_target(take_file(Work(), UPLOAD, workbook()), "a")
-    assert read_as(read_as(work, sheet="orders"), sheet="notes").settings.target == "a"
+    work = choices.choose_target(take_file(Work(), UPLOAD, workbook()), "code")
+    assert read_as(read_as(work, sheet="notes"), sheet="orders").settings.target == "code"
 
 
 def test_what_belongs_to_a_target_comes_back_with_it():

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import streamlit as st
 
@@ -31,7 +32,7 @@ def arrive(page: str) -> None:
     refusal, next_page, visit.refusal, visit.next_page = visit.refusal, visit.next_page, "", None
     if refusal:
         st.toast(refusal, icon=":material/lock:")
-    if next_page:
+    if next_page and Path(next_page).stem != page:
         st.switch_page(next_page)
 
 

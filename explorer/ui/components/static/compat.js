@@ -21,12 +21,18 @@ export function toPixels(plot) {
 /**
  * Make a change of page one step for Back. Streamlit pushes the new path and the new query apart, in
  * either order, and a query that came first would be left under the old page's path.
+ * `st.switch_page` first clears the query: that step takes in all that follows, up to the new path.
  */
 export function mergeHistorySteps() {
   const push = history.pushState.bind(history);
+  let leaving = null;
   history.pushState = (state, title, url) => {
-    const addsSettings = !location.search && new URL(url, location.href).pathname === location.pathname;
-    if (addsSettings) history.replaceState(state, title, url);
+    const to = new URL(url, location.href);
+    const stays = to.pathname === location.pathname;
+    const merges = leaving === location.pathname || (stays && !location.search);
+    if (stays && location.search && !to.search) leaving = to.pathname;
+    else if (to.pathname !== leaving) leaving = null;
+    if (merges) history.replaceState(state, title, url);
     else push(state, title, url);
   };
   window.addEventListener("click", ({ target, defaultPrevented: takenByStreamlit }) => {
