@@ -53,6 +53,9 @@ def test_pasted_cells_can_be_corrected_and_the_tree_follows(new_page):
     page.locator("textarea").press("ControlOrMeta+v")
     page.get_by_role("button", name="Use this table").click()
     expect(page.locator('tr[data-name="price"]')).to_contain_text("0.5 to 17.5")
+    page.get_by_role("combobox", name="Column to predict").click()
+    page.get_by_role("option", name="sold").click()
+    expect(page.locator('tr[data-name="sold"]')).to_contain_text("Target")
 
     page.get_by_label("Kind of shop").select_option("category")
     expect(page.locator('tr[data-name="shop"]')).to_contain_text("0 (9), 1 (9)")
@@ -60,7 +63,7 @@ def test_pasted_cells_can_be_corrected_and_the_tree_follows(new_page):
     page.locator("[aria-label='Use price'], [aria-label='Use shop']").evaluate_all(
         "boxes => boxes.forEach((box) => box.click())"
     )
-    page.wait_for_url(lambda url: json.loads(query(url).get("features", "[]")) == ["size"])
+    page.wait_for_url(lambda url: json.loads(query(url).get("features", "[]")) == ["size", "sold"])
 
     page.get_by_role("button", name="Order… size").click()
     page.get_by_role("dialog").get_by_role("combobox").click()
