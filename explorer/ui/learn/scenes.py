@@ -80,7 +80,8 @@ def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
     table = facts.run.dataset.table
     spread = np.linspace(0, len(table.frame) - 1, rows).astype(np.int64)
     frame = as_read(table, spread, list(table.frame.columns))
-    cells = ([escape(str(cell)) for cell in row] for row in frame.itertuples(index=False))
+    frame = frame.map(lambda cell: f"{cell:g}" if isinstance(cell, float) else str(cell))
+    cells = ([escape(cell) for cell in row] for row in frame.itertuples(index=False))
     html = markup.table(f"{rows} rows of the table", list(map(escape, frame.columns)), cells)
     html_view(f'<div class="te-panel te-rows">{html}</div>', "rows")
 
