@@ -7,17 +7,19 @@ from contextlib import contextmanager
 import streamlit as st
 
 from explorer.evaluation.workers import Progress
+from explorer.ui.session import state
 from explorer.ui.session.cache import Value, remember
 
-SECONDS_BETWEEN = 0.1
+SECONDS_BETWEEN = 1.0
+"""Quicker redraws keep a slow browser from ever mounting the controls that load late."""
 
 
 @contextmanager
 def progress(doing: str) -> Iterator[Progress]:
     """Give the work a function to call with the share that is done.
 
-    Streamlit ends an outdated run at its next drawing call, so each report is also where the work
-    stops. The bar floats above the page and shows only once the wait is noticeable (widgets.css).
+    Each report is also where outdated work stops. The bar floats above the page and shows only
+    once the wait is noticeable (widgets.css).
     `doing` is Markdown, and may be used once on a page.
     """
     slot = st.container(key=f"progress_{doing}").empty()
@@ -25,6 +27,7 @@ def progress(doing: str) -> Iterator[Progress]:
 
     def report(share: float) -> None:
         nonlocal drawn_at
+        state.visit()  # Streamlit ends an outdated run when it reads the session, or draws.
         if (now := time.monotonic()) - drawn_at >= SECONDS_BETWEEN:
             drawn_at = now
             slot.progress(share, f"{doing}… {share:.0%}. Move a control to abandon it.")
