@@ -135,12 +135,12 @@ def test_an_empty_root_keeps_carts_answer_from_other_pages_until_asked():
 
 def test_presenting_lasts_into_a_lesson_and_out_again():
     app = open_link("/")
-    usual = sent(app, "tree")["zoom"][0]
+    usual = sent(app, "tree")["zoom"][1]
     again(app.button(key="present").click())
     again(go(app, "learn").button(key="start_trees").click())
-    assert sent(app, "tree")["zoom"][0] > 1.3 * usual
+    assert sent(app, "tree")["zoom"][1] > 1.3 * usual
     again(app.button(key="present").click())
-    assert sent(go(app, "explore"), "tree")["zoom"][0] == usual
+    assert sent(go(app, "explore"), "tree")["zoom"][1] == usual
 
 
 def pasted(page):
