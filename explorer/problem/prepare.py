@@ -64,7 +64,7 @@ def prepare_problem(table: Table, settings: Settings, test_table: Table | None =
     def urgency(notice: Notice) -> tuple[bool, bool, bool]:
         # What is said only of unused columns cannot make this tree mislead.
         aside = notice.warning and bool(notice.columns) and used.isdisjoint(notice.columns)
-        return not notice.warning, aside, notice.topic != "leak"
+        return not notice.warning, notice.topic != "leak", aside
 
     notices.sort(key=urgency)
     return Problem(data, train, test, tuple(notices), holdout.groups, holdout.times)

@@ -141,8 +141,7 @@ def test_ambiguous_dates_are_settled_beside_their_warning(remedy, latest):
 def test_a_giveaway_can_be_added_and_left_out_beside_its_warning(shared_data):
     app = upload(visit(), "titanic.csv", (shared_data / "wild/titanic.csv").read_bytes())
     honest = cards(app)
-    # Explore leads with the warning of duplicates, which bears on the tree that it shows.
-    app = go(press(go(app, "data"), 'Use "alive"'), "explore")
+    app = press(app, 'Use "alive"')
     assert "alive" in cards(app)[""]["title"][0]
     assert cards(press(app, 'Leave out "alive"')) == honest
 
