@@ -10,6 +10,8 @@ MOST_COMPARED = 50
 """Past this many names that start alike, comparing each pair would be slow."""
 LEAST_PIECE = 3
 """Fewer letters than this between two ellipses tell a reader nothing."""
+TIGHT = 20
+"""In no more room than this, a start that names share is not worth its place."""
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -34,7 +36,7 @@ def listed(names: Sequence[str], most: int = 6, among: Sequence[str] = ()) -> st
 
 
 def shortened(text: str, most: int, among: Sequence[str] = ()) -> str:
-    """At most `most` characters of `text`: its start, its end, and what sets it apart.
+    """At most `most` characters of `text`: what sets it apart, and its start and end.
 
     The result could be no other name in `among`, so names that differ still do when cut. Where
     there is no room to show how, the name's place in `among` is given, as in "Sco…ion #2".
@@ -69,6 +71,8 @@ def short_labels(names: tuple[str, ...], most: int = 18) -> dict[str, str]:
 @lru_cache(maxsize=256)
 def _told_apart(text: str, most: int, among: tuple[str, ...]) -> str:
     others = [name for name in among if name != text]
+    if most <= TIGHT and (words := _telling_words(text, most, others)):
+        return words
     places: list[int] = []
     pieces = _pieces(text, most, places)
     while alike := [name for name in others if _could_be(pieces, name)]:
@@ -79,6 +83,21 @@ def _told_apart(text: str, most: int, among: tuple[str, ...]) -> str:
             return ELLIPSIS.join(_pieces(text, most - len(mark), [])) + mark
         places.append(min(firsts))
         pieces = _pieces(text, most, places)
+    return ELLIPSIS.join(pieces)
+
+
+def _telling_words(text: str, most: int, others: list[str]) -> str:
+    """The words after a start that other names share, as in "…part time…", if only it has them."""
+    shared = max((_first_difference(text, name) for name in others), default=0)
+    start = text.rfind(" ", 0, shared) + 1
+    if not start:
+        return ""
+    words, end = text[start:], []
+    if len(words) >= most:
+        words, end = words[: most - 1].rpartition(" ")[0], [""]
+    pieces = ["", words, *end]
+    if len(words) <= LEAST_PIECE or any(_could_be(pieces, name) for name in others):
+        return ""
     return ELLIPSIS.join(pieces)
 
 

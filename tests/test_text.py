@@ -51,6 +51,15 @@ def test_the_word_that_differs_is_kept(names):
     assert "email" in email
 
 
+def test_a_shared_start_gives_way_to_whole_words_in_a_tight_place():
+    names = [f"Employed {how}" for how in ("full time in town", "part time in town", "by family")]
+    assert [shortened(name, 13, names) for name in names] == [
+        "…full time…",
+        "…part time…",
+        "…by family",
+    ]
+
+
 @pytest.mark.parametrize("names", TWINS.values(), ids=TWINS)
 def test_columns_differ_on_cards_and_in_notices(names):
     frame = pd.DataFrame({names[0]: [0, 0, 1, 1], names[1]: [0, 1, 0, 1], "y": list("abcc")})
