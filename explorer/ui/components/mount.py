@@ -45,7 +45,8 @@ def plotly_url() -> str:
 
 
 def _deliver(key: str, name: str, handler: Handler) -> None:
-    if (value := st.session_state[key].get(name)) is not None:
+    # A late message may come from a component that has left the page.
+    if (value := st.session_state.get(key, {}).get(name)) is not None:
         handler(value)
 
 

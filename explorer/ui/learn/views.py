@@ -91,7 +91,7 @@ def step_question(facts: Facts, place: LessonPosition) -> None:
         state.visit().question, st.session_state["lesson_answer"] = asked, None
 
     def mark() -> None:
-        if st.session_state["lesson_answer"] in quiz.right:
+        if st.session_state.get("lesson_answer") in quiz.right:
             state.visit().solved.add(place)
 
     chosen = st.radio(

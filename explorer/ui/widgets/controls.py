@@ -77,7 +77,7 @@ def control(
 
     def changed() -> None:
         nonlocal value
-        new = st.session_state[key]
+        new = st.session_state.get(key, value)
         # Streamlit takes any value for a change, if the last run left its widget out.
         if new == value or _withdrawn(new, arguments):
             return
