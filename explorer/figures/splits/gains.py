@@ -137,7 +137,7 @@ def _row_traces(
         marker = {"color": [scale.colour(value) for value in y[shown].tolist()], "size": 5}
         dots = {"x": axis.plotted(x), "y": y[shown].tolist(), "mode": "markers", "marker": marker}
         ticks = plots.short_ticks(np.abs(y).max()) | axis_of(model.target, y).unit_ticks()
-        return [dots | quiet], _upright("Target", nticks=3, **ticks)
+        return [dots | quiet], _upright(plots.label(model.target.name, 14), nticks=3, **ticks)
 
     centres, width, bar_of = _bars(axis, line.places)
     if len(y) <= MOST_STACKED and np.bincount(bar_of).max() <= TALLEST_STACK:

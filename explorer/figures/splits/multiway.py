@@ -54,7 +54,7 @@ def multiway_table(
     why = markup.note(
         "An ID, such as a row's number, would put each row in a pure branch of its own. It would "
         "gain most, yet predict nothing. Gain ratio divides the gain by the split information, "
-        "which grows with the branches."
+        "which grows with the branches. On few rows an ID can still lead."
     )
     table = markup.table("Gain with one branch for each value", head, rows)
     return f'<div class="te-panel te-multiway">{table}{why}</div>'

@@ -89,15 +89,23 @@ def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor:
 
 def arithmetic_table(sums: Arithmetic) -> str:
     """The working of a split's gain, line by line."""
-    fraction = r'<span class="te-fraction"><span>\1</span><i>/</i><span>\2</span></span>'
     rows = "".join(
         f'<tr><th scope="row">{escape(line.name)}</th>'
-        f"<td>{_FRACTION.sub(fraction, escape(line.working))}</td>"
+        f"<td>{_typeset(line.working)}</td>"
         f"<td>= <b>{rounded(line.result, DIGITS)}</b></td></tr>"
         for line in sums.lines
     )
     notes = "".join(map(markup.note, [f"{sums.formula}.", *sums.notes]))
     return f'<table class="te-table te-sums" aria-label="The arithmetic">{rows}</table>{notes}'
+
+
+def _typeset(working: str) -> str:
+    """Stack the fractions, and keep each on one line with its brackets."""
+    fraction = r'<span class="te-fraction"><span>\1</span><i>/</i><span>\2</span></span>'
+    return " ".join(
+        f'<span class="te-term">{_FRACTION.sub(fraction, term)}</span>' if "/" in term else term
+        for term in escape(working).split(" ")
+    )
 
 
 def _offer(condition: Condition, gain: float) -> str:

@@ -160,7 +160,7 @@ def _build(facts: Facts) -> None:
 
 
 def _multiway(facts: Facts) -> None:
-    multiway_view(survey_selected_node(facts.run, hidden=False), beside=False)
+    multiway_view(survey_selected_node(facts.run, hidden=False))
     _table(facts, len(facts.run.train))
 
 

@@ -71,6 +71,7 @@ else:
             if mode == "build":
                 building.scoreboard(run, hidden)
         ranking_view(at)
+        below_ranking = st.container()
     with right.container(gap="xsmall"):
         html_view(node_story(run, at.node, at.ranking, at.unit), "story")
         with st.container():
@@ -84,5 +85,5 @@ else:
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)
         arithmetic_view(at)
-    multiway_view(at)
+    multiway_view(at, below_ranking)
     candidates_view(at)

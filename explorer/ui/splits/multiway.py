@@ -1,6 +1,7 @@
 """The view of a category split with one branch for each value."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer.explain.multiway import multiway_arithmetic, multiway_scores
 from explorer.figures.splits.multiway import multiway_story, multiway_table
@@ -10,10 +11,10 @@ from explorer.ui.session.cache import remember
 from explorer.ui.splits.node import NodeSurvey, try_edit
 
 
-def multiway_view(at: NodeSurvey, beside: bool = True) -> None:
+def multiway_view(at: NodeSurvey, lead: DeltaGenerator | None = None) -> None:
     """Give the gain and gain ratio of ID3 and C4.5, if a category is on trial at a mixed node.
 
-    The arithmetic goes `beside` the table, or else below it.
+    With a `lead`, the opening sentence goes there and the arithmetic beside the table.
     """
     rows, feature, columns = at.node_rows, at.feature, at.run.tree.columns
     applies = columns[feature].kind == "category" and rows.data.n_classes and rows.impurity
@@ -22,12 +23,13 @@ def multiway_view(at: NodeSurvey, beside: bool = True) -> None:
     scores = remember(at.run, ("multiway", at.node), lambda: multiway_scores(rows))
     if feature not in scores:
         return
-    box = st.container(border=beside)
-    left, right = box.columns(2) if beside else (box, box)
+    box = st.container(border=lead is not None)
+    left, right = (box, box) if lead is None else box.columns(2)
+    with lead or box:
+        html_view(multiway_story(rows, feature, scores[feature], at.unit), "multiway_story")
     with left:
-        story = multiway_story(rows, feature, scores[feature], at.unit)
         html_view(
-            story + multiway_table(rows, scores, feature, at.unit),
+            multiway_table(rows, scores, feature, at.unit),
             "multiway",
             lambda pick: try_edit((at.path, "", columns[int(pick)].name, ())),
         )
