@@ -80,6 +80,8 @@ def region_parts(
     wanted = np.ones(len(rows), dtype=bool) if picked is None else in_sorted(rows, picked)
     aside = points.FAINT if picked is None else points.PICKED_ASIDE
     opacity = np.where(wanted, np.where(on_slice, 1, aside), points.UNPICKED)
+    if run.model.task == "regression" and len(plane.features) == 1:
+        opacity = opacity / 2  # The steps lie under the points, and must show through them.
 
     areas = region_traces(run, plane, found)
     if node:
@@ -155,7 +157,7 @@ def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[Trace]:
         ]
         x = plane.x.plotted([end for span, _ in steps for end in (*span, np.nan)])
         y = plane.y.plotted([end for _, mean in steps for end in (mean, mean, np.nan)])
-        line = {"color": palette.INK, "width": 2.5}
+        line = {"color": palette.INK, "width": 5}
         traces.append({"x": x, "y": y, "mode": "lines", "line": line} | quiet)
     return traces
 
