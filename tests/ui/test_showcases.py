@@ -93,6 +93,6 @@ def test_a_forest_beats_one_tree_on_moons(shown):
 
 def test_the_weak_spots_show(shown):
     xor, diagonal = shown("xor"), shown("diagonal")
-    assert (xor.tree.gain[0] < 0.01, xor.scores.train_accuracy) == (True, 1)
+    assert (xor.tree.gain[0] < 0.01, xor.scores.accuracy) == (True, 1)
     assert diagonal.tree.n_leaves > 10
     assert diagonal.scores.accuracy < diagonal.scores.train_accuracy

@@ -44,7 +44,7 @@ SHOWCASES = {
     "wifi": Showcase("four rooms told apart", "explore"),
     "moons": Showcase("a forest's smoother curve", "forest", "max_depth=none&noise=0.4&size=500"),
     "circles": Showcase("a box of four questions", "explore", "max_depth=4&max_leaf_nodes=5"),
-    "xor": Showcase("a blind first question", "splits", "noise=0&max_depth=4"),
+    "xor": Showcase("a blind first question", "splits", "noise=0&size=500&max_depth=4"),
     "blobs": Showcase("noise being chased", "tune", "noise=0.6&size=1000&max_depth=none"),
     "diagonal": Showcase("the staircase", "explore", "noise=0&max_depth=none"),
 }
