@@ -18,3 +18,8 @@ def thinned(rows: Ints, most: int) -> Ints:
 def in_sorted(rows: Ints, rising: Ints) -> Bools:
     """`np.isin` for a long sorted list, without reading all of it."""
     return np.searchsorted(rising, rows, "right") > np.searchsorted(rising, rows, "left")
+
+
+def common_values(few: Ints, many: Ints) -> Ints:
+    """As `np.intersect1d`, which spends a second hashing each million of `many`."""
+    return np.unique(few[np.isin(few, many)])

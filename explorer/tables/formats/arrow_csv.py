@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from explorer.arrays import Ints
+from explorer.arrays import Ints, common_values
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import NO_VALUE
 from explorer.tables.formats.footer import TAIL_ROWS
@@ -201,7 +201,7 @@ class ArrowCsvParser:
             (self.short, f"fewer than {self.width} cells", "The last cells are treated as missing"),
             (self.doubled, "tabs doubled", "Each run of tabs there is read as one"),
         ):
-            if len(lines := np.intersect1d(self.starts[places], kept)):
+            if len(lines := common_values(self.starts[places], kept)):
                 count = counted(len(lines), "line has", "lines have")
                 text = f"{count} {fault}, first line {lines[0]:,}. {cure}."
                 notices.append(Notice(text, warning=places is self.short, topic="short"))

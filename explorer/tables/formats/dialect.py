@@ -58,7 +58,8 @@ def unquote_lines(data: bytes) -> bytes:
 
 def unescape_quotes(data: bytes) -> bytes:
     r"""Double the quotes that R and databases escape, as in "12\" pan". "C:\dir\" stays a path."""
-    if (first := data.find(b'\\"')) < 0:
+    # One byte is found many times faster than two.
+    if b"\\" not in data or (first := data.find(b'\\"')) < 0:
         return data
 
     def doubled(text: bytes) -> bytes:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.arrays import Bools, Ints
+from explorer.arrays import Bools, Ints, common_values
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import PADDING, as_text, tidy
 from explorer.tables.formats.footer import TAIL_ROWS, count_footer
@@ -131,7 +131,7 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
     second = np.arange(len(lines)) >= end
     blank, repeated_header = blank & ~second, repeated_header & ~second
     titles = titles_above(repeated_header, rows_at)
-    misfits = [replace(s, lines=np.intersect1d(s.lines, lines[:end])) for s in body.misfits]
+    misfits = [replace(s, lines=common_values(s.lines, lines[:end])) for s in body.misfits]
     misfit = _marked(lines, misfits) | second | titles
     if len(written := np.flatnonzero(~(blank | misfit))):
         first, tail = (np.flatnonzero(~misfit[: written[-1] + 1])[part] for part in _ENDS)
