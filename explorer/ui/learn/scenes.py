@@ -36,7 +36,6 @@ from explorer.ui.session.options import MOST_OF_A_CLASS, ForestView, Mix
 from explorer.ui.splits import building
 from explorer.ui.splits.multiway import multiway_view
 from explorer.ui.splits.node import survey_selected_node
-from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import arithmetic_view, trial_view
 from explorer.ui.tune.views import depth_view, pruning_view
 from explorer.ui.widgets.controls import bind, stops
@@ -150,13 +149,7 @@ def _build(facts: Facts) -> None:
         building.scoreboard(facts.run, hidden=True)
     with right.container(gap="xsmall"):
         html_view(reasons.node_story(at.run, at.node, None), "story")
-        with st.container():
-            trial_view(at)
-        with st.container(horizontal=True, gap="xsmall"):
-            question_controls(at)
-            building.force_button(at)
-        if at.problem:
-            st.warning(escape_markdown(at.problem))
+        building.split_editor(at)
 
 
 def _multiway(facts: Facts) -> None:

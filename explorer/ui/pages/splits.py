@@ -11,17 +11,14 @@ from explorer.ui.session.options import SplitsView
 from explorer.ui.splits import building
 from explorer.ui.splits.multiway import multiway_view
 from explorer.ui.splits.node import survey_selected_node
-from explorer.ui.splits.question import question_controls
 from explorer.ui.splits.views import (
     MODES,
     arithmetic_view,
     candidates_view,
     ranking_view,
-    trial_view,
     unit_control,
 )
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import axis_controls
 
 hidden = building_blind()
@@ -74,13 +71,7 @@ else:
         below_ranking = st.container()
     with right.container(gap="xsmall"):
         html_view(node_story(run, at.node, at.ranking, at.unit), "story")
-        with st.container():
-            trial_view(at)
-        with st.container(horizontal=True, gap="xsmall"):
-            question_controls(at)
-            building.force_button(at)
-        if at.problem:
-            st.warning(escape_markdown(at.problem))
+        building.split_editor(at)
         if mode == "build":
             with st.container(horizontal=True, gap="xsmall"):
                 building.node_buttons(at)

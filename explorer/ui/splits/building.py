@@ -14,6 +14,9 @@ from explorer.ui.session import current, state
 from explorer.ui.session.options import SplitsView
 from explorer.ui.splits.edits import add_edit
 from explorer.ui.splits.node import NodeSurvey, try_edit, with_survey
+from explorer.ui.splits.question import question_controls
+from explorer.ui.splits.views import trial_view
+from explorer.ui.widgets.messages import escape_markdown
 
 
 def restart_buttons(hidden: bool) -> None:
@@ -37,6 +40,17 @@ def restart_buttons(hidden: bool) -> None:
             disabled=not edits,
             on_click=_drop_edits,
         )
+
+
+def split_editor(at: NodeSurvey) -> None:
+    """Draw the split on trial, the controls that change and use it, and any problem with it."""
+    with st.container():
+        trial_view(at)
+    with st.container(horizontal=True, gap="xsmall"):
+        question_controls(at)
+        force_button(at)
+    if at.problem:
+        st.warning(escape_markdown(at.problem))
 
 
 def force_button(at: NodeSurvey) -> None:
