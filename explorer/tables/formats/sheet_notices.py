@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from explorer.arrays import common_values
 from explorer.schema import Notice
 from explorer.tables.formats.raw import RawTable
 from explorer.tables.formats.sheet_sizes import column_number
@@ -34,7 +35,7 @@ def sheet_notices(data: bytes, raw: RawTable, first_column: int) -> list[Notice]
                 unsaved.setdefault(letters, []).append(int(line))
 
     notices = []
-    if len(lines := np.intersect1d(hidden, raw.lines)):
+    if len(lines := common_values(np.array(hidden, np.int64), raw.lines)):
         text = (
             f"{counted(len(lines), 'row is', 'rows are')} hidden or filtered out in the sheet, "
             f"first line {int(lines[0]):,}. Hidden rows are read too: delete any that you do not "
