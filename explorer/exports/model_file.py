@@ -17,7 +17,7 @@ from explorer.explain.wording import crowding_values
 from explorer.schema import Column, Threshold
 
 FORMAT = "tree-explorer-model"
-VERSION = 2
+VERSION = 3
 
 STOP_NAMES = {
     Stop.PURE: "pure",

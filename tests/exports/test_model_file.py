@@ -81,7 +81,7 @@ def test_a_file_resaved_by_an_editor_still_loads(document):
         (b'{"format": "tree-explorer-model", "ver', "not complete JSON"),
         (b"[" * 100_000, "not complete JSON"),
         (b'{"a": 1}', "not a Tree Explorer model"),
-        (b'{"format": "tree-explorer-model", "version": 3}', "version 3 .* newer"),
+        (b'{"format": "tree-explorer-model", "version": 4}', "version 4 .* newer"),
     ],
     ids=range(6),
 )
