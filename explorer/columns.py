@@ -22,11 +22,18 @@ SECONDS_A_DAY = 86_400
 class Observed:
     """A column's values for `Column.observed`, sorted only if they are asked for."""
 
-    def __init__(self, values: Floats) -> None:
-        self._values = values
+    def __init__(self, values: Floats, complete: bool = True) -> None:
+        self._values, self._complete = values, complete
 
     def __call__(self) -> Sequence[float]:
         return cast("Sequence[float]", self._rising)
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether the column is known to hold only whole numbers."""
+        values = self._rising
+        known = self._complete and len(values) > 0
+        return known and bool(((values == np.floor(values)) & (np.abs(values) < 2**52)).all())
 
     @cached_property
     def _rising(self) -> Floats:

@@ -22,7 +22,7 @@ class Model:
     target: Column
     """For classification its levels are the classes."""
     positive: int | None = None
-    """The class of interest."""
+    """The class of interest, if one was chosen. `interest` has the default too."""
     cutoff: float | None = None
     """The class of interest is predicted where its share of the weight reaches this."""
     span: tuple[float, float] | None = None
@@ -54,6 +54,14 @@ class Model:
         """Shape (nodes, classes): each class's share of the rows. This is the share to show."""
         counts = self.tree.class_counts
         return self.shares if counts is None else counts / counts.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def interest(self) -> int | None:
+        """The class whose rate is shown: the chosen one, or else the rarer of two."""
+        if self.positive is not None or len(self.classes) != 2:
+            return self.positive
+        counts = self.tree.class_counts
+        return rarer_of_two((self.shares if counts is None else counts)[0])
 
     @cached_property
     def rates_known(self) -> bool:
@@ -122,6 +130,11 @@ class Model:
         last = np.searchsorted(leaves, tree.end) - 1
         alike = (changes[first] == changes[last]) & (self.answers == self.answers[leaves[first]])
         return replace(self, tree=tree.collapse(alike, Stop.MERGED, keep))
+
+
+def rarer_of_two(counts: np.ndarray) -> int:
+    """The default class of interest. On a tie it is the second, as "yes" and 1 are."""
+    return int(counts[1] <= counts[0])
 
 
 def _with_odds_times(share: Share, factor: float) -> Share:

@@ -237,16 +237,19 @@ def _true_texts(constraint: Constraint, values: Floats, most: int | None) -> tup
 
 def constraint_text(constraint: Constraint, most: int | None = None, *beside: float) -> str:
     """A constraint in words that read true of the values `beside`, naming `most` levels."""
+    if isinstance(constraint, Interval):
+        return completed(constraint, _interval_text(constraint, beside), beside)
+    return completed(constraint, _levels_text(constraint, most), beside)
+
+
+def completed(constraint: Constraint, text: str | None, beside: tuple[float, ...]) -> str:
+    """`text`, which words the known values (None for all), with the missing and the unseen."""
     name = constraint.column.name
     if not constraint.present:
         return f"{name} is missing" if constraint.missing else f"{name} has no possible value"
-    if isinstance(constraint, Interval):
-        text = _interval_text(constraint, beside)
-    else:
-        text = _levels_text(constraint, most)
     if text is None:
         return f"{name} is anything" if constraint.missing else f"{name} is not missing"
-    negative = text.startswith(f"{name} is not ")
+    negative = text.startswith((f"{name} is not ", f"{name} is other than "))
     others = []
     if isinstance(constraint, Levels) and constraint.unseen and constraint.count:
         others += ["a new category"] if UNSEEN in beside and not negative else []
@@ -293,13 +296,22 @@ def _interval_text(interval: Interval, beside: tuple[float, ...]) -> str | None:
     return None
 
 
+def is_range(levels: Levels) -> bool:
+    """Whether the levels are three or more neighbours in an ordered category."""
+    if not levels.column.ordered or levels.count < 3:
+        return False
+    codes = levels.codes
+    return codes[-1] - codes[0] == len(codes) - 1
+
+
 def _levels_text(levels: Levels, most: int | None) -> str | None:
     column, count = levels.column, levels.count
     if count == len(column.levels):
         return None
     if not count:
         return f"{column.name} is a new category"
-    if column.ordered and count > 2 and (codes := levels.codes)[-1] - codes[0] == count - 1:
+    if is_range(levels):
+        codes = levels.codes
         return f"{column.name} is from {column.levels[codes[0]]} to {column.levels[codes[-1]]}"
     if 2 * count <= len(column.levels):
         return f"{column.name} is {level_list(column, levels.codes, most)}"

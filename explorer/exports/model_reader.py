@@ -246,7 +246,7 @@ def _column(stored: _Column) -> Column:
     members: dict[str, Any] = {
         key: value for key, value in msgspec.to_builtins(stored).items() if value is not None
     }
-    observed = Observed(np.array(members.pop("observed", ()), dtype=np.float64))
+    observed = Observed(np.array(members.pop("observed", ()), dtype=np.float64), complete=False)
     members |= {"writing": _writing(stored), "observed": observed}
     column = Column(**members)
     _need(len(set(column.levels)) == len(column.levels), "levels", "free of repeats")
