@@ -9,6 +9,8 @@ from explorer.tables.samples import needs_no_file
 VERSION = 2
 FIRST, LAST = "v", "end"
 """The parameters round all the others. A link without `FIRST` is of version 1, or typed by hand."""
+MOVED_TABS = ("rules", "class-of-interest")
+"""The tabs of Segments that released links ask of Predict."""
 
 
 def sealed(parameters: Mapping[str, str]) -> dict[str, str]:
@@ -20,7 +22,7 @@ def sealed(parameters: Mapping[str, str]) -> dict[str, str]:
 def unsealed(query: Mapping[str, str], page: str = "") -> Mapping[str, str]:
     """The parameters of a link to `page`, in today's meaning. Refuses one that is not whole."""
     if FIRST not in query:
-        return _from_version_1(query, page)
+        return _with_moved_tab(_from_version_1(query, page))
     if LAST not in query:
         raise ExplorerError(
             f'This link was cut short, so none of it was used: a whole one ends in "&{LAST}=1". '
@@ -30,7 +32,18 @@ def unsealed(query: Mapping[str, str], page: str = "") -> Mapping[str, str]:
         raise ExplorerError(
             "This link is from a newer Tree Explorer, so none of it was used. Upgrade to open it."
         )
-    return query
+    return _with_moved_tab(query)
+
+
+def page_meant(query: Mapping[str, str], page: str) -> str:
+    """The page that now has the view which a link to `page` asks for."""
+    return "segments" if page == "predict" and query.get("predict") in MOVED_TABS else page
+
+
+def _with_moved_tab(query: Mapping[str, str]) -> Mapping[str, str]:
+    if query.get("predict") not in MOVED_TABS:
+        return query
+    return {"segments" if name == "predict" else name: value for name, value in query.items()}
 
 
 def _from_version_1(query: Mapping[str, str], page: str) -> Mapping[str, str]:

@@ -10,8 +10,8 @@ from explorer.exports.pictures import to_svg
 from explorer.exports.summary import applied_settings, description, why_it_stopped
 from explorer.figures.common import markup, plots
 from explorer.figures.explore import scores
-from explorer.figures.predict.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.figures.regions.figure import bare_regions_figure, regions_figure
+from explorer.figures.segments.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
 from explorer.text import counted
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from explorer.exports.report import HOLDS_NO_ROWS, HOLDS_ROWS, to_html
-from explorer.figures.predict.curves import curve_figures
+from explorer.figures.segments.curves import curve_figures
 from explorer.run import fit, prepare
 from explorer.settings import Settings
 from explorer.tables.read import read_table

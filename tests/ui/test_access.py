@@ -19,7 +19,8 @@ VIEWS = {
     "/compare?dataset=wine": (),
     "/tune": ("Pruning", "Heat map"),
     "/forest?n_estimators=10": ("Adding trees", "The vote", "Instability", "Importance"),
-    "/predict?positive_class=setosa": ("Many rows", "Rules", "Class of interest", "Export"),
+    "/segments?positive_class=setosa": ("Rules", "Class of interest"),
+    "/predict": ("Many rows", "Export"),
     "/learn": (),
     "/learn?lesson=impurity&step=2": (),
 }

@@ -39,8 +39,8 @@ VIEWS = {
     "/forest?forest=importance": "importances",
     "/predict?predict=one-row": "prediction",
     "/predict?predict=many-rows": "headline",
-    "/predict?predict=rules": "rules",
-    "/predict?predict=class-of-interest": "headline",
+    "/segments?segments=rules": "rules",
+    "/segments?segments=class-of-interest": "headline",
     "/predict?predict=export": "headline",
 }
 """Each view's address, and the key of a figure that it must draw."""
@@ -97,8 +97,8 @@ def test_a_new_upload_keeps_the_task_only_for_the_same_target(second, task):
 
 def test_a_link_opens_a_tab_or_else_the_first():
     assert "petal" in sent(visit(explore="importance"), "importance")["html"]
-    app = visit("predict", dataset="concrete", predict="class-of-interest")
-    assert "Predicted" in sent(app, "prediction")["html"]
+    app = visit("segments", dataset="concrete", segments="class-of-interest")
+    assert "Coverage" in sent(app, "rules")["html"]
 
 
 def test_no_button_moves_a_control_that_an_exercise_hides():
@@ -111,13 +111,13 @@ def test_no_button_moves_a_control_that_an_exercise_hides():
 
 def test_one_press_of_back_returns_to_the_last_page_and_its_tab(page):
     page.goto("/predict?dataset=wine")
-    page.get_by_role("tab", name="Rules").click()
-    page.wait_for_url("**/predict?*predict=rules*")
+    page.get_by_role("tab", name="Many rows").click()
+    page.wait_for_url("**/predict?*predict=many-rows*")
     expect(page.get_by_role("button", name="Copy link")).to_be_visible()
     page.get_by_role("link", name="Splits").click()
     page.wait_for_url("**/splits?*seed=*")
     page.go_back()
-    expect(page.get_by_role("tab", name="Rules")).to_have_attribute("aria-selected", "true")
+    expect(page.get_by_role("tab", name="Many rows")).to_have_attribute("aria-selected", "true")
 
 
 def test_a_component_whose_data_changes_while_its_script_loads_is_drawn(page):
@@ -125,16 +125,16 @@ def test_a_component_whose_data_changes_while_its_script_loads_is_drawn(page):
     page.route("**/link.js", lambda request: held.append(request))
     page.goto("/predict?dataset=wine")
     page.wait_for_url("**/*seed=*")
-    page.get_by_role("tab", name="Rules").click()
-    page.wait_for_url("**/predict?*predict=rules*")
+    page.get_by_role("tab", name="Many rows").click()
+    page.wait_for_url("**/predict?*predict=many-rows*")
     # Until the second call has reached the loader.
     page.wait_for_function(
         """() => [...document.querySelectorAll(".st-key-copy_link *")]
-            .some((part) => part.latest?.data.query.predict === "rules")"""
+            .some((part) => part.latest?.data.query.predict === "many-rows")"""
     )
     held[0].continue_()
     page.get_by_role("button", name="Copy link").click()
-    assert "predict=rules" in page.get_by_label("The link").input_value()
+    assert "predict=many-rows" in page.get_by_label("The link").input_value()
 
 
 def test_choices_outlast_replacing_a_file_and_uploading_it_again_after_a_reload(page):

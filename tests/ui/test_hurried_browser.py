@@ -1,6 +1,7 @@
 """Quick hands on a slow network: the app acts on what the visitor sees."""
 
 import json
+import re
 import time
 
 from playwright.sync_api import expect
@@ -70,14 +71,13 @@ def test_values_typed_on_predict_all_stay(hurried):
     expect(hurried.locator(".te-answer")).to_contain_text(wanted)
     tried = hurried.url
     offer.get_by_role("button").dispatch_event("click", {"detail": 2})  # A slow double click.
-    hurried.get_by_role("tab", name="Rules").tap()
-    hurried.wait_for_url("**predict=rules**")
+    hurried.get_by_role("tab", name="Many rows").tap()
+    hurried.wait_for_url("**predict=many-rows**")
     assert query(hurried)["typed"] == page_and_query(tried)[1]["typed"]
 
     hurried.get_by_role("combobox", name="Data").fill("Concrete")
     hurried.keyboard.press("Enter")
-    expect(hurried.get_by_role("tab")).to_have_count(4)
-    expect(hurried.locator("[data-pick^=leaf]").first).to_be_visible()
+    expect(hurried.get_by_text(re.compile("The file needs .*cement"))).to_be_visible()
 
 
 def test_a_finger_scrolls_or_draws_and_points_outlast_a_dropped_connection(hurried, network):

@@ -108,7 +108,7 @@ def test_a_hidden_detail_reaches_no_page(detail, telltale):
     assert re.search(telltale, drawn(open_link(link)))
     app = open_link(f'{link}&hide_details=["{detail}"]')
     assert len(cards(app)) == 13
-    for page in ("explore", "splits", "compare", "tune", "forest", "predict"):
+    for page in ("explore", "splits", "compare", "tune", "forest", "segments", "predict"):
         assert not re.search(telltale, drawn(go(app, page))), page
         assert not app.get("download_button")
     assert re.search(telltale, drawn(again(go(app, "explore").button(key="end_exercise").click())))
@@ -126,7 +126,7 @@ def test_hidden_controls_are_gone_and_their_settings_stay():
 
 def test_an_empty_root_keeps_carts_answer_from_other_pages_until_asked():
     app = open_link("/splits?dataset=purchases&test_size=0&answer=hidden")
-    for page in ("explore", "compare", "tune", "forest", "predict"):
+    for page in ("explore", "compare", "tune", "forest", "segments", "predict"):
         assert not drawn(go(app, page))
         assert not buttons(app, "CART")
     press(go(app, "splits"), "Show CART's answer")

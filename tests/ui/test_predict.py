@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from tests.support import CHECKOUT
 from tests.ui.browsing import choose_file, download
-from tests.ui.visitor import again, choose, control, follow, said, sent, url, visit
+from tests.ui.visitor import again, choose, follow, said, sent, url, visit
 
-TABS = ["One row", "Many rows", "Rules", "Class of interest", "Export"]
+TABS = ["One row", "Many rows", "Export"]
 VERSION_1 = (CHECKOUT / "tests/exports/models/version-1.json").read_bytes()
 
 
@@ -135,27 +135,6 @@ def test_new_rows_that_lack_a_column_are_told_so():
     assert '"income"' in open_tab(app, "Many rows").error[0].value
 
 
-def test_the_cost_of_a_miss_sets_the_cutoff_and_finds_more():
-    app = visit("predict", dataset="churn", positive_class="left")
-
-    def found():
-        sentence = next(m.value for m in app.markdown if "the tree finds" in m.value)
-        return int(sentence.split("finds ")[1].split()[0])
-
-    open_tab(app, "Class of interest")
-    before = found()
-    app.number_input("miss_cost").set_value(9.0)
-    assert control(again(app), "cutoff").value == 10
-    assert found() > before
-
-
-def test_with_balanced_classes_the_cutoff_slider_is_a_share_of_rows():
-    app = visit("predict", dataset="churn", positive_class="left", class_weight="balanced")
-    choose(open_tab(app, "Class of interest"), "cutoff", 20.0)
-    assert (control(app, "cutoff").value, app.number_input("miss_cost").value) == (20, 4)
-    assert "20%" in app.button("in_force_cutoff").label
-
-
 def test_exports_are_not_made_until_they_are_asked_for(monkeypatch):
     made = []
     monkeypatch.setattr("explorer.exports.formats.Format._write", made.append)
@@ -174,6 +153,7 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     page.get_by_role("button", name="Try it").click()
     expect(page.locator(".te-answer")).to_contain_text("yes")
 
+    page.get_by_role("link", name="Segments").click()
     page.get_by_role("tab", name="Rules").click()
     page.get_by_role("button", name="Coverage").click()
     expect(page.locator("[data-pick^=leaf]").first).to_have_text("income <= 67500 and age > 41.5")
@@ -183,6 +163,7 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     page.get_by_role("option", name="yes").click()
     expect(page.locator(".te-plot .cartesianlayer")).to_have_count(3)
 
+    page.get_by_role("link", name="Predict").click()
     page.get_by_role("tab", name="Export").click()
     expect(page.locator(".stCode")).to_contain_text("DecisionTreeClassifier(max_depth=3)")
     model, query = download(page, "Model file"), download(page, "SQL").decode()

@@ -12,7 +12,6 @@ from tests.ui.visitor import (
     PETS,
     again,
     cards,
-    go,
     held,
     paste,
     press,
@@ -55,7 +54,7 @@ def test_a_version_1_project_opens_with_every_pages_options():
     assert [titles[path].split()[0] for path in ("", "L", "R")] == ["size", "zone", "discount"]
     assert (url(app)["node"], url(app)["direction"]) == ("R", "right")
     assert (work(app).validation.folds, work(app).forest.n_estimators) == (3, 7)
-    assert url(go(app, "predict"))["predict"] == "rules"
+    assert work(app).segments.segments == "rules"
 
 
 def test_saving_and_opening_restores_all_the_work(monkeypatch):

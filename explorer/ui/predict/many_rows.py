@@ -20,10 +20,10 @@ from explorer.tables.formats.encoding import EncodingNotice
 from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.text import counted, listed
-from explorer.ui.predict.files import NEW_ROWS, file_picker
 from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload
 from explorer.ui.session.options import NewFile
+from explorer.ui.widgets.files import NEW_ROWS, file_picker
 from explorer.ui.widgets.messages import escape_markdown, show_notices
 from explorer.ui.widgets.reading_form import LEAVE_OUT, PUT_BACK, ReadingForm
 from explorer.ui.widgets.row_download import row_download

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from explorer.evaluation.choices import Validation
-from explorer.links import sealed, unsealed
+from explorer.links import page_meant, sealed, unsealed
 from explorer.settings import Settings, from_query, to_query
 from explorer.ui.session.options import (
     CompareView,
@@ -18,6 +18,7 @@ from explorer.ui.session.options import (
     Presentation,
     RuleOrder,
     SecondSource,
+    SegmentsView,
     Selection,
     Source,
     SplitsView,
@@ -35,7 +36,8 @@ ON_PAGE: dict[str, tuple[type, ...]] = {
     "compare": (CompareView, ExploreView),
     "tune": (TuneView, Validation, ExploreView),
     "forest": (ForestView, Validation, ExploreView),
-    "predict": (PredictView, TypedRow, RuleOrder, NewFile),
+    "predict": (PredictView, TypedRow, NewFile),
+    "segments": (SegmentsView, RuleOrder, NewFile),
     "learn": (LessonPosition, Mix, ExploreView, TuneView, Validation, ForestView, Tried, TypedRow),
 }
 """The options that a page's address holds, besides the settings."""
@@ -65,7 +67,7 @@ def followed(work: Work, page: str, query: Mapping[str, str]) -> tuple[Work, lis
 
     Raises if the link as a whole cannot be used.
     """
-    query, problems = unsealed(query, page), []
+    page, query, problems = page_meant(query, page), unsealed(query, page), []
     if "dataset" in query:
         # So do the app's own links, which leave out only what is at its default.
         work = work.having(*(kind() for kind in (Settings, *ON_EVERY_PAGE, *ON_PAGE.get(page, ()))))

@@ -8,6 +8,7 @@ from explorer.ui.session.options import (
     ForestView,
     PredictView,
     Presentation,
+    SegmentsView,
     Selection,
     SplitsView,
     Tried,
@@ -19,7 +20,13 @@ MOST_STEPS = 100
 MOST_SPARE_FILES = 3
 SPARE_SECONDS = 600
 """A file that only Undo or Redo could bring back is kept this long."""
-TABS = {SplitsView: "mode", TuneView: "tune", ForestView: "forest", PredictView: "predict"}
+TABS = {
+    SplitsView: "mode",
+    TuneView: "tune",
+    ForestView: "forest",
+    PredictView: "predict",
+    SegmentsView: "segments",
+}
 
 
 class Step(NamedTuple):

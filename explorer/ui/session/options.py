@@ -132,9 +132,7 @@ class ForestView:
 
 @dataclass(frozen=True)
 class PredictView:
-    predict: Literal["one-row", "many-rows", "rules", "class-of-interest", "export"] = option(
-        "one-row", "the open tab"
-    )
+    predict: Literal["one-row", "many-rows", "export"] = option("one-row", "the open tab")
 
 
 @dataclass(frozen=True)
@@ -144,6 +142,13 @@ class TypedRow:
     typed: tuple[tuple[str, str], ...] = option((), "features' names and values; empty is missing")
     typed_row: int | None = option(None, "the selected row that they were typed over", low=0)
     fixed: tuple[str, ...] = option((), "the features that a suggestion may not change")
+
+
+@dataclass(frozen=True)
+class SegmentsView:
+    segments: Literal["ranked", "rules", "class-of-interest", "check"] = option(
+        "ranked", "the open tab"
+    )
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from explorer.ui.session.options import (
     Presentation,
     RuleOrder,
     SecondSource,
+    SegmentsView,
     Selection,
     Source,
     SplitsView,
@@ -83,6 +84,7 @@ class Work:
     forest: ForestView = ForestView()
     predict: PredictView = PredictView()
     typed: TypedRow = TypedRow()
+    segments: SegmentsView = SegmentsView()
     rule_order: RuleOrder = RuleOrder()
     new_file: NewFile = NewFile()
     lesson: LessonPosition = LessonPosition()

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from explorer.links import page_meant
 from explorer.schema import ExplorerError, Notice
+from explorer.ui.data import DATA_PAGE
 from explorer.ui.data.switching import usable
 from explorer.ui.learn import place
 from explorer.ui.session import state
@@ -54,6 +56,8 @@ def _follow(visit: Visit, query: dict[str, str], is_first: bool) -> None:
     else:
         visit.history = visit.history.after(work, time.monotonic())
     visit.link_problems, visit.notices = problems, []
+    if (meant := page_meant(query, visit.page)) != visit.page:
+        visit.next_page = DATA_PAGE.with_stem(meant)
 
 
 def _with_its_file(work: Work, history: History) -> Work:

@@ -30,6 +30,7 @@ PAGES = {
     "compare": ("Compare", "compare"),
     "tune": ("Tune", "tune"),
     "forest": ("Forest", "forest"),
+    "segments": ("Segments", "leaderboard"),
     "predict": ("Predict", "output"),
     "learn": ("Learn", "school"),
 }

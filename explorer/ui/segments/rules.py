@@ -28,4 +28,4 @@ def rules(run: Run) -> None:
     selected = f'data-pick="leaf:{node}"'
     table = table.replace(selected, f'{selected} aria-current="true"')
     html_view(f"<style>{STYLE}</style>{table}", "rules", pick)
-    tree_view(run, "predict_tree", selected=node, on_select=state.select, height=400)
+    tree_view(run, "segments_tree", selected=node, on_select=state.select, height=400)

@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from explorer.evaluation.curves import cost_of_cutoff, cutoff_for_cost, cutoff_for_rate
 from explorer.explain.weighting import cutoff_unit, shown_cutoff
 from explorer.figures.common.plots import to_json
-from explorer.figures.predict.curves import CURVES_KEY, curve_figures, outcome_sentence
+from explorer.figures.segments.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
 from explorer.ui.components import plot_view, tree_view
 from explorer.ui.session import current, state
@@ -45,7 +45,11 @@ def class_of_interest(run: Run) -> None:
             st.markdown(escape_markdown(outcome_sentence(run)))
             _curves(run)
     tree_view(
-        run, "predict_tree", selected=current.selected_node(run), on_select=state.select, height=400
+        run,
+        "segments_tree",
+        selected=current.selected_node(run),
+        on_select=state.select,
+        height=400,
     )
 
 

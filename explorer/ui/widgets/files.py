@@ -1,4 +1,4 @@
-"""The files that a visitor brings to this page. Each stays until it is replaced or put away."""
+"""A visitor's model file and new rows. Each stays until it is replaced or put away."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,0 +1,1 @@
+"""The Segments page's figures."""
