@@ -2,10 +2,10 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
 from explorer.evaluation.cut_scores import CUT_BY
+from explorer.evaluation.estimate import Estimate, Score, Scored, estimate
+from explorer.evaluation.folds import Folds, repeated_folds
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
 from explorer.explain.edits import edit_notices
 from explorer.problem.dataset import Dataset
@@ -35,6 +37,8 @@ DEPTHS_AHEAD = (6, 12, 64)
 Not to the end: a chain as deep as its rows takes time by the square of their number.
 """
 KEPT_TREES = 6
+KEPT_FOLD_SETS = 2
+"""Each has a tree for every fold. Compare shows two at once."""
 
 
 _GROWN_LOCK = threading.Lock()
@@ -48,6 +52,15 @@ class _Grown(NamedTuple):
     edited: Edited
     depth: float
     """The greatest max depth that can be cut from it; infinite if growth ended by itself."""
+
+
+class _GrownFolds(NamedTuple):
+    trees: list[tuple[Edited, Ints]]
+    """Each fold's tree, with the training rows that it has not seen."""
+    depth: float
+
+
+Grown = TypeVar("Grown", _Grown, _GrownFolds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +78,13 @@ class Study:
     problem: Problem
     training: Presorted
     _grown: dict[Settings, _Grown] = field(default_factory=dict, init=False, repr=False)
+    _folds: dict[Settings, _GrownFolds] = field(default_factory=dict, init=False, repr=False)
+    _deals: dict[int, list[Folds]] = field(default_factory=dict, init=False, repr=False)
 
-    def weights(self, settings: Settings) -> Floats | None:
-        """A weight for each training row, if they differ."""
+    def weights(self, settings: Settings, rows: Ints | None = None) -> Floats | None:
+        """A weight for each training row, or for a tree on only `rows` of them, if they differ."""
         if settings.class_weight and self.problem.dataset.task == "classification":
-            return balanced_weights(self.training.labels)
+            return balanced_weights(self.training.labels[slice(None) if rows is None else rows])
         return None
 
     @cached_property
@@ -96,27 +111,57 @@ class Study:
 
     def grown(self, settings: Settings) -> Edited:
         """As `deep_tree`, with the edits."""
-        key = settings.up_to("grow")
-        with _GROWN_LOCK:
-            found = self._grown.get(key)
-        wanted = math.inf if settings.max_depth is None else settings.max_depth
-        if found is None or found.depth < wanted:
-            found = self._grow(key, settings.max_depth)
-        with _GROWN_LOCK:
-            # Another thread may have grown a deeper one meanwhile.
-            self._grown[key] = max(self._grown.pop(key, found), found, key=lambda kept: kept.depth)
-            if len(self._grown) > KEPT_TREES:
-                del self._grown[next(iter(self._grown))]
-        return found.edited
+        return _deep_enough(self._grown, KEPT_TREES, settings, self._grow).edited
 
-    def _grow(self, settings: Settings, wanted: int | None) -> _Grown:
-        root, rows = self.root(settings), self.training
-        steps = DEPTHS_AHEAD if rows.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
+    def deals(self, seed: int) -> list[Folds]:
+        """The `repeated_folds` of the training rows."""
+        if seed not in self._deals:
+            self._deals[seed] = repeated_folds(self.problem, seed)
+        return self._deals[seed]
+
+    def fold_trees(self, settings: Settings) -> list[tuple[Edited, Ints]]:
+        """As `grown`, for each fold of the `deals`, with the training rows that it left out."""
+        return _deep_enough(self._folds, KEPT_FOLD_SETS, settings, self._grow_folds).trees
+
+    def _grow(self, settings: Settings, wanted: int | None, rows: Ints | None = None) -> _Grown:
+        root, data = self.root(settings), self.training
+        if rows is not None:
+            root = replace(root, rows=rows, weights=None)
+            if (of_rows := self.weights(settings, rows)) is not None:
+                root = replace(root, weights=np.bincount(rows, of_rows, len(data.X)))
+        steps = DEPTHS_AHEAD if data.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
         depth = None if wanted is None else next((d for d in steps if d >= wanted), wanted)
         edited = grow_edited(root, settings.edits, depth)
-        tree = edited.tree.with_class_counts(rows.X, rows.labels, root.weights)
+        tree = edited.tree.with_class_counts(data.X, data.labels, root.weights)
         reach = math.inf if depth is None or tree.max_depth < depth else depth
         return _Grown(replace(edited, tree=tree), reach)
+
+    def _grow_folds(self, settings: Settings, wanted: int | None) -> _GrownFolds:
+        folds = (fold for deal in self.deals(settings.seed) for fold in deal)
+        grown = [(self._grow(settings, wanted, fold.train), fold.test) for fold in folds]
+        depth = min((tree.depth for tree, _ in grown), default=math.inf)
+        return _GrownFolds([(tree.edited, rows) for tree, rows in grown], depth)
+
+
+def _deep_enough(
+    kept: dict[Settings, Grown],
+    room: int,
+    settings: Settings,
+    grow: Callable[[Settings, int | None], Grown],
+) -> Grown:
+    """What is `kept` for these settings, grown again if it is too shallow to be cut to them."""
+    key = settings.up_to("grow")
+    with _GROWN_LOCK:
+        found = kept.get(key)
+    wanted = math.inf if settings.max_depth is None else settings.max_depth
+    if found is None or found.depth < wanted:
+        found = grow(key, settings.max_depth)
+    with _GROWN_LOCK:
+        # Another thread may have grown a deeper one meanwhile.
+        kept[key] = max(kept.pop(key, found), found, key=lambda each: each.depth)
+        if len(kept) > room:
+            del kept[next(iter(kept))]
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +181,7 @@ class Run:
     """Paths of the splits that were chosen by hand."""
     edit_notices: tuple[Notice, ...] = ()
     """That the tree was edited by hand, and which edits do not apply. Their topic is "edits"."""
+    _estimates: dict[Score, Estimate] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def dataset(self) -> Dataset:
@@ -169,6 +215,32 @@ class Run:
     @cached_property
     def scores(self) -> ClassScores | RegressionScores:
         return score(self.dataset, self.predicted, self.train, self.test)
+
+    @cached_property
+    def deals(self) -> list[Folds]:
+        """The folds behind `estimates`. There are none if test rows serve, or rows are too few."""
+        return [] if len(self.test) else self.study.deals(self.settings.seed)
+
+    def unseen(self) -> list[Scored]:
+        """The test rows or, with none, each fold with the tree that was grown without it.
+
+        A table too small for folds has only its training rows to offer.
+        """
+        if not self.deals:
+            return [Scored(self.model, self.scored_rows, self.leaves[self.scored_rows])]
+        parts, X = [], self.study.training.X
+        for grown, rows in self.study.fold_trees(self.settings):
+            model = model_of(grown, self.dataset.target, self.settings)
+            parts.append(Scored(model, self.train[rows], model.tree.apply(X[rows])))
+        return parts
+
+    def estimates(self, *scores: Score) -> list[Estimate]:
+        """These scores on the `unseen` rows, each with its interval and its baseline."""
+        if missing := set(scores) - self._estimates.keys():
+            parts = self.unseen()
+            for name in missing:
+                self._estimates[name] = estimate(name, parts, self.dataset.y, self.model)
+        return [self._estimates[name] for name in scores]
 
     @cached_property
     def train_counts(self) -> Ints:

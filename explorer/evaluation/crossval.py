@@ -13,7 +13,7 @@ from explorer.cart.cut import Limits, cut
 from explorer.cart.grow import Draw, grow
 from explorer.cart.model import Model
 from explorer.cart.presorted import Presorted
-from explorer.evaluation.cut_scores import ALPHA, DEPTH, LEAVES, limits_at, total_cuts
+from explorer.evaluation.cut_scores import ALPHA, DEPTH, LEAVES, limits_at, score_cuts
 from explorer.evaluation.folds import Fold
 from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all
@@ -33,11 +33,13 @@ class ParameterGroup:
     limits: Limits
     """What the trees share. Those that `cuts` has are not read."""
     weigh: Callable[[Ints], Floats | None] | None = None
-    """From the labels of a fold's training rows to their weights."""
+    """From a fold's training rows to their weights."""
     draw: Draw = field(default_factory=Draw)
     positive: int | None = None
     cutoff: float | None = None
     """As in `Model`."""
+    count_classes: bool = False
+    """Whether probabilities are shares of the rows, as on the page, and not of the weight."""
 
 
 class FoldScores(NamedTuple):
@@ -74,12 +76,12 @@ class Validated:
     @property
     def best(self) -> int:
         """The candidate with the best mean; on a tie the smallest, then the first."""
-        return self._simplest(0.0)
+        return self.smallest_of(self.within(0.0))
 
     @property
     def simplest(self) -> int:
         """The candidate with fewest leaves among those within one standard error of the best."""
-        return self._simplest(float(self.error[self.best]))
+        return self.smallest_of(self.within(self.error[self.best]))
 
     def only(self, kept: Ints) -> "Validated":
         return Validated(self.scorer, self.test[kept], self.train[kept], self.leaves[kept])
@@ -89,8 +91,8 @@ class Validated:
         merit = self.mean * self.scorer.sign
         return np.flatnonzero(merit >= merit.max() - slack - abs(merit.max()) * SAME_SCORE)
 
-    def _simplest(self, slack: float) -> int:
-        good = self.within(slack)
+    def smallest_of(self, good: Ints) -> int:
+        """The candidate with fewest leaves among these; on a tie the better, then the first."""
         return int(good[np.lexsort((-self.mean[good] * self.scorer.sign, self.size[good]))[0]])
 
 
@@ -129,26 +131,29 @@ def score_group(
     """Score a group on one fold, by cutting one tree. The scores are those of refitting each."""
     cuts, y = group.cuts, data.labels if data.n_classes else data.targets
     weights = None
-    if group.weigh and (of_train := group.weigh(data.labels[fold.train])) is not None:
+    if group.weigh and (of_train := group.weigh(fold.train)) is not None:
         weights = np.zeros(len(y))
         weights[fold.train] = of_train
     loosest = cuts.min(axis=0)
     loosest[DEPTH], loosest[LEAVES] = np.minimum(cuts[:, DEPTH], cuts[:, LEAVES] - 1).max(), np.inf
     limits = limits_at(loosest, group.limits)
     deep = grow(data, group.criterion, limits, weights, fold.train, group.draw)
+    if group.count_classes and scorer.needs_probabilities:
+        deep = deep.with_class_counts(data.X, data.labels, weights)
 
     scores = FoldScores(*np.full((3, len(cuts)), np.nan))
-    scored = [(fold.test, scores.test)]
+    scored = [(data.X[fold.test], y[fold.test], scores.test)]
     if on_train:
-        scored.append((fold.train, scores.train))
+        scored.append((data.X[fold.train], y[fold.train], scores.train))
     for members, first_cut in _by_leaf_limit(cuts):
         tree = deep
         if first_cut is not None:
             tree = cut(deep, replace(limits_at(first_cut, group.limits), ccp_alpha=0))
-        answers = Model(tree, Column(""), group.positive, group.cutoff).answers
-        for rows, out in scored:
-            totals, leaves = total_cuts(tree, answers, data.X[rows], y[rows], cuts[members])
-            out[members], scores.leaves[members] = scorer.of_totals(totals, y[rows]), leaves
+        model = Model(tree, Column(""), group.positive, group.cutoff)
+        predictions = model.rates if scorer.needs_probabilities else model.answers
+        for X, actual, out in scored:
+            found = score_cuts(tree, predictions, X, actual, cuts[members], scorer)
+            out[members], scores.leaves[members] = found
     return scores
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,12 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.kernels.jit import kernel
 from explorer.schema import ExplorerError
 
+if TYPE_CHECKING:
+    from explorer.problem.prepare import Problem
+
 USUAL_FOLDS = 5
+STEADY_ROWS, MOST_REPEATS = 1000, 5
+"""A small table's score depends on the deal, so it is dealt again until this many are scored."""
 
 
 class Fold(NamedTuple):
@@ -36,6 +41,35 @@ class Folds:
         for fold in range(self.total):
             learns = self.part < fold if self.kind == "latest" else self.part != fold
             yield Fold(learns.nonzero()[0], (self.part == fold).nonzero()[0])
+
+    @property
+    def test_to_train(self) -> float:
+        """The size of a fold's test rows, relative to its training rows."""
+        tested, trained = np.sum([(len(fold.test), len(fold.train)) for fold in self], axis=0)
+        return float(tested / trained)
+
+
+def training_folds(problem: "Problem", count: int | None, seed: int) -> Folds:
+    """Folds of the training rows, kept apart in the way that the test rows are."""
+    y, classifies = problem.dataset.y[problem.train], problem.dataset.task == "classification"
+    if problem.times is not None:
+        return time_folds(problem.times[problem.train], count)
+    if problem.groups is not None:
+        labels = y if classifies else np.zeros(len(y), dtype=np.int64)
+        return group_folds(problem.groups[problem.train], labels, count, seed)
+    if count is None and not classifies and 4 <= len(y) < 10:
+        count = len(y) // 2  # R² needs two rows in a fold.
+    return stratified_folds(y, classifies, count, seed)
+
+
+def repeated_folds(problem: "Problem", seed: int) -> list[Folds]:
+    """The deals that a score is cross-validated on. There are none if the rows are too few."""
+    repeats = min(-(-STEADY_ROWS // len(problem.train)), MOST_REPEATS)
+    seeds = range(seed, seed + (repeats if problem.times is None else 1))
+    try:
+        return [training_folds(problem, None, each) for each in seeds]
+    except ExplorerError:
+        return []
 
 
 def stratified_folds(y: np.ndarray, classifies: bool, count: int | None, seed: int) -> Folds:

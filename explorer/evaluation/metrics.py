@@ -10,6 +10,8 @@ from explorer.cart.r_squared import r_squared
 from explorer.problem.dataset import Dataset
 
 Z_95 = 1.959963984540054
+STUDENT_T_95 = (12.706, 4.303, 3.182, 2.776)
+"""By degrees of freedom from 1. The last serves for any more, and errs on the wide side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ def score(
         held_out,
         len(rows),
         r_squared(actual, guessed),
-        _r_squared_interval(actual, guessed),
+        r_squared_interval(actual, (actual - guessed) ** 2),
         rmse(actual, guessed),
         mae=float(np.abs(actual - guessed).mean()),
         train_r2=r_squared(dataset.y[train], predicted[train]),
@@ -110,7 +112,7 @@ def confusion_matrix(actual: Ints, predicted: Ints, classes: int) -> Ints:
     return np.bincount(actual * classes + predicted, minlength=classes**2).reshape(classes, -1)
 
 
-def wilson_interval(hits: int, rows: int) -> tuple[float, float]:
+def wilson_interval(hits: float, rows: int) -> tuple[float, float]:
     """A 95% interval for a share that stays honest for few rows and near 0 or 1."""
     if rows == 0:
         return 0.0, 1.0
@@ -124,11 +126,49 @@ def rmse(actual: Floats, predicted: Floats) -> float:
     return math.sqrt(np.mean((actual - predicted) ** 2))
 
 
-def _r_squared_interval(actual: Floats, predicted: Floats) -> tuple[float, float]:
-    """A 95% interval, by the delta method on the log of 1 - R², which keeps it below 1."""
+def loss_interval(losses: Floats) -> tuple[float, float]:
+    """A 95% interval for the mean of rows' losses, on the log scale, which keeps it above 0."""
+    mean = float(losses.mean())
+    if len(losses) < 3 or not mean > 0:
+        return math.nan, math.nan
+    factor = math.exp(Z_95 * (losses / mean).std(ddof=1) / math.sqrt(len(losses)))
+    return mean / factor, mean * factor
+
+
+def auc_interval(area: float, members: Ints, rows: int) -> tuple[float, float]:
+    """A 95% interval for the mean AUC of classes with these counts of rows.
+
+    As Wilson's, it holds each true area from which this one is no surprise, so it has a width
+    even at 1. The variance is Hanley and McNeil's. Adding classes' errors errs on the wide side.
+    """
+    size = float(np.mean(1 / np.sqrt(members * (rows - members))))
+
+    def end(outside: float) -> float:
+        inside = area
+        for _ in range(30):
+            true = (inside + outside) / 2
+            shared = (rows / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+            near = abs(true - area) <= Z_95 * size * math.sqrt(true * (1 - true) * (1 + shared))
+            inside, outside = (true, outside) if near else (inside, true)
+        return inside
+
+    return end(0.0), end(1.0)
+
+
+def corrected_reach(differences: Floats, test_to_train: float) -> float:
+    """Half a 95% interval, widened as Nadeau and Bengio advise: folds share training rows."""
+    count = len(differences)
+    if count < 2:
+        return math.inf
+    t = STUDENT_T_95[min(count - 1, len(STUDENT_T_95)) - 1]
+    return t * math.sqrt((1 / count + test_to_train) * differences.var(ddof=1))
+
+
+def r_squared_interval(actual: Floats, errors: Floats) -> tuple[float, float]:
+    """A 95% interval from rows' squared errors, by the delta method on the log of 1 - R²."""
     if len(actual) < 3 or actual.min() == actual.max():
         return math.nan, math.nan
-    errors, spreads = (actual - predicted) ** 2, (actual - actual.mean()) ** 2
+    spreads = (actual - actual.mean()) ** 2
     if not errors.any():
         return 1.0, 1.0
     influence = errors / errors.mean() - spreads / spreads.mean()

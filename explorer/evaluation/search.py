@@ -33,12 +33,18 @@ FOR_CLASSES: dict[str, Metric] = {
     "balanced_accuracy": "balanced_accuracy",
     "f1": "f1",
     "f1_macro": "f1",
+    "roc_auc": "auc",
+    "roc_auc_ovr": "auc",
+    "neg_log_loss": "log_loss",
+    "neg_brier_score": "brier",
 }
 FOR_NUMBERS: dict[str, Metric] = {
     "r2": "r2",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_squared_error": "mse",
 }
+OF_TWO_CLASSES = {"f1": "f1_macro", "roc_auc": "roc_auc_ovr"}
+"""The scores of the second of two classes, each with its name for more."""
 COUNTED_IN_ROWS = ("min_samples_split", "min_samples_leaf")
 
 
@@ -142,7 +148,7 @@ def _by_cutting(
     has_shares = any(issubclass(kind, float | np.floating) for kind in kinds)
 
     def tasks_for(members: list[int]) -> Iterator[tuple[Any, ...]]:
-        group_for = cache(partial(_parameter_group, estimator, [cells[i] for i in members]))
+        group_for = cache(partial(_parameter_group, estimator, data, [cells[i] for i in members]))
         for fold in folds:
             yield data, fold, group_for(len(fold.train) if has_shares else 1), scorer
 
@@ -170,7 +176,9 @@ def _by_refitting(
     return test
 
 
-def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> ParameterGroup:
+def _parameter_group(
+    estimator: SingleTree, data: Presorted, cells: list[Cell], rows: int
+) -> ParameterGroup:
     """Cells that differ only by a cut, checked by the estimator for a fit on this many rows."""
     probe = copy(estimator)
     vars(probe).update(cells[0])
@@ -189,9 +197,13 @@ def _parameter_group(estimator: SingleTree, cells: list[Cell], rows: int) -> Par
         probe.checked_criterion(),
         cuts,
         limits,
-        partial(probe.weights, sample_weight=None) if weighs else None,
+        partial(_class_weights, probe, data.labels) if weighs else None,
         Draw(drawn, probe.seed() if drawn < features else 0),
     )
+
+
+def _class_weights(estimator: SingleTree, labels: Ints, rows: Ints) -> Floats | None:
+    return estimator.weights(labels[rows], sample_weight=None)
 
 
 def _cut_column(estimator: SingleTree, name: str, values: list[Any], rows: int) -> list[float]:
@@ -218,6 +230,11 @@ def _refit(estimator: Any, cell: Cell, X: Any, y: Any, fold: Fold, scorer: Any) 
 def _test_score(fitted: Any, X: Any, y: Any, fold: Fold, scorer: Any) -> float:
     if not isinstance(scorer, Scorer):
         return float(scorer(fitted, _take(X, fold.test), _take(y, fold.test)))
+    if scorer.needs_probabilities:
+        labels, classes = inputs.learn_classes(y, len(X))
+        rates, rows = np.zeros((len(fold.test), len(classes))), np.arange(len(fold.test))
+        rates[:, classes.searchsorted(fitted.classes_)] = fitted.predict_proba(_take(X, fold.test))
+        return scorer.of_probabilities(rates, rows, labels[fold.test]) * scorer.sign
     predicted = fitted.predict(_take(X, fold.test))
     if not scorer.classifies:
         return scorer.of_predictions(predicted, inputs.numbers(y, len(X))[fold.test]) * scorer.sign
@@ -242,9 +259,9 @@ def _scorer(scoring: str | None, target: np.ndarray, classifies: bool) -> Scorer
     name = next(iter(known)) if scoring is None else scoring
     if not isinstance(name, str) or name not in known:
         raise ExplorerError(f"scoring cannot be {name!r}. Use one of {list(known)}, or a function.")
-    if name == "f1" and target.max() != 1:
-        raise ExplorerError('scoring="f1" needs two classes. Use "f1_macro".')
-    return Scorer(known[name], 1 if name == "f1" else None)
+    if name in OF_TWO_CLASSES and target.max() != 1:
+        raise ExplorerError(f'scoring="{name}" needs two classes. Use "{OF_TWO_CLASSES[name]}".')
+    return Scorer(known[name], 1 if name in OF_TWO_CLASSES else None)
 
 
 def _folds(

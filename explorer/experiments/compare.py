@@ -9,6 +9,7 @@ from typing import get_args
 import numpy as np
 
 from explorer.arrays import Bools, Floats
+from explorer.evaluation.metrics import corrected_reach
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
 from explorer.explain.compare import Divergences, agree_down_to, divergences
@@ -36,8 +37,6 @@ COMPARABLE = (
 
 WHERE_CRITERIA_DIFFER = Settings(dataset="wine", max_depth=2)
 DEEPEST_OFFER = 12
-STUDENT_T_95 = (12.706, 4.303, 3.182, 2.776)
-"""By degrees of freedom from 1. The last serves for any more, and errs on the wide side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,17 +184,7 @@ def cross_validated(pair: Comparison, progress: Progress = quietly) -> Differenc
     scores, folds = validate(study, settings, progress=progress), folds_of(study, settings[0])
     a, b = scores.test
     held_out = float(np.mean([len(fold.test) for fold in folds]))
-    ratio = held_out / float(np.mean([len(fold.train) for fold in folds]))
     # Folds that all differ by the same few rows show no spread, which is luck and not certainty.
     one_row = 1 / held_out if study.training.n_classes and (a != b).any() else 0.0
-    reach = max(corrected_reach(b - a, ratio), one_row)
+    reach = max(corrected_reach(b - a, folds.test_to_train), one_row)
     return Difference(score_name(study, scores.scorer), a, b, reach)
-
-
-def corrected_reach(differences: Floats, test_to_train: float) -> float:
-    """Half a 95% interval, widened as Nadeau and Bengio advise: folds share training rows."""
-    count = len(differences)
-    if count < 2:
-        return math.inf
-    t = STUDENT_T_95[min(count - 1, len(STUDENT_T_95)) - 1]
-    return t * math.sqrt((1 / count + test_to_train) * differences.var(ddof=1))

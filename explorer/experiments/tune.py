@@ -187,7 +187,7 @@ def pruned_test_scores(whole: Run, pruning: Pruning, progress: Progress = quietl
     scorer, scores = pruning.search.scores.scorer, np.empty(len(pruning.steps))
     for cell in range(len(scores)):
         model = fit(whole.study, replace(whole.settings, **pruning.search.choices(cell))).model
-        scores[cell] = scorer.of_predictions(model.answers[model.tree.apply(X)], actual)
+        scores[cell] = scorer.of_model(model, model.tree.apply(X), actual)
         progress((cell + 1) / len(scores))
     return scores
 

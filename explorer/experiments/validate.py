@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import call
 from typing import Any
 
 import numpy as np
 
-from explorer.cart.weights import balanced_weights
-from explorer.evaluation.choices import METRIC_NAMES, METRICS, Validation
+from explorer.cart.model import rarer_of_two
+from explorer.evaluation.choices import METRIC_NAMES, METRICS, Metric, Validation
 from explorer.evaluation.crossval import (
     FoldScores,
     ParameterGroup,
@@ -17,9 +18,10 @@ from explorer.evaluation.crossval import (
     score_group,
 )
 from explorer.evaluation.cut_scores import cut_row
-from explorer.evaluation.folds import Fold, Folds, group_folds, stratified_folds, time_folds
+from explorer.evaluation.folds import USUAL_FOLDS, Fold, Folds, training_folds
 from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly
+from explorer.problem.guards import IMBALANCED_SHARE
 from explorer.run import Study, fit, limits_of, study_of
 from explorer.schema import ExplorerError
 from explorer.settings import Settings, settings_at
@@ -31,21 +33,30 @@ USUAL = Validation()
 
 def folds_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Folds:
     """Folds of the training rows, kept apart in the way that the test rows are."""
-    problem, data = study.problem, study.training
-    if problem.times is not None:
-        return time_folds(problem.times[problem.train], validation.folds)
-    if problem.groups is not None:
-        groups = problem.groups[problem.train]
-        return group_folds(groups, data.labels, validation.folds, settings.seed)
-    y = data.labels if data.n_classes else data.targets
-    count = validation.folds
-    if count is None and not data.n_classes and 4 <= len(y) < 10:
-        count = len(y) // 2  # R² needs two rows in a fold.
-    return stratified_folds(y, bool(data.n_classes), count, settings.seed)
+    return training_folds(study.problem, validation.folds, settings.seed)
+
+
+def has_rare_class(study: Study) -> bool:
+    """Whether accuracy can ignore a class: one is commonest by far, or one is scarce."""
+    counts = np.bincount(study.training.labels)
+    shares = counts[counts > 0] / counts.sum()
+    scarce = shares.min() * len(shares) <= 2 * (1 - IMBALANCED_SHARE)
+    return len(shares) > 1 and bool(scarce or shares.max() >= IMBALANCED_SHARE)
+
+
+def tuning_score(study: Study) -> Metric:
+    """The score to tune for unless one is chosen. A rare class calls for one of probabilities.
+
+    AUC needs that class in every fold, and its mean over many classes hangs on the smallest.
+    """
+    if not has_rare_class(study):
+        return METRICS[study.problem.dataset.task][0]
+    counts = np.bincount(study.training.labels)
+    return "auc" if len(counts) == 2 and counts.min() >= USUAL_FOLDS else "brier"
 
 
 def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Scorer:
-    """The chosen scorer. F1 is of the class of interest, the rarer of two, or else the mean."""
+    """The chosen scorer. F1 and AUC are of the class of interest, or else the mean over classes."""
     dataset = study.problem.dataset
     suitable, classes = METRICS[dataset.task], dataset.target.levels
     metric = validation.score or suitable[0]
@@ -54,20 +65,19 @@ def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) 
             f'The score {metric} does not suit {dataset.task} of "{dataset.target.name}". '
             f"Use {' or '.join(suitable)}."
         )
-    if metric == "f1" and settings.positive_class in classes:
+    if metric in ("f1", "auc") and settings.positive_class in classes:
         return Scorer(metric, classes.index(settings.positive_class))
-    if metric == "f1" and len(classes) == 2:
-        first, second = np.bincount(study.training.labels, minlength=2)
-        return Scorer(metric, int(second <= first))
+    if metric in ("f1", "auc") and len(classes) == 2:
+        return Scorer(metric, rarer_of_two(np.bincount(study.training.labels, minlength=2)))
     return Scorer(metric, target=dataset.target)
 
 
 def score_name(study: Study, scorer: Scorer) -> str:
     """The score's name as plain text, such as "Accuracy" or "F1 of yes"."""
-    if scorer.metric != "f1":
-        return METRIC_NAMES[scorer.metric]
-    classes = study.problem.dataset.target.levels
-    return "Mean F1" if scorer.positive is None else f"F1 of {classes[scorer.positive]}"
+    name, classes = METRIC_NAMES[scorer.metric], study.problem.dataset.target.levels
+    if scorer.metric != "f1" and (scorer.metric != "auc" or len(classes) == 2):
+        return name
+    return f"Mean {name}" if scorer.positive is None else f"{name} of {classes[scorer.positive]}"
 
 
 def validate(
@@ -85,7 +95,7 @@ def validate(
 
     def tasks_for(positions: list[int]) -> Iterator[tuple[Any, ...]]:
         members = [candidates[position] for position in positions]
-        if members[0].edits:
+        if members[0].edits or (members[0].merge_leaves and scorer.needs_probabilities):
             return ((_refit, study, fold, members, scorer) for fold in folds)
         group = _parameter_group(study, members)
         return ((score_group, study.training, fold, group, scorer, on_train) for fold in folds)
@@ -106,20 +116,21 @@ def _parameter_group(study: Study, members: Sequence[Settings]) -> ParameterGrou
         study.criterion(first),
         np.array([cut_row(limits_of(settings)) for settings in members]),
         limits_of(first),
-        weigh=balanced_weights if first.class_weight and classes else None,
+        weigh=partial(study.weights, first),
         positive=classes.index(first.positive_class) if first.positive_class in classes else None,
         cutoff=first.cutoff,
+        count_classes=True,
     )
 
 
 def _refit(study: Study, fold: Fold, members: Sequence[Settings], scorer: Scorer) -> FoldScores:
-    """Score a fold by fitting as the page does: a tree edited by hand is no cut of CART's."""
+    """Score a fold by fitting as the page does: an edited or merged tree is no cut of CART's."""
     rows = study.problem.train
     part = study_of(replace(study.problem, train=rows[fold.train], test=rows[fold.test]))
 
     def measure(settings: Settings) -> tuple[float, ...]:
         run = fit(part, settings)
-        pairs = ((run.predicted[side], run.dataset.y[side]) for side in (run.test, run.train))
-        return *(scorer.of_predictions(*pair) for pair in pairs), run.tree.n_leaves
+        pairs = ((run.leaves[side], run.dataset.y[side]) for side in (run.test, run.train))
+        return *(scorer.of_model(run.model, *pair) for pair in pairs), run.tree.n_leaves
 
     return FoldScores(*np.array([measure(settings) for settings in members]).T)

@@ -6,7 +6,7 @@ from typing import Any
 
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scorer import Scorer
-from explorer.number_format import MINUS, format_score, number, rounded
+from explorer.number_format import MINUS, fixed, format_score, number, rounded
 from explorer.quantities import error_text, has_notation
 from explorer.schema import CRITERIA, criteria_for
 from explorer.settings import SETTINGS
@@ -21,6 +21,8 @@ def score_text(scorer: Scorer, value: float, minus: str = MINUS) -> str:
     """A cross-validated score. An error can be of any size, so it gets four digits."""
     if scorer.sign > 0 or math.isnan(value):
         return format_score(value, is_percent(scorer), precise=True, minus=minus)
+    if scorer.classifies:
+        return f"{value:#.3g}" if value >= 0.001 else fixed(value, 5)
     if scorer.metric == "rmse" and has_notation(scorer.target):
         return error_text(scorer.target, float(value))
     return f"{value:#.4g}" if 0.001 <= value < 999 else rounded(value)
@@ -30,7 +32,12 @@ def score_unit(scorer: Scorer) -> str:
     """The unit of an error that is written as a bare number, such as "$" or "seconds²"."""
     target = scorer.target
     unit = "seconds" if target.clock else target.unit
-    if scorer.sign > 0 or not unit or (unit == "%" and target.percent == "fraction"):
+    if (
+        scorer.sign > 0
+        or scorer.classifies
+        or not unit
+        or (unit == "%" and target.percent == "fraction")
+    ):
         return ""
     if scorer.metric == "rmse":
         return unit

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from explorer.evaluation.metrics import _r_squared_interval, wilson_interval
+from explorer.evaluation.metrics import r_squared_interval, wilson_interval
 
 
 def test_class_scores_agree_with_scikit_learn(run_of):
@@ -35,5 +35,5 @@ def test_the_accuracy_interval_is_wilsons(hits, rows):
 
 def test_the_r_squared_interval_covers_the_truth_about_95_times_in_100():
     predicted, noise = np.random.default_rng(0).normal(size=(2, 1000, 200))
-    intervals = map(_r_squared_interval, predicted + noise, predicted)
+    intervals = map(r_squared_interval, predicted + noise, noise**2)
     assert 930 <= sum(low <= 0.5 <= high for low, high in intervals) <= 970

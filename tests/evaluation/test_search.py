@@ -41,6 +41,17 @@ def assert_as_refit(estimator, X, y, grid, cv, scoring=None):
     return found, refit
 
 
+@pytest.mark.parametrize(
+    ("scoring", "classes"),
+    [("roc_auc", 2), ("roc_auc_ovr", 3), ("neg_log_loss", 3), ("neg_brier_score", 2)],
+)
+def test_probability_scores_are_scikit_learns(scoring, classes):
+    X, y = WINE[0][:, 2:5], WINE[1] % classes
+    grid = DEPTHS | {"max_leaf_nodes": [None, 5], "class_weight": ["balanced"]}
+    assert_as_refit(DecisionTreeClassifier(), X, y, grid, 3, scoring)
+    assert_as_refit(RandomForestClassifier(3, random_state=0), X, y, {"max_depth": [2]}, 3, scoring)
+
+
 @pytest.mark.filterwarnings("ignore:y_pred contains classes", "ignore:A single label")
 @pytest.mark.parametrize("seed", range(45))
 def test_cutting_scores_every_cell_as_a_refit_would(seed):

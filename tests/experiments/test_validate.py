@@ -6,7 +6,7 @@ import pytest
 from sklearn import metrics
 
 from explorer.cart.edits import LEAF
-from explorer.evaluation.choices import Validation
+from explorer.evaluation.choices import OF_PROBABILITIES, Validation
 from explorer.experiments.validate import folds_of, validate
 from explorer.run import fit, study_of
 from explorer.schema import ExplorerError
@@ -16,12 +16,13 @@ def fold_scores(study, settings, *validation):
     return validate(study, [settings], *validation).test[0]
 
 
-def refit_scores(run, settings, measure):
+def refit_scores(run, settings, measure, of_rates=False):
     rows = run.train
     for train, test in folds_of(run.study, settings):
         problem = replace(run.study.problem, train=rows[train], test=rows[test])
         refit = fit(study_of(problem), settings)
-        yield measure(refit.dataset.y[refit.test], refit.predicted[refit.test])
+        predicted = refit.model.rates[refit.leaves, 1] if of_rates else refit.predicted
+        yield measure(refit.dataset.y[refit.test], predicted[refit.test])
 
 
 @pytest.mark.parametrize(
@@ -41,9 +42,12 @@ def test_fold_scores_are_those_of_fitting_the_settings_on_each_fold(run_of, choi
         "accuracy": metrics.accuracy_score,
         "balanced_accuracy": metrics.balanced_accuracy_score,
         "f1": lambda actual, predicted: metrics.f1_score(actual, predicted, pos_label=left),
+        "auc": metrics.roc_auc_score,
+        "log_loss": metrics.log_loss,
+        "brier": metrics.brier_score_loss,
     }
     for name, measure in measures.items():
-        expected = list(refit_scores(run, run.settings, measure))
+        expected = list(refit_scores(run, run.settings, measure, name in OF_PROBABILITIES))
         assert fold_scores(run.study, run.settings, Validation(score=name)) == pytest.approx(
             expected
         )
