@@ -75,7 +75,7 @@ def _visit(browser: Browser, app: App, **env: str) -> Iterator[Page]:
 
 def _open(page: Page, app: App, query: str) -> None:
     page.goto(f"/?{query}")
-    page.locator(".js-plotly-plot .point").first.wait_for(state="attached")
+    page.locator(":is(.js-plotly-plot, .te-plane) .point").first.wait_for(state="attached")
     page.locator(app.tree).wait_for()
     page.wait_for_timeout(1500)
     page.evaluate(WATCH, app.figures)

@@ -8,7 +8,7 @@ SETTLED = """() => {
     const still = document.querySelector("[data-test-script-state=notRunning] .te-link")
         && !document.querySelector("[data-stale=true], [data-testid=stSkeleton], [aria-busy=true]")
         && all("[data-testid=stBidiComponentRegular]").every(drawn)
-        && all(".te-plot").every((plot) => plot.querySelector(".main-svg"))
+        && all(".te-plot").every((plot) => plot.querySelector(".main-svg, .te-axes"))
         && document.getAnimations().every((animation) => animation.playState !== "running");
     window.stillFrames = still ? (window.stillFrames ?? 0) + 1 : 0;
     return window.stillFrames > 4 && delete window.stillFrames;

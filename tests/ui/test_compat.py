@@ -108,22 +108,20 @@ def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
     assert unseen == set()
 
 
-def test_the_compat_script_still_finds_the_page_and_plotlys_pixels(new_page):
+def test_the_compat_script_still_finds_the_page(new_page):
     page = new_page(viewport={"width": 1366, "height": 400})
     page.goto("/")
-    expect(page.locator(".st-key-regions .te-markers")).to_be_attached()
+    expect(page.locator(".st-key-regions .te-axes")).to_be_attached()
     found = page.evaluate(
         """async (url) => {
           const compat = await import(url);
-          const plot = document.querySelector(".st-key-regions .js-plotly-plot");
+          const plot = document.querySelector(".st-key-regions .te-plane");
           plot.scrollIntoView();
-          const { xaxis, yaxis } = plot.layout;
           return {
             content: compat.pageContent(plot) !== document.body,
             scrolled: compat.pageScroll(plot) > 0,
-            corner: compat.toPixels(plot)(xaxis.range[0], yaxis.range[1]).map(Math.round),
           };
         }""",
         f"/{scripts_url()}/compat.js",
     )
-    assert found == {"content": True, "scrolled": True, "corner": [0, 0]}
+    assert found == {"content": True, "scrolled": True}

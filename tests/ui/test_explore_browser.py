@@ -20,7 +20,7 @@ UNREADABLE = """() => {
         return outside(box, frame) || [...node.children].some(spills);
     }).map((node) => node.dataset.path);
 }"""
-PLOT = "document.querySelector('.st-key-regions .js-plotly-plot')"
+PLOT = "document.querySelector('.st-key-regions .te-plot').parentElement.view"
 
 
 def node(page, path):
@@ -45,8 +45,8 @@ def place_of(page, x, y):
     """Where a point of the regions plot is on the screen."""
     return page.evaluate(
         f"""([x, y]) => {{
-            const {{ xaxis, yaxis }} = {PLOT}._fullLayout, box = {PLOT}.getBoundingClientRect();
-            return [box.x + xaxis._offset + xaxis.c2p(x), box.y + yaxis._offset + yaxis.c2p(y)];
+            const plot = {PLOT}, box = plot.svg.getBoundingClientRect();
+            return [box.x + plot.x(x), box.y + plot.y(y)];
         }}""",
         [x, y],
     )
@@ -57,9 +57,9 @@ def test_an_upload_and_the_depth_slider_change_tree_regions_and_matrix(page, sha
     page.locator("input[type=file]").first.set_input_files(shared_data / "heart.csv")
     expect(node(page, "")).to_contain_text("cp <= 0.5")
     expect(page.locator(".te-node")).to_have_count(3)
-    expect(page.locator(".st-key-regions .infolayer")).to_contain_text("cp")
+    expect(page.locator(".st-key-regions .te-axes")).to_contain_text("cp")
     expect(page.locator(".te-confusion")).not_to_contain_text("setosa")
-    regions, matrix = page.locator(".st-key-regions .js-fill").first, page.locator(".te-confusion")
+    regions, matrix = page.locator(".st-key-regions .te-area").first, page.locator(".te-confusion")
     outline, counts = regions.get_attribute("d"), matrix.text_content()
     deepen(page)
     deepen(page)
@@ -86,7 +86,7 @@ def test_a_click_lights_the_path_without_the_server_and_the_panel_follows(page):
 def test_a_click_on_a_point_follows_its_row(page):
     open_app(page, "dataset=purchases&test_size=0")
     page.mouse.move(*place_of(page, 45, 50_000))
-    expect(page.locator(".hovertext")).to_contain_text("Line 3")
+    expect(page.locator(".te-tip")).to_contain_text("Line 3")
     page.mouse.down()
     page.mouse.up()
     expect(page.locator(".st-key-panel")).to_contain_text("Line 3 ends here")
@@ -100,13 +100,13 @@ def test_zoom_outlasts_a_slider_move(page):
     page.mouse.down()
     page.mouse.move(*place_of(page, 1, 0.8), steps=3)
     page.mouse.up()
-    page.wait_for_function(f"{PLOT}._fullLayout.xaxis.range[1] < 1.1")
-    text, span = page.evaluate(SMALLEST_TEXT), page.evaluate(f"{PLOT}._fullLayout.xaxis.range")
+    page.wait_for_function(f"{PLOT}.ranges[0][1] < 1.1")
+    text, span = page.evaluate(SMALLEST_TEXT), page.evaluate(f"{PLOT}.ranges[0]")
     deepen(page)
     expect(page.locator(".te-summary")).to_contain_text("depth 4")
     expect(page).to_have_url(re.compile("max_depth=4"))
     assert page.evaluate(SMALLEST_TEXT) == pytest.approx(text, abs=0.1)
-    assert page.evaluate(f"{PLOT}._fullLayout.xaxis.range") == span
+    assert page.evaluate(f"{PLOT}.ranges[0]") == span
 
 
 def test_a_tree_of_a_thousand_nodes_opens_legibly_and_unfolds_by_keyboard(page):

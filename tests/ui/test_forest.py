@@ -73,12 +73,12 @@ def test_stepping_through_rows_passes_over_those_with_no_target():
 
 def test_a_point_leads_to_the_vote_and_a_vote_to_its_tree(page):
     page.goto("/forest?dataset=moons&n_estimators=20")
-    plot = page.locator(".st-key-forest_regions_1 .js-plotly-plot")
-    expect(plot.locator(".hm")).to_be_attached()
-    place = plot.evaluate("""(plot) => {
-        const { xaxis, yaxis } = plot._fullLayout, rows = plot.data.find((t) => t.name === "Rows");
-        return { x: xaxis._offset + xaxis.c2p(rows.x[0]), y: yaxis._offset + yaxis.c2p(rows.y[0]) };
-    }""")
+    plot = page.locator(".st-key-forest_regions_1 .te-plane")
+    expect(plot.locator(".te-area").first).to_be_attached()
+    x, y = plot.locator(".point").first.evaluate(
+        "p => [p.getPointAtLength(0)].flatMap(a => [a.x, a.y])"
+    )
+    place = {"x": x, "y": y}
     plot.click(position=place, force=True)
     expect(page.locator(".st-key-vote_line")).to_contain_text("of its 20 trees")
     sentence = page.locator(".st-key-vote_line").inner_text()

@@ -144,6 +144,8 @@ class Axis:
         elif self.has_missing and self.column.kind == "number" and not self.column.clock:
             # Plotly's own ticks would put a number under the lane for missing values.
             more["tickvals"] = _round_numbers(self.low, self.high)
+        if self.has_missing:
+            more["tick0"] = self.plotted([self.low])[0]
         ends = self.plotted(self.range)
         return plots.axis(self.column.name, self.among, range=ends, showgrid=False, **more)
 

@@ -65,8 +65,8 @@ ROW_TOOLTIP = (
 
 
 def markers(x: list[Any], y: list[Any], marker: dict[str, Any], **more: Any) -> dict[str, Any]:
-    """A trace of many points, which the page draws in batches. Shapes are the palette's."""
-    return {"x": x, "y": y, "mode": "markers", "marker": marker, "meta": "batched", **more}
+    """A trace of many points. Shapes are the palette's."""
+    return {"x": x, "y": y, "mode": "markers", "marker": marker, **more}
 
 
 def rings(x: list[Any], y: list[Any], name: str, size: float, colour: str) -> dict[str, Any]:

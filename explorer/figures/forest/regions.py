@@ -87,9 +87,6 @@ def regions_pair(
         f"{plane.x.column.name} across and {plane.y.column.name} up."
     )
     layout = plane.layout()
-    for side in ("xaxis", "yaxis"):
-        # Plotly gives a heat map tick marks, which would shift it from the plot beside it.
-        layout[side]["ticks"] = ""
     return single.figure(), plots.figure(traces, alt, caption, markup.legend(run.model), **layout)
 
 

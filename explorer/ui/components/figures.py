@@ -1,4 +1,4 @@
-"""Plotly figures and HTML figures."""
+"""Plotly figures, planes of rows and regions, and HTML figures."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,26 +15,48 @@ def plot_view(
     *,
     height: int | str = 340,
     on_click: Callable[[dict[str, Any]], None] | None = None,
-    lights: str | None = None,
 ) -> None:
     """Show a figure from `figures.common.plots.figure`, or its JSON if that is remembered.
 
     `height` is pixels or a CSS length. `on_click` gets the "x", "y", "trace" (its index) and
-    "customdata" of a clicked point, bar or heat-map cell. `lights` is the key of a tree view, in
-    which a click on a row's point lights its path without waiting for the server.
+    "customdata" of a clicked point, bar or heat-map cell.
     """
     data = plot_options(height) | {
         "figure": figure if isinstance(figure, str) else to_json(figure),
         "clickable": on_click is not None,
-        "lights": lights,
     }
     mount("plot.js", data, key, click=on_click)
 
 
+def plane_view(
+    figure: Figure | str,
+    key: str,
+    *,
+    height: int | str = 340,
+    on_click: Callable[[dict[str, Any]], None] | None = None,
+    lights: str | None = None,
+) -> None:
+    """As `plot_view`, for rows and regions, which static/plane.js draws without Plotly.
+
+    `on_click` gets a clicked row's "customdata". `lights` is the key of a tree view, in which the
+    click lights the row's path without waiting for the server.
+    """
+    data = plane_options(height) | {
+        "figure": figure if isinstance(figure, str) else to_json(figure),
+        "clickable": on_click is not None,
+        "lights": lights,
+    }
+    mount("plane.js", data, key, click=on_click)
+
+
 def plot_options(height: int | str) -> dict[str, Any]:
     """What plot.js needs besides a figure."""
+    return plane_options(height) | {"plotly": plotly_url()}
+
+
+def plane_options(height: int | str) -> dict[str, Any]:
+    """What plane.js needs besides a figure."""
     return {
-        "plotly": plotly_url(),
         "height": presenting.scaled_height(height),
         "textScale": presenting.text_scale(),
         "ink": INK,

@@ -11,7 +11,7 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.explore import details, scores
 from explorer.run import Run
 from explorer.text import counted
-from explorer.ui.components import html_view, plot_view
+from explorer.ui.components import html_view, plane_view
 from explorer.ui.session import state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView, Selection
@@ -27,7 +27,7 @@ def scores_view(run: Run, focus: Focus) -> None:
     """Show the confusion matrix or, for regression, predicted against actual values."""
     if run.model.task == "regression":
         figure = remember(run, "fit", lambda: to_json(scores.predicted_against_actual(run)))
-        plot_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
+        plane_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
         return
     rows = counted(run.scores.rows, "test row" if run.scores.held_out else "training row")
     wide = len(run.model.classes) > scores.ROOMY_CLASSES

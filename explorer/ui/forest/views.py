@@ -22,7 +22,7 @@ from explorer.figures.forest import panels
 from explorer.figures.forest.curves import bagging_figure, growth_figure
 from explorer.figures.forest.regions import regions_pair
 from explorer.text import counted
-from explorer.ui.components import html_view, plot_view, tree_view
+from explorer.ui.components import html_view, plane_view, plot_view, tree_view
 from explorer.ui.forest.growing import forest_of
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
@@ -78,7 +78,7 @@ def regions_view(forest: Forest) -> None:
     for side, (column, title, figure) in enumerate(zip(st.columns(2), titles, pair, strict=True)):
         with column.container(gap=None):
             st.markdown(f"**{title}**")
-            plot_view(figure, f"forest_regions_{side}", height=PLOT_HEIGHT, on_click=_select_point)
+            plane_view(figure, f"forest_regions_{side}", height=PLOT_HEIGHT, on_click=_select_point)
     line = "Click a point to see how the trees vote on it."
     if row is not None:
         line = panels.votes_sentence(shown, shown.row_votes(row))

@@ -24,7 +24,7 @@ from explorer.schema import Criterion
 from explorer.settings import SETTINGS, Settings, parse
 from explorer.tables.shapes import CLASS_NAMES
 from explorer.ui.compare.views import difference_view
-from explorer.ui.components import html_view, plot_view, tree_view
+from explorer.ui.components import html_view, plane_view, plot_view, tree_view
 from explorer.ui.components.splits import growth_view
 from explorer.ui.forest.growing import TREE_COUNTS, forest_of
 from explorer.ui.forest.views import instability_view, tree_count_view
@@ -196,7 +196,9 @@ def _regions(facts: Facts) -> None:
     html_view(scores.headline(facts.run), "headline")
     left, right = st.columns(2)
     with left:
-        plot_view(regions_figure(facts.run), "regions", height="clamp(280px, 100vh - 330px, 600px)")
+        plane_view(
+            regions_figure(facts.run), "regions", height="clamp(280px, 100vh - 330px, 600px)"
+        )
     with right:
         _tree(facts, 330, hidden=True, whole=False)
 

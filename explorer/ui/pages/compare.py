@@ -8,7 +8,7 @@ from explorer.figures.compare.gain_curves import impurity_curves
 from explorer.figures.compare.regions import compared_regions, telling_features
 from explorer.ui.compare.controls import chosen_pair, offer_a_difference
 from explorer.ui.compare.views import difference_view, divergence_view, node_in
-from explorer.ui.components import html_view, plot_view, tree_view
+from explorer.ui.components import html_view, plane_view, plot_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import escape_markdown
@@ -57,7 +57,7 @@ figures = remember(
 for side, column, figure, name in zip("ab", st.columns(2), figures, names, strict=True):
     with column.container(gap="xxsmall"):
         st.markdown(f"**{escape_markdown(name)}**")
-        plot_view(figure, f"regions_{side}", height=320)
+        plane_view(figure, f"regions_{side}", height=320)
 
 with st.container(gap="xsmall"):
     if len(pair.divergences):

@@ -10,7 +10,7 @@ from explorer.explain.regions import other_features
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.figure import regions_figure
 from explorer.run import Run
-from explorer.ui.components import plot_view
+from explorer.ui.components import plane_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView
@@ -45,7 +45,7 @@ def regions_view(run: Run, focus: Focus) -> None:
         return to_json(figure)
 
     figure = remember(run, ("regions", features, own_tree, focus.node, focus.row, focus.cell), make)
-    plot_view(figure, "regions", height=REGIONS_HEIGHT, on_click=select_point, lights=TREE)
+    plane_view(figure, "regions", height=REGIONS_HEIGHT, on_click=select_point, lights=TREE)
     if sliced:
         bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView)
 

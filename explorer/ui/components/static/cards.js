@@ -38,8 +38,8 @@ export function card(node) {
   );
 }
 
-/** The line from a parent to its child, and the word on it. */
-export function branch(parent, child, sideways) {
+/** The path from a parent to its child, and the place of the word on it. */
+export function branchShape(parent, child, sideways) {
   const side = child.path.endsWith("L") ? -1 : 1;
   let d, left, top;
   if (sideways) {
@@ -58,6 +58,12 @@ export function branch(parent, child, sideways) {
     d = `M${x0},${y0}V${turn}C${x0},${middle + 4} ${x1},${middle - 4} ${x1},${y1}`;
     [left, top] = [x1 + (x0 - x1) * 0.08, y1 - Math.min(16, 4 + (y1 - turn) / 4)];
   }
+  return { d, left, top };
+}
+
+/** The line from a parent to its child, and the word on it. */
+export function branch(parent, child, sideways) {
+  const { d, left, top } = branchShape(parent, child, sideways);
   return {
     line: element("path", { d, "stroke-width": child.branchWidth }),
     word: element("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch),

@@ -9,15 +9,6 @@ export const pageScroll = (inside) => inside.closest(".stMain")?.scrollTop ?? 0;
 /** Whether Streamlit has its connection. It drops what is sent while it has none. */
 export const isConnected = () => !!document.querySelector("[data-test-connection-state=CONNECTED]");
 
-/** Plotly's layer of markers, if it has drawn one. */
-export const markerLayer = (plot) => plot.querySelector(".scatterlayer");
-
-/** A function from a data point to [x, y] in that layer's pixels. Only Plotly knows its margins. */
-export function toPixels(plot) {
-  const { xaxis, yaxis } = plot._fullLayout;
-  return (x, y) => [xaxis.c2p(x), yaxis.c2p(y)];
-}
-
 /**
  * Make a change of page one step for Back. Streamlit pushes the new path and the new query apart, in
  * either order, and a query that came first would be left under the old page's path.

@@ -19,13 +19,16 @@ export function instance(component, Kind) {
 
 /** An element. Children that are strings become text, never markup. */
 export function element(tag, attributes = {}, ...children) {
-  const made = ["svg", "g", "path", "rect"].includes(tag)
+  const made = ["svg", "g", "path", "rect", "text", "pattern"].includes(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
 }
+
+/** Data comes as JSON from a server that remembers it so, and as an object from a film. */
+export const parsed = (data) => (typeof data === "string" ? JSON.parse(data) : data);
 
 export const cssLength = (length) => (typeof length === "number" ? `${length}px` : length);
 

@@ -2,13 +2,13 @@
 // That hears only where the player comes to rest.
 import { element, instance } from "./dom.js";
 import { Echo } from "./echo.js";
+import plane from "./plane.js";
 import plot from "./plot.js";
 import tree from "./tree.js";
 
 const STEP_MS = 1300;
 const LONGEST_FILM_MS = 24000;
 const REST_MS = 250;
-const SLIDE = { duration: 380, easing: "ease-out" };
 
 class Player {
   step = 0;
@@ -96,38 +96,24 @@ class Player {
 
   show(step) {
     step = Math.min(Math.max(step, 0), this.last);
-    const forward = step === this.step + 1;
     const frame = this.film.frames[(this.slider.value = this.step = step)];
     this.label();
     // The story and the scores come as HTML, already escaped.
     this.story.innerHTML = frame.story;
     this.scores.innerHTML = frame.scores;
-    this.closers = [this.drawTree(frame, forward), this.drawRegions(frame), this.drawChart()];
+    this.closers = [this.drawTree(frame), this.drawRegions(frame), this.drawChart()];
   }
 
-  drawTree({ scene, path }, animated) {
+  drawTree({ scene, path }) {
     const pane = this.panes.tree;
-    const cards = () => [...pane.querySelectorAll(".te-node")];
-    const before = new Map(cards().map((card) => [card.dataset.path, card.getBoundingClientRect()]));
     const nodes = scene.nodes.map(([card, x, y]) => ({ ...this.film.cards[card], x, y }));
     const close = tree({
       parentElement: pane,
       key: "tree",
-      data: { ...this.data.tree, scene: JSON.stringify({ ...scene, nodes }), selected: path ?? "", marked: path === "" ? [""] : [] },
+      data: { ...this.data.tree, scene: { ...scene, nodes }, selected: path ?? "", marked: path === "" ? [""] : [] },
       setTriggerValue: this.send,
     });
     for (const node of nodes) if (node.path && node.path.slice(0, -1) === path) pane.view.camera.reveal(node);
-    if (!animated || matchMedia("(prefers-reduced-motion: reduce)").matches) return close;
-    // Cards slide from where they were, and new ones from their parent.
-    for (const card of cards()) {
-      const { path: own } = card.dataset;
-      const [from, to] = [before.get(own) ?? before.get(own.slice(0, -1)), card.getBoundingClientRect()];
-      if (!from) continue;
-      const zoom = to.width / card.offsetWidth;
-      const [x, y] = [from.x + from.width / 2 - to.x - to.width / 2, from.y - to.y];
-      card.animate({ translate: [`${x / zoom}px ${y / zoom}px`, "0 0"], opacity: [before.has(own) ? 1 : 0, 1] }, SLIDE);
-    }
-    for (const part of pane.querySelectorAll(".te-lines, .te-word")) part.animate({ opacity: [0, 0, 1] }, SLIDE);
     return close;
   }
 
@@ -136,16 +122,13 @@ class Player {
     const opacity = [...rows].map((look) => (look === this.film.looks.offSlice ? this.film.faint : 1));
     const wrong = (places) => places.filter((_, row) => rows[row] === this.film.looks.wrong);
     const data = [...regions, { ...dots, marker: { ...dots.marker, opacity } }, { ...rings, x: wrong(dots.x), y: wrong(dots.y) }];
-    return this.drawPlot("regions", { data, layout });
+    return plane({ parentElement: this.panes.regions, key: "regions", data: { ...this.data.regions, figure: { data, layout } } });
   }
 
   drawChart() {
     const { data, layout } = this.film.chart;
-    return this.drawPlot("chart", { data: data.map((line) => ({ ...line, y: line.y.slice(0, this.step + 1) })), layout });
-  }
-
-  drawPlot(key, figure) {
-    return plot({ parentElement: this.panes[key], key, data: { ...this.data[key], figure: JSON.stringify(figure) } });
+    const figure = JSON.stringify({ data: data.map((line) => ({ ...line, y: line.y.slice(0, this.step + 1) })), layout });
+    return plot({ parentElement: this.panes.chart, key: "chart", data: { ...this.data.chart, figure } });
   }
 
   close() {

@@ -1,6 +1,5 @@
 // A Plotly figure that is updated in place, keeps its zoom and follows the page's theme.
-import { LIGHT, cssLength, element, instance } from "./dom.js";
-import { drawMarkers, withoutMarkers } from "./markers.js";
+import { cssLength, element, instance } from "./dom.js";
 import { loadPlotly } from "./plotly.js";
 import { thinTicks } from "./ticks.js";
 
@@ -66,10 +65,8 @@ class PlotView {
     layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: theme.getPropertyValue("--te-muted").trim(), activecolor: themed("text-color") };
     // On a touch screen a drag should scroll the page.
     if (matchMedia("(pointer: coarse)").matches) layout.dragmode ??= false;
-    this.traces = data;
     if (first || this.plot.style.height !== this.height) this.measure();
-    this.drawn = this.Plotly.react(this.plot, data.map(withoutMarkers), { ...layout, ...this.size }, CONFIG);
-    // Plotly draws nothing if only the markers changed.
+    this.drawn = this.Plotly.react(this.plot, data, { ...layout, ...this.size }, CONFIG);
     this.drawn.then(() => this.finish());
     if (first) {
       this.plot.on("plotly_relayout", () => this.finish());
@@ -80,7 +77,6 @@ class PlotView {
 
   finish() {
     if (!this.plot.layout) return;
-    drawMarkers(this.plot, this.traces, this.data.corners);
     requestAnimationFrame(() => thinTicks(this.plot));
   }
 
@@ -100,11 +96,7 @@ class PlotView {
   }
 
   clicked({ x, y, curveNumber, customdata = null }) {
-    const { lights, clickable } = this.data;
-    if (lights && customdata) {
-      window.dispatchEvent(new CustomEvent(LIGHT, { detail: { tree: lights, path: customdata[1] } }));
-    }
-    if (clickable) this.send("click", { x, y, trace: curveNumber, customdata });
+    if (this.data.clickable) this.send("click", { x, y, trace: curveNumber, customdata });
   }
 
   close() {

@@ -2,7 +2,8 @@
 import { Camera } from "./camera.js";
 import { branch, card } from "./cards.js";
 import { pageContent, pageScroll } from "./compat.js";
-import { LIGHT, cssLength, element, instance } from "./dom.js";
+import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
+import { Glide } from "./glide.js";
 
 const ICONS = {
   out: "M3 8h10",
@@ -17,6 +18,7 @@ class TreeView {
   drawing = element("div", { class: "te-drawing" });
   window = element("div", { class: "te-window" }, this.drawing);
   camera = new Camera(this.window, this.drawing);
+  glide = new Glide();
   legend = element("div", { class: "te-key" });
   summary = element("span", { class: "te-summary" });
   buttons = {
@@ -58,7 +60,9 @@ class TreeView {
     this.window.style.height = cssLength(data.height);
     if (data.height !== before?.height) this.camera.measure();
     if (!before) this.pageWatcher.observe(pageContent(this.root));
-    if (data.scene !== before?.scene) this.draw(JSON.parse(data.scene));
+    // A tree that is only folded for another room has not grown.
+    const sameRoom = `${data.room}` === `${before?.room}`;
+    if (data.scene !== before?.scene) this.draw(parsed(data.scene), sameRoom);
     for (const name of ["marked", "faded"]) {
       const paths = new Set(data[name]);
       for (const [path, { parts }] of this.drawn) {
@@ -76,7 +80,8 @@ class TreeView {
     turn.setAttribute("aria-pressed", this.scene.sideways);
   }
 
-  draw(scene) {
+  draw(scene, glides) {
+    const places = this.glide.places(glides ? this.drawn : [], this.camera);
     const focused = this.drawing.contains(document.activeElement) ? document.activeElement.dataset.path : undefined;
     const anchor = this.scene && this.nearest(this.unfolding ?? this.selected).node;
     if (this.scene?.sideways !== scene.sideways || this.scene.legend !== scene.legend) this.camera.moved = false;
@@ -103,6 +108,7 @@ class TreeView {
     this.drawing.replaceChildren(lines, words, cards);
     this.summary.textContent = scene.summary;
     this.aim(anchor);
+    this.glide.from(places, this.drawn, this.camera, scene.sideways);
     if (focused !== undefined) this.nearest(focused).card.focus({ preventScroll: true });
   }
 
