@@ -138,6 +138,8 @@ class Threshold:
     """Distance between the training values on either side; it sets how many digits to show."""
     missing_left: bool = False
     saw_missing: bool = False
+    strict: bool = False
+    """Whether it is worded "< t", as XGBoost asks it, for a `t` just above the threshold."""
 
 
 @dataclass(frozen=True)

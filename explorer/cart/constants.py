@@ -27,3 +27,5 @@ class Stop(IntEnum):
     PRUNED = 8
     MERGED = 9
     BY_HAND = 10
+    FOREIGN = 11
+    """Another library grew the tree, and does not say."""

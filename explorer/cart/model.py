@@ -27,6 +27,8 @@ class Model:
     """The class of interest is predicted where its share of the weight reaches this."""
     span: tuple[float, float] | None = None
     """The lowest and highest training target of a regression, if known. Files do not keep it."""
+    boosted: bool = False
+    """Whether its answers are contributions to an ensemble's score, and no predictions."""
 
     @property
     def task(self) -> Task:

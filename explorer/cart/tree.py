@@ -57,6 +57,8 @@ class Tree:
     """A `Stop` for each node."""
     class_counts: Ints | None = None
     """Shape (nodes, classes): rows of each class, where weights keep `value` from telling."""
+    strict: bool = False
+    """See `Threshold.strict`. It changes only the wording."""
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields without the cached arrays, and whole numbers in as few bytes as hold them."""
@@ -217,7 +219,7 @@ class Tree:
             codes = np.arange(len(column.levels))
             left, right = codes[codes <= threshold].tolist(), codes[codes > threshold].tolist()
         else:
-            return Threshold(column, threshold, float(self.gap[node]), *missing)
+            return Threshold(column, threshold, float(self.gap[node]), *missing, self.strict)
         return Subset(column, tuple(left), tuple(right), bool(self.heavier_left[node]), *missing)
 
     def subset(self, node: int) -> tuple[list[int], list[int]]:
@@ -275,7 +277,9 @@ class Tree:
 
 
 NODE_ARRAYS = tuple(
-    f.name for f in fields(Tree) if f.name not in ("columns", "criterion", "levels", "class_counts")
+    f.name
+    for f in fields(Tree)
+    if f.name not in ("columns", "criterion", "levels", "class_counts", "strict")
 )
 """The arrays that every tree has, with an item for each node."""
 WHOLE_NUMBERS = tuple(f.name for f in fields(Tree) if f.type is Ints)

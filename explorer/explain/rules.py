@@ -8,7 +8,14 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.tree import Tree
-from explorer.explain.wording import cell, level_list, shown_threshold, shown_value
+from explorer.explain.wording import (
+    cell,
+    level_list,
+    reads_true,
+    shown_threshold,
+    shown_value,
+    signs,
+)
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Subset, Threshold
 
 
@@ -33,6 +40,11 @@ class Interval:
     @property
     def high(self) -> float:
         return self.up_to.threshold if self.up_to else math.inf
+
+    @property
+    def strict(self) -> bool:
+        """Whether its ends are worded as `low <= value < high`."""
+        return any(split.strict for split in (self.above, self.up_to) if split)
 
     @property
     def present(self) -> bool:
@@ -226,7 +238,7 @@ def _true_texts(constraint: Constraint, values: Floats, most: int | None) -> tup
         odd |= values == UNSEEN
     else:
         for split in filter(None, (constraint.above, constraint.up_to)):
-            odd |= (values <= shown_value(split)) != (values <= split.threshold)
+            odd |= ~reads_true(split, shown_value(split), values)
     texts, text_of = [constraint_text(constraint, most)], np.zeros(len(values), dtype=np.int64)
     if odd.any():
         distinct, inverse = np.unique(values[odd], return_inverse=True)
@@ -281,6 +293,7 @@ def reason(rule: Rule, row: Floats, most: int | None = None) -> str:
 
 def _ends_text(interval: Interval, beside: float) -> str:
     words = ("after", "not after") if interval.column.kind == "date" else ("above", "at most")
+    words = ("at least", "below") if interval.strict else words
     ends = zip(words, (interval.above, interval.up_to), strict=True)
     return ", ".join(f"{word} {shown_threshold(split, beside)}" for word, split in ends if split)
 
@@ -289,10 +302,11 @@ def _interval_text(interval: Interval, beside: tuple[float, ...]) -> str | None:
     name = interval.column.name
     low = interval.above and shown_threshold(interval.above, *beside)
     high = interval.up_to and shown_threshold(interval.up_to, *beside)
+    yes, no = signs(interval.strict)
     if low and high:
-        return f"{low} < {name} <= {high}"
+        return f"{low} {no.replace('>', '<')} {name} {yes} {high}"
     if low or high:
-        return f"{name} > {low}" if low else f"{name} <= {high}"
+        return f"{name} {no} {low}" if low else f"{name} {yes} {high}"
     return None
 
 

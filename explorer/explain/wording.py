@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
@@ -24,6 +25,7 @@ WHY_A_LEAF = {
     Stop.PRUNED: "the questions below it were pruned",
     Stop.MERGED: "the leaves below it predicted alike and were merged",
     Stop.BY_HAND: "it was made a leaf by hand",
+    Stop.FOREIGN: "the library that grew the tree stopped here",
 }
 """Each completes "This node is a leaf because …"."""
 
@@ -48,8 +50,18 @@ def shown_threshold(split: Threshold, *beside: float) -> str:
 def shown_value(split: Threshold, *beside: float) -> float:
     """The shortest number near the threshold that sends those same values the same way."""
     exact, values = split.threshold, (*beside, *_neighbours(split))
-    alike = (x for x in _roundings(split) if all((v <= x) == (v <= exact) for v in values))
+    alike = (x for x in _roundings(split) if all(reads_true(split, x, v) for v in values))
     return next(alike, exact)
+
+
+def reads_true(split: Threshold, shown: float, values: Any) -> Any:
+    """Whether the question with the threshold `shown` sends each value as the tree does."""
+    return (values < shown if split.strict else values <= shown) == (values <= split.threshold)
+
+
+def signs(strict: bool) -> tuple[str, str]:
+    """How a value compares with a shown threshold, on the yes side and on the no side."""
+    return ("<", ">=") if strict else ("<=", ">")
 
 
 def crowding_values(split: Threshold) -> list[float]:
@@ -119,7 +131,7 @@ def predicate(condition: Condition, most: int | None = None, letters: int = NAME
         return "is missing"
     also = ["missing"] if condition.saw_missing and condition.missing_left else []
     if isinstance(condition, Threshold):
-        return f"<= {joined([shown_threshold(condition), *also], 'or')}"
+        return f"{signs(condition.strict)[0]} {joined([shown_threshold(condition), *also], 'or')}"
 
     def either(codes: Sequence[int], *more: str) -> str:
         return joined([*level_names(condition.column, codes, most, letters), *more], "or")
@@ -154,7 +166,8 @@ def answer(model: Model, node: int) -> str:
     """What a node predicts."""
     if model.task == "classification":
         return model.classes[model.answers[node]]
-    return like_answer(model, node, float(model.answers[node]))
+    text = like_answer(model, node, float(model.answers[node]))
+    return f"+{text}" if model.boosted and model.answers[node] > 0 else text
 
 
 def like_answer(model: Model, node: int, value: float) -> str:

@@ -30,6 +30,7 @@ STOP_NAMES = {
     Stop.PRUNED: "pruned",
     Stop.MERGED: "merged",
     Stop.BY_HAND: "by_hand",
+    Stop.FOREIGN: "foreign",
 }
 """The stored names, listed so that renaming a member of `Stop` cannot change the format."""
 

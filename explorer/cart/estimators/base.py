@@ -125,7 +125,8 @@ class Estimator:
         """Shape (rows, classes): class shares or, in one column, the predicted number."""
         raise NotImplementedError
 
-    def _encoded(self, X: Any) -> Floats:
+    def encoded(self, X: Any) -> Floats:
+        """Rows as the engine values that `tree_` takes."""
         self._require_fit()
         named = hasattr(self, "feature_names_in_")
         return inputs.match_features(X, self.columns_, named, type(self).__name__)
@@ -180,7 +181,7 @@ class Classifier(Estimator):
     } | {"log_loss": "entropy"}
 
     def predict_proba(self, X: Any) -> Floats:
-        return self._values(self._encoded(X))
+        return self._values(self.encoded(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         with np.errstate(divide="ignore"):
@@ -233,7 +234,7 @@ class Regressor(Estimator):
     _criteria: ClassVar[dict[str, Criterion]] = {name: name for name in criteria_for("regression")}
 
     def predict(self, X: Any) -> Floats:
-        return self._values(self._encoded(X))[:, 0]
+        return self._values(self.encoded(X))[:, 0]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R². As in scikit-learn, a constant target scores 1 if it is met and 0 if not."""

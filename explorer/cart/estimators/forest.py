@@ -73,7 +73,7 @@ class BaseForest(Estimator):
 
     def apply(self, X: Any) -> Ints:
         """Shape (rows, members): the leaf that each row reaches in each tree."""
-        values = self._encoded(X)
+        values = self.encoded(X)
         return np.column_stack([tree.apply(values) for tree in self._trees()])
 
     @property

@@ -33,7 +33,7 @@ class SingleTree(Estimator):
 
     def apply(self, X: Any) -> Ints:
         """The leaf that each row reaches."""
-        values = self._encoded(X)
+        values = self.encoded(X)
         return self.tree_.apply(values)
 
     def cost_complexity_pruning_path(

@@ -34,7 +34,7 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
         predicted = f"<b>{answer(model, node)}</b>"
         if model.task == "classification":
             predicted = f"<b>{markup.class_name(model, int(model.answers[node]))}</b>"
-        does = f"predicts {predicted}."
+        does = f"{'contributes' if model.boosted else 'predicts'} {predicted}."
         aside = f"This is a leaf because {WHY_A_LEAF[Stop(tree.stop[node])]}."
         if outweighs(model, node):
             aside = " ".join([*answer_rule(model), aside])

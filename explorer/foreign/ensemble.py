@@ -1,0 +1,288 @@
+"""A fitted model as a sequence of trees, each converted when it is first asked for."""
+
+from dataclasses import replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from explorer.arrays import Floats
+from explorer.cart.estimators import inputs
+from explorer.cart.estimators.base import Estimator
+from explorer.cart.model import Model
+from explorer.columns import Observed, encode, level_name
+from explorer.foreign import boosters
+from explorer.foreign.convert import convert, missing_seen
+from explorer.foreign.member import Member
+from explorer.foreign.scikit import ScikitTrees
+from explorer.foreign.source import Source
+from explorer.schema import Column, ExplorerError
+from explorer.text import listed, quoted
+
+
+def open_model(model: Any, X: Any = None, y: Any = None) -> "Ensemble":
+    """The trees of a fitted model, or of a pipeline or search that ends in one.
+
+    Args:
+        X: Rows as the model's own `predict` takes them.
+        y: Their outcomes.
+
+    Raises:
+        ExplorerError: If it is no fitted tree model, or the rows do not suit it.
+    """
+    if X is None and y is not None:
+        raise ExplorerError("y was given without X. Pass both, or X alone, or neither.")
+    steps = []
+    while hasattr(model, "steps") or hasattr(model, "best_estimator_"):
+        if hasattr(model, "steps") and len(model.steps) > 1:
+            steps.append(model[:-1])
+        model = model[-1] if hasattr(model, "steps") else model.best_estimator_
+    kind = OwnEnsemble if isinstance(model, Estimator) else ForeignEnsemble
+    return kind(model, steps, X, y)
+
+
+class Ensemble:
+    """The trees of one model, numbered from 0 as its library numbers them."""
+
+    def __init__(self, model: Any, steps: list[Any], X: Any, y: Any) -> None:
+        self.name = type(model).__name__
+        self._steps, self._y = steps, y
+        self._X = None if X is None else self._transformed(X)
+        self._members: dict[int, Member] = {}
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def __getitem__(self, index: int) -> Member:
+        if not isinstance(index, Integral) or not -len(self) <= index < len(self):
+            raise NoSuchTree(f"tree cannot be {index!r}. Use a number from 0 to {len(self) - 1}.")
+        index = int(index) % len(self)
+        if index not in self._members:
+            self._members[index] = self._member(index)
+        return self._members[index]
+
+    def title(self, index: int) -> str:
+        """What to call a tree in a list of them. It converts nothing."""
+        return f"Tree {index}"
+
+    def _member(self, index: int) -> Member:
+        raise NotImplementedError
+
+    def _transformed(self, X: Any) -> Any:
+        """Rows as they reach the last step of the pipeline."""
+        for step in self._steps:
+            try:
+                X = step.transform(X)
+            except (ValueError, KeyError) as error:
+                raise ExplorerError(f"The pipeline cannot transform X: {error}") from None
+        return X
+
+    def _step_names(self) -> list[str] | None:
+        """What the pipeline calls its output, if every step can say."""
+        names = None
+        for step in self._steps:
+            try:
+                names = step.get_feature_names_out(names)
+            except (AttributeError, ValueError):
+                return None
+        return None if names is None else list(map(str, names))
+
+    def _on_rows(self, member: Member, X: Floats | None) -> Member:
+        """`member` with the given rows, as its engine values `X`, and with what they tell."""
+        model, tree, notes = member.model, member.model.tree, member.notes
+        if self._steps:
+            notes += ("The questions are about the columns as the pipeline transforms them.",)
+        if X is None:
+            return replace(member, notes=notes)
+        leaves = tree.apply(X)
+        rows = tree.total_below(np.bincount(leaves, minlength=tree.node_count))
+        same = np.array_equal(rows, tree.n_node_samples)
+        y = None if self._y is None or model.boosted else _outcomes(self._y, model.target, len(X))
+        columns = tuple(
+            replace(column, observed=Observed(X[:, j])) for j, column in enumerate(tree.columns)
+        )
+        saw_missing = tree.saw_missing | missing_seen(tree, X, leaves)
+        tree = replace(tree, columns=columns, saw_missing=saw_missing)
+        if "rows" in member.hidden:
+            tree = replace(tree, n_node_samples=rows)
+            notes += (f"The tree counts the {len(X):,} rows that were given.",)
+        elif not same:
+            notes += (
+                "The tree counts the rows that it was fitted on. The rest is about the "
+                f"{len(X):,} rows that were given.",
+            )
+        elif y is not None and not model.rates_known and model.task == "classification":
+            tree = replace(tree, class_counts=tree.count_classes(leaves, y))
+        return replace(
+            member,
+            model=replace(model, tree=tree),
+            hidden=member.hidden - {"rows"},
+            notes=notes,
+            X=X,
+            y=y,
+            fitted_on_rows=same,
+        )
+
+
+class NoSuchTree(ExplorerError, IndexError):
+    """Also an `IndexError`, which ends a loop over an ensemble."""
+
+
+class OwnEnsemble(Ensemble):
+    """A tree or forest of `explorer.cart`."""
+
+    def __init__(self, model: Any, steps: list[Any], X: Any, y: Any) -> None:
+        if not model.__sklearn_is_fitted__():
+            raise _unfitted(model)
+        super().__init__(model, steps, X, y)
+        self._model, self._trees = model, getattr(model, "estimators_", [model])
+        self._values = None if X is None else np.asfortranarray(model.encoded(self._X))
+
+    def __len__(self) -> int:
+        return len(self._trees)
+
+    def _member(self, index: int) -> Member:
+        model = self._trees[index].model_
+        if not hasattr(self._model, "feature_names_in_") and (names := self._step_names()):
+            named = (replace(c, name=name) for c, name in zip(model.features, names, strict=True))
+            model = replace(model, tree=replace(model.tree, columns=tuple(named)))
+        member = Member(
+            model,
+            np.arange(model.tree.node_count),
+            lambda X: self._model.encoded(self._transformed(X)),
+            frozenset(),
+            (),
+        )
+        return self._on_rows(member, self._values)
+
+
+class ForeignEnsemble(Ensemble):
+    """A model of another library."""
+
+    def __init__(self, model: Any, steps: list[Any], X: Any, y: Any) -> None:
+        self._source = source = _source_of(model)
+        super().__init__(model, steps, X, y)
+        rows = None if X is None else self._matched(self._X)
+        self._categories = source.categories(rows)
+        self._values = None if X is None else source.matrix(rows, self._categories)
+        names = inputs.column_names(rows) or source.names or self._step_names()
+        if not names or len(set(names)) != source.width:
+            names = [f"x{j}" for j in range(source.width)]
+        self._columns = [
+            replace(self._categories.get(j, Column("")), name=name) for j, name in enumerate(names)
+        ]
+
+    def __len__(self) -> int:
+        return self._source.count
+
+    def title(self, index: int) -> str:
+        scored = self._scored(index) if self._source.outputs > 1 else None
+        return super().title(index) + (f", for {scored}" if scored else "")
+
+    def _member(self, index: int) -> Member:
+        source = self._source
+        nodes = source.nodes(index)
+        converted = convert(source, nodes, self._columns, self._values)
+        model, notes = Model(converted.tree, self._target), []
+        if source.outputs:
+            scored = self._scored(index)
+            model = Model(converted.tree, Column(self._unused("Contribution")), boosted=True)
+            notes.append(
+                "A leaf is a contribution, not a prediction: the model adds one from each tree to "
+                f"its raw score{f' for {scored}' if scored else ''}."
+            )
+        known: dict[Literal["rows", "impurity"], Any] = {
+            "rows": nodes.rows,
+            "impurity": nodes.impurity,
+        }
+
+        def encoded(X: Any) -> Floats:
+            rows = self._matched(self._transformed(X))
+            return converted.encoded(source.matrix(rows, source.categories(rows)))
+
+        hidden = frozenset(name for name, array in known.items() if array is None)
+        member = Member(model, converted.number, encoded, hidden, tuple(notes))
+        X = None if self._values is None else converted.encoded(self._values)
+        return self._on_rows(member, X)
+
+    @cached_property
+    def _target(self) -> Column:
+        classes = tuple(map(level_name, self._source.classes))
+        name = self._unused(str(getattr(self._y, "name", None) or "y"))
+        return Column(name, "category" if classes else "number", classes)
+
+    def _unused(self, name: str) -> str:
+        """A name for the target that no feature has."""
+        return self._unused(f"{name}'") if name in [c.name for c in self._columns] else name
+
+    def _scored(self, index: int) -> str | None:
+        """The class or output whose score a boosted tree adds to, if there is a choice."""
+        source, classes = self._source, self._target.levels
+        if source.outputs == 1:
+            return f"class {classes[1]}" if len(classes) == 2 else None
+        output = source.output_of(index)
+        return f"class {classes[output]}" if len(classes) == source.outputs else f"output {output}"
+
+    def _matched(self, X: Any) -> Any:
+        """Rows with the model's columns in its order: by name, if both have names."""
+        source = self._source
+        if not inputs.is_frame(X) and hasattr(X, "to_pandas"):
+            X = X.to_pandas()
+        if not inputs.is_frame(X) and not hasattr(X, "tocoo"):
+            X = np.asarray(X)
+        elif source.names and inputs.column_names(X):
+            given = {source.name_key(name): name for name in X.columns}
+            if absent := [name for name in source.names if name not in given]:
+                raise ExplorerError(f"X lacks columns that the model has: {listed(absent)}.")
+            X = X[[given[name] for name in source.names]]
+        if X.ndim != 2 or X.shape[1] != source.width or not X.shape[0]:
+            raise ExplorerError(
+                f"X should be an array or DataFrame with rows of {source.width} features, but its "
+                f"shape is {X.shape}."
+            )
+        return X
+
+
+def _source_of(model: Any) -> Source:
+    """Tells the libraries apart by their classes' names, so that it imports none of them."""
+    bases = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(model).__mro__}
+    libraries = {library for library, _ in bases}
+    fitted = hasattr(model, "n_features_in_") or getattr(model, "__sklearn_is_fitted__", bool)()
+    if hasattr(model, "fit") and not fitted:
+        raise _unfitted(model)
+    if bases & {("xgboost", "Booster"), ("xgboost", "XGBModel")}:
+        return boosters.XGBoost(model)
+    if bases & {("lightgbm", "Booster"), ("lightgbm", "LGBMModel")}:
+        return boosters.LightGBM(model)
+    if ("sklearn", "BaseHistGradientBoosting") in bases:
+        return boosters.HistGradientBoosting(model)
+    # An isolation forest's leaves mean nothing, and a vote or a stack is of whole models.
+    ensemble = ("sklearn", "BaseEnsemble") in bases and hasattr(model, "score")
+    first = model.estimators_[0] if ensemble else model
+    if "sklearn" in libraries and hasattr(first[0] if hasattr(first, "ndim") else first, "tree_"):
+        return ScikitTrees(model)
+    raise ExplorerError(
+        f"A {type(model).__name__} has no trees to show. Pass a fitted tree, forest or boosted "
+        "model of scikit-learn, XGBoost or LightGBM, or a Pipeline that ends in one."
+    )
+
+
+def _unfitted(model: Any) -> ExplorerError:
+    return ExplorerError(f"This {type(model).__name__} is not fitted yet. Call fit(X, y) first.")
+
+
+def _outcomes(y: Any, target: Column, rows: int) -> np.ndarray:
+    """`y` as the numbers, or the codes of the classes, that the model predicts."""
+    if target.kind == "number":
+        return inputs.numbers(y, rows)
+    labels = pd.Series(inputs.vector(y, rows))
+    codes = encode(labels, target)
+    if not (codes >= 0).all():
+        row = int(np.argmin(codes >= 0))
+        raise ExplorerError(
+            f"y has {quoted(str(labels[row]))} at position {row}, but the model's classes are "
+            f"{listed(target.levels)}. Pass y as it was passed to fit."
+        )
+    return codes.astype(np.int64)
