@@ -71,11 +71,18 @@ def _grow_subtree(space: Workspace, rules: GrowthOptions, root: Root, root_only:
     while not grow_nodes(space, rules, growth) and not root_only:
         nodes_full = growth.used[0]["nodes"] == len(growth.nodes)
         full = ("nodes", "values", "pending") if nodes_full else ("levels",)
-        doubled = {name: np.concatenate([getattr(growth, name)] * 2) for name in full}
+        doubled = {name: _with_room(getattr(growth, name)) for name in full}
         growth = growth._replace(**doubled)
     nodes, levels, pending = growth.used.item()
     children = [Root(*child[:-1]) for child in reversed(growth.pending[:pending].tolist())]
     return Subtree(growth.nodes[:nodes], growth.values[:nodes], growth.levels[:levels], children)
+
+
+def _with_room(full: np.ndarray) -> np.ndarray:
+    """An array twice as long. Its new half costs no time or memory until it is written."""
+    longer = np.empty((2 * len(full), *full.shape[1:]), dtype=full.dtype)
+    longer[: len(full)] = full
+    return longer
 
 
 def _grow_in_parts(

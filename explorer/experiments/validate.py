@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer.cart.model import rarer_of_two
-from explorer.evaluation.choices import METRIC_NAMES, METRICS, Metric, Validation
+from explorer.evaluation.choices import METRICS, Metric, Validation
 from explorer.evaluation.crossval import (
     FoldScores,
     ParameterGroup,
@@ -21,6 +21,7 @@ from explorer.evaluation.cut_scores import cut_row
 from explorer.evaluation.folds import USUAL_FOLDS, Fold, Folds, training_folds
 from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly
+from explorer.experiments.wording import scorer_name
 from explorer.problem.guards import IMBALANCED_SHARE
 from explorer.run import Study, fit, limits_of, study_of
 from explorer.schema import ExplorerError
@@ -73,11 +74,7 @@ def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) 
 
 
 def score_name(study: Study, scorer: Scorer) -> str:
-    """The score's name as plain text, such as "Accuracy" or "F1 of yes"."""
-    name, classes = METRIC_NAMES[scorer.metric], study.problem.dataset.target.levels
-    if scorer.metric != "f1" and (scorer.metric != "auc" or len(classes) == 2):
-        return name
-    return f"Mean {name}" if scorer.positive is None else f"{name} of {classes[scorer.positive]}"
+    return scorer_name(scorer, study.problem.dataset.target.levels)
 
 
 def validate(

@@ -2,17 +2,19 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from explorer.cart.tree import Stop
+from explorer.evaluation.choices import OF_PROBABILITIES
+from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.experiments.wording import estimate_name, estimate_text, interval_text, unseen_text
 from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF
-from explorer.number_format import format_score, percent
-from explorer.quantities import error_text
+from explorer.number_format import percent
 from explorer.run import Run
-from explorer.schema import Column
 from explorer.settings import settings_at, to_query
 from explorer.text import counted
 
@@ -58,11 +60,12 @@ def applied_settings(run: Run) -> dict[str, str]:
 def score_sentences(run: Run) -> list[str]:
     """The run's scores, with their intervals and the baseline."""
     scores = run.scores
-    if isinstance(scores, ClassScores):
-        sentences = _class_scores(scores, run.model.classes)
-    else:
-        sentences = _regression_scores(scores, run.model.target)
-    if not scores.held_out:
+    sentences = (
+        _class_scores(run, scores)
+        if isinstance(scores, ClassScores)
+        else _regression_scores(run, scores)
+    )
+    if not (scores.held_out or run.deals):
         sentences.append("No rows were kept for testing, so expect worse on new rows.")
     return sentences
 
@@ -71,7 +74,7 @@ def class_table(scores: ClassScores, classes: tuple[str, ...]) -> list[list[str]
     """Precision, recall and F1 by class, under a row of headings."""
     measures = zip(scores.precision, scores.recall, scores.f1, strict=True)
     return [
-        ["class", "test rows" if scores.held_out else "rows", "precision", "recall", "F1"],
+        ["class", "test rows" if scores.held_out else "training rows", "precision", "recall", "F1"],
         *(
             [name, f"{rows:,}", *(percent(share, 1) for share in shares)]
             for name, rows, shares in zip(classes, scores.support, measures, strict=True)
@@ -79,36 +82,47 @@ def class_table(scores: ClassScores, classes: tuple[str, ...]) -> list[list[str]
     ]
 
 
-def _class_scores(scores: ClassScores, classes: tuple[str, ...]) -> list[str]:
+def _class_scores(run: Run, scores: ClassScores) -> list[str]:
+    accuracy, *others = run.estimates("accuracy", *OF_PROBABILITIES)
     training = f"Training accuracy: {percent(scores.train_accuracy, 1)}"
-    baseline = f'Always guessing "{classes[scores.baseline_class]}": {percent(scores.baseline, 1)}.'
-    if not scores.held_out:
-        return [f"{training} ({scores.correct:,} of {counted(scores.rows, 'row')}).", baseline]
-    low, high = (percent(end, 1) for end in scores.interval)
-    return [
-        f"Test accuracy: {percent(scores.accuracy, 1)} ({scores.correct:,} of "
-        f"{counted(scores.rows, 'unseen row')}; 95% interval {low} to {high}).",
-        f"{training}.",
-        baseline,
-    ]
+    if scores.held_out:
+        rows = f"{scores.correct:,} of {unseen_text(run)}"
+        sentences = [f"Test accuracy: {_with_interval(run, 'accuracy', accuracy, rows)}."]
+        sentences.append(f"{training}.")
+    else:
+        sentences = [f"{training} ({scores.correct:,} of {counted(scores.rows, 'row')})."]
+        if run.deals:
+            score = _with_interval(run, "accuracy", accuracy, unseen_text(run))
+            sentences.insert(0, f"Cross-validated accuracy: {score}.")
+    guess = run.model.classes[scores.baseline_class]
+    sentences.append(f'Always guessing "{guess}": {percent(accuracy.guess, 1)}.')
+    for name, found in zip(OF_PROBABILITIES, others, strict=True):
+        if not math.isnan(found.value):
+            sentences.append(
+                f"{estimate_name(run, name)}, {_source(run).lower()}: "
+                f"{_with_interval(run, name, found)}; "
+                f"guessing gives {estimate_text(run, name, found.guess, precise=True)}."
+            )
+    return sentences
 
 
-def _regression_scores(scores: RegressionScores, target: Column) -> list[str]:
-    errors = f"RMSE {error_text(target, scores.rmse)}, MAE {error_text(target, scores.mae)}"
-    guessing = error_text(target, scores.baseline_rmse)
-    baseline = f"Always guessing the training mean: RMSE {guessing}."
-    training = f"Training R²: {_r2_text(scores.train_r2)}"
-    if not scores.held_out:
+def _regression_scores(run: Run, scores: RegressionScores) -> list[str]:
+    r2, rmse, mae = run.estimates("r2", "rmse", "mae")
+    text = partial(estimate_text, run, precise=True)
+    errors = f"RMSE {text('rmse', rmse.value)}, MAE {text('mae', mae.value)}"
+    baseline = f"Always guessing the training mean: RMSE {text('rmse', rmse.guess)}."
+    training = f"Training R²: {text('r2', scores.train_r2)}"
+    if not (scores.held_out or run.deals):
         return [f"{training}; {errors}.", baseline]
-    low, high = scores.interval
-    interval = "" if math.isnan(low) else f"; 95% interval {_r2_text(low)} to {_r2_text(high)}"
-    rows = counted(scores.rows, "unseen row")
-    return [
-        f"Test R²: {_r2_text(scores.r2)} ({rows}{interval}); {errors}.",
-        f"{training}.",
-        baseline,
-    ]
+    score = _with_interval(run, "r2", r2, unseen_text(run))
+    return [f"{_source(run)} R²: {score}; {errors}.", f"{training}.", baseline]
 
 
-def _r2_text(r2: float) -> str:
-    return format_score(r2, is_share=False, precise=True, minus="-")
+def _source(run: Run) -> str:
+    return "Cross-validated" if run.deals else "Test" if run.scores.held_out else "Training"
+
+
+def _with_interval(run: Run, score: Score, found: Estimate, rows: str = "") -> str:
+    interval = interval_text(run, score, found, precise=True)
+    aside = "; ".join(filter(None, [rows, interval and f"95% interval {interval}"]))
+    return estimate_text(run, score, found.value, precise=True) + (aside and f" ({aside})")

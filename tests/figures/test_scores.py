@@ -27,7 +27,21 @@ def test_the_headline_is_the_score_on_test_rows(run_of):
     run = run_of("wine")
     right = (run.predicted == run.dataset.y)[run.test]
     assert words(scores.headline(run)).startswith(f"{right.mean():.0%} correct on {len(right)} uns")
-    assert "no test rows" in words(scores.headline(run_of("wine", test_size=0)))
+
+
+def test_with_no_test_rows_the_headline_is_cross_validated(run_of):
+    run = run_of("wine", test_size=0, max_depth=None)
+    [found] = run.estimates("accuracy")
+    shown = words(scores.headline(run))
+    assert shown.startswith(f"{found.value:.0%} correct in cross-validation likely")
+    assert found.value < 0.97 and "100% on its 178 training rows" in shown
+    assert score_sentences(run)[0].startswith(f"Cross-validated accuracy: {found.value:.1%}")
+
+
+def test_the_headline_adds_the_chosen_score(run_of):
+    run = run_of("concrete")
+    assert f"{run.scores.rmse**2:.0f} MSE; guessing" in words(scores.headline(run, "mse"))
+    assert "Log loss; guessing" in words(scores.headline(run_of("wine"), "log_loss"))
 
 
 def test_the_matrix_has_actual_classes_in_rows(run_of):

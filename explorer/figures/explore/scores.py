@@ -1,61 +1,82 @@
 """How well a tree does. Tables are HTML: it paints at once, and reads aloud."""
 
-import math
 from functools import partial
 from html import escape
 
 import numpy as np
 
 from explorer.arrays import thinned
+from explorer.evaluation.choices import Metric
+from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.experiments.validate import has_rare_class
+from explorer.experiments.wording import (
+    MEANINGS,
+    estimate_name,
+    estimate_text,
+    interval_text,
+    unseen_text,
+)
 from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
 from explorer.figures.common.axes import axis_of
-from explorer.number_format import fixed, format_score, percent, percent_range
-from explorer.quantities import error_text
+from explorer.number_format import fixed, format_score, percent
 from explorer.run import Run
-from explorer.text import counted
+from explorer.text import counted, shortened
 
 ROOMY_CLASSES = 8
 """Past this many, the confusion matrix has small cells and upright labels."""
 LISTED_FEATURES = 25
 
 
-def headline(run: Run) -> str:
-    """The score on unseen rows with its interval, beside the training score and the baseline."""
+def headline(run: Run, also: Metric | None = None) -> str:
+    """The score on unseen rows with its interval, beside the training score and the baseline.
+
+    With no test rows it is cross-validated. `also` is shown too; by default, AUC for a rare class.
+    """
     scores = run.scores
-    rows = counted(scores.rows, "unseen row" if scores.held_out else "training row")
-    low, high = scores.interval
-    text = partial(format_score, is_share=isinstance(scores, ClassScores))
     if isinstance(scores, ClassScores):
-        guess = escape(run.model.classes[scores.baseline_class])
-        main = text(scores.accuracy), f"correct on {rows}"
-        likely = percent_range(low, high)
-        training = (
-            text(scores.train_accuracy),
-            f"on its {counted(len(run.train), 'training row')}",
-        )
-        others = [(text(scores.baseline), f"by always guessing <q>{guess}</q>", "The baseline")]
-        name = "accuracy"
+        also = also or ("auc" if has_rare_class(run.study) else "accuracy")
+        main: Score = "accuracy"
+        others: list[Score] = [] if also == main else [also]
+        trained, on = scores.train_accuracy, f"on its {counted(len(run.train), 'training row')}"
     else:
-        main = f"R² {text(scores.r2)}", f"on {rows}"
-        likely = "" if math.isnan(low) else f"{text(low)} to {text(high)}"
-        training = text(scores.train_r2), "R² on<br>training rows"
-        error = partial(error_text, run.model.target, digits=3)
-        guessing = f"RMSE; guessing<br>the mean gives {error(scores.baseline_rmse)}"
-        mae, units = error(scores.mae), f"in the units of {run.model.target.name}"
-        others = [
-            (mae, "average error<br>(MAE)", f"A prediction is off by {mae} on average, {units}"),
-            (error(scores.rmse), guessing, f"Root mean squared error, {units}"),
-        ]
-        name = "R²: 1 is perfect, and 0 is no better than guessing the mean"
-    if scores.held_out:
-        detail = f"<br>likely {escape(likely)}" if likely else ""
-        first = [(main[0], main[1] + detail, f"With its 95% interval, the test {name}")]
-        first.append((*training, f"The training {name}"))
+        main, others = "r2", ["mae", "mse" if also == "mse" else "rmse"]
+        trained, on = scores.train_r2, "R² on<br>training rows"
+    first, *rest = run.estimates(main, *others)
+    tiles = [_main_tile(run, main, first)]
+    if scores.held_out or run.deals:
+        about = f"The training {MEANINGS[main]}"
+        tiles.append(markup.tile(estimate_text(run, main, trained), on, about))
+    if isinstance(scores, ClassScores):
+        guess = f"by always guessing <q>{escape(run.model.classes[scores.baseline_class])}</q>"
+        tiles.append(markup.tile(estimate_text(run, main, first.guess), guess, "The baseline"))
+    tiles += map(partial(_other_tile, run), others, rest)
+    return markup.score_tiles("".join(tiles))
+
+
+def _main_tile(run: Run, score: Score, found: Estimate) -> str:
+    value, likely = estimate_text(run, score, found.value), interval_text(run, score, found)
+    value, label = (value, "correct ") if score == "accuracy" else (f"R² {value}", "")
+    detail = likely and f"<br>likely {escape(likely)}"
+    about = f"With its 95% interval, the test {MEANINGS[score]}"
+    if run.deals:
+        label += "in cross-validation"
+        about = f"There are no test rows, so {unseen_text(run)} give the {MEANINGS[score]}"
     else:
-        first = [(main[0], f"{main[1]}<br>no test rows, so this flatters", f"The training {name}")]
-    return markup.score_tiles("".join(markup.tile(*tile) for tile in first + others))
+        label += f"on {unseen_text(run)}"
+        if not run.scores.held_out:
+            detail, about = "<br>no test rows, so this flatters", f"The training {MEANINGS[score]}"
+    return markup.tile(value, label + detail, about)
+
+
+def _other_tile(run: Run, score: Score, found: Estimate) -> str:
+    value, guess = (estimate_text(run, score, each) for each in (found.value, found.guess))
+    how = "the mean " if run.model.task == "regression" else ""
+    label = f"{escape(shortened(estimate_name(run, score), 24))}; guessing<br>{how}gives "
+    label = "average error<br>(MAE)" if score == "mae" else label + escape(guess)
+    likely = interval_text(run, score, found)
+    return markup.tile(value, label, f"The {MEANINGS[score]}" + (likely and f". Likely {likely}"))
 
 
 def confusion_table(run: Run, shares: bool = False, picked: tuple[int, ...] = ()) -> str:
