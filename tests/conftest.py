@@ -1,13 +1,14 @@
 """Fixtures that every test folder shares."""
 
 import gc
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
 from tests import support
 from tests.network import SlowNetwork
+from tests.profiles import CHROMIUM_FLAGS, Profiles
 
 SLOW_FIXTURES = {"browser", "postgres"}
 
@@ -80,24 +81,20 @@ def browser():
     from playwright.sync_api import expect
 
     expect.set_options(timeout=support.PATIENCE_MS)
-    with support.chromium() as launched:
+    with support.chromium(CHROMIUM_FLAGS) as launched:
         yield launched
 
 
+@pytest.fixture(scope="session")
+def profiles(browser):
+    return Profiles(browser)
+
+
 @pytest.fixture
-def new_page(browser, app_url):
+def new_page(profiles, app_url):
     """`new_page(color_scheme="dark")` is another visitor, with no cookies or session."""
-    contexts = []
-
-    def make(**options):
-        defaults = {"viewport": support.SCREEN, "base_url": app_url}
-        contexts.append(browser.new_context(**defaults | options))
-        contexts[-1].set_default_timeout(support.PATIENCE_MS)
-        return contexts[-1].new_page()
-
-    yield make
-    for context in contexts:
-        context.close()
+    with ExitStack() as tabs:
+        yield lambda **options: tabs.enter_context(profiles.tab(**{"base_url": app_url} | options))
 
 
 @pytest.fixture
@@ -106,7 +103,7 @@ def page(new_page):
     return new_page()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def network(app_url):
     """The way to the app with 150 ms of delay. `with network.down():` cuts it."""
     with closing(SlowNetwork(app_url)) as slow:

@@ -70,12 +70,12 @@ def browser_on_path():
 
 
 @contextmanager
-def chromium():
+def chromium(flags=()):
     """Headless Chromium: the one on PATH, or else Playwright's own."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_on_path())
+        browser = playwright.chromium.launch(executable_path=browser_on_path(), args=flags)
         yield browser
         browser.close()
 

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from explorer.ui.shell.main import PAGES
-from tests.support import PATIENCE_MS, SCREEN
+from tests.support import SCREEN
 from tests.ui.browsing import settle
 
 PHONE = {"width": 390, "height": 844}
@@ -55,15 +55,6 @@ def test_every_page_is_among_the_views():
     assert {view[1:].partition("?")[0] or "explore" for view in VIEWS} == set(PAGES)
 
 
-@pytest.fixture(scope="module")
-def visitor(browser, app_url):
-    """Shared by the views, so that the browser fetches the app's scripts once."""
-    context = browser.new_context(base_url=app_url, viewport=PHONE, color_scheme="light")
-    context.set_default_timeout(PATIENCE_MS)
-    yield context
-    context.close()
-
-
 def show_on(page, viewport, theme):
     """Change the screen under an open page, and wait until the page has followed."""
     page.set_viewport_size(viewport)
@@ -75,23 +66,23 @@ def show_on(page, viewport, theme):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_a_view_is_accessible_on_a_wide_dark_screen_and_a_light_phone(visitor, view):
+def test_a_view_is_accessible_on_a_wide_dark_screen_and_a_light_phone(new_page, view):
     screens = [(PHONE, "light"), (SCREEN, "dark")]
-    with visitor.new_page() as page:
-        page.goto(view)
-        for tab in (None, *VIEWS[view]):
-            if tab:
-                page.locator(".stMain").get_by_text(tab, exact=True).first.click()
-                page.mouse.move(0, 0)
-            for viewport, theme in screens:
-                show_on(page, viewport, theme)
-                assert not page.locator(".stException").count()
-                assert serious_faults(page) == [], (tab, theme)
-                assert not page.evaluate(NAMELESS), (tab, theme)
-                assert not page.evaluate(OFF_SCREEN), (tab, theme)
-                assert not page.evaluate(MOUSE_ONLY), (tab, theme)
-            # The next tab begins on the screen that is already showing.
-            screens.reverse()
+    page = new_page(viewport=PHONE)
+    page.goto(view)
+    for tab in (None, *VIEWS[view]):
+        if tab:
+            page.locator(".stMain").get_by_text(tab, exact=True).first.click()
+            page.mouse.move(0, 0)
+        for viewport, theme in screens:
+            show_on(page, viewport, theme)
+            assert not page.locator(".stException").count()
+            assert serious_faults(page) == [], (tab, theme)
+            assert not page.evaluate(NAMELESS), (tab, theme)
+            assert not page.evaluate(OFF_SCREEN), (tab, theme)
+            assert not page.evaluate(MOUSE_ONLY), (tab, theme)
+        # The next tab begins on the screen that is already showing.
+        screens.reverse()
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
