@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -25,6 +26,8 @@ from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
 
 DEFAULTS = Settings()
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 _THREADED_ROWS = 50_000
 _BULKY_CELLS = 20_000_000
@@ -114,19 +117,15 @@ def _infer_columns(raw: RawTable, name: str, settings: Settings) -> Table:
         if key not in orders and pa.types.is_dictionary(cells.type) and cells.type.ordered:
             levels = cells.unify_dictionaries().chunk(0).dictionary.to_pylist()
             orders[key] = tuple(map(level_name, levels))
-    long = raw.rows > _THREADED_ROWS
     raw.cells.clear()  # So that each column's memory is freed once it is read.
 
     def read(key: str) -> Draft:
         kind = kinds.get(key, "category" if key in orders else None)
         found = draft(key, waiting.pop(key), kind, settings.percent)
         found.take_unit(raw.units.get(key, ""), settings.percent)
-        if long and raw.rows * len(raw.names) > _BULKY_CELLS:
-            pa.default_memory_pool().release_unused()
         return found
 
-    with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
-        drafts = list(threads.map(read, raw.names) if long else map(read, raw.names))
+    drafts = _each(read, raw.names, raw)
     _finish(drafts, raw, settings)
     for found in drafts:
         key = found.column.name
@@ -148,10 +147,13 @@ def _match_columns(
             f"{name} lacks {counted(len(absent), 'column')} that the tree needs: "
             f"{listed(absent, 20)}. It has {listed(raw.names, 20)}."
         )
-    drafts = [
-        draft_by_schema(c, cells[key or ""], settings.percent)
-        for c, key in zip(columns, keys, strict=True)
-    ]
+    key_of = dict(zip((column.name for column in columns), keys, strict=True))
+
+    def read(column: Column) -> Draft:
+        found = cells[key_of[column.name] or ""]
+        return draft_by_schema(column, found, settings.percent, settings.decimal or "")
+
+    drafts = _each(read, columns, raw)
     _finish(drafts, raw, settings)
     return _table(drafts, raw, name)
 
@@ -168,8 +170,24 @@ def _finish(drafts: list[Draft], raw: RawTable, settings: Settings) -> None:
         orders.pop() if len(orders) == 1 else "",
         "day-first" if continental else "month-first",
     )
-    for found in drafts:
-        found.finish(decimal, date_order, raw.reading.format, raw.lines)
+    _each(
+        lambda found: found.finish(decimal, date_order, raw.reading.format, raw.lines), drafts, raw
+    )
+
+
+def _each(work: Callable[[Item], Done], items: Sequence[Item], raw: RawTable) -> list[Done]:
+    """Do `work` for each column, on several threads if the table is long."""
+    if raw.rows <= _THREADED_ROWS:
+        return list(map(work, items))
+
+    def thriftily(item: Item) -> Done:
+        done = work(item)
+        if raw.rows * len(raw.names) >= _BULKY_CELLS:
+            pa.default_memory_pool().release_unused()
+        return done
+
+    with ThreadPoolExecutor(min(4, pa.cpu_count())) as threads:
+        return list(threads.map(thriftily, items))
 
 
 def _table(drafts: list[Draft], raw: RawTable, name: str) -> Table:

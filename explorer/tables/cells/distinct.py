@@ -55,6 +55,15 @@ def as_floats(values: pa.Array | pa.ChunkedArray) -> Floats:
     return values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
+def plain_floats(text: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The cells as float64, if each is a plain number or one of `NO_VALUE`."""
+    absent = pc.is_in(text, pa.array(list(NO_VALUE)))
+    try:
+        return (pc.if_else(absent, None, text) if pc.any(absent).as_py() else text).cast("float64")
+    except pa.ArrowInvalid:
+        return None
+
+
 def as_seconds(durations: pa.ChunkedArray) -> Floats:
     ticks_a_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[durations.type.unit]
     return as_floats(durations.cast(pa.int64())) / ticks_a_second
@@ -75,20 +84,20 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 class DistinctCells:
     """A column of text as its distinct cells, so that each is looked at only once."""
 
-    written: pa.ChunkedArray
-    distinct: pa.Array
-    """Without their padding, so two entries can be equal."""
+    whole: pa.ChunkedArray
+    written: pa.Array
+    """The distinct cells, with any padding."""
     positions: np.ndarray
-    """For each row, its place in `distinct`."""
+    """For each row, its place in `written` and `distinct`."""
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray) -> "DistinctCells":
         if pa.types.is_dictionary(cells.type):
             return cls._of_dictionary(cells)
         pieces = as_text(cells).dictionary_encode().chunks
-        positions = np.concatenate([piece.indices.to_numpy() for piece in pieces], dtype=np.intp)
+        positions = np.concatenate([piece.indices.to_numpy() for piece in pieces])
         # The pieces share one dictionary.
-        return cls(cells, pc.utf8_trim(pieces[-1].dictionary, PADDING), positions)
+        return cls(cells, pieces[-1].dictionary, positions)
 
     @classmethod
     def _of_dictionary(cls, cells: pa.ChunkedArray) -> "DistinctCells":
@@ -96,8 +105,12 @@ class DistinctCells:
         whole = cells.unify_dictionaries().combine_chunks()
         texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
         used = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).dictionary_encode()
-        distinct = pc.utf8_trim(texts.take(used.dictionary), PADDING)
-        return cls(cells, distinct, used.indices.to_numpy().astype(np.intp))
+        return cls(cells, texts.take(used.dictionary), used.indices.to_numpy())
+
+    @cached_property
+    def distinct(self) -> pa.Array:
+        """The distinct cells without their padding, so two entries can be equal."""
+        return pc.utf8_trim(self.written, PADDING)
 
     @cached_property
     def counts(self) -> Ints:

@@ -46,6 +46,7 @@ class Draft:
 
     column: Column
     values: Any = None
+    """One for each row, or for each of the distinct `cells` while those are being read."""
     cells: DistinctCells | None = None
     numbers: Numbers | None = None
     dates: Dates | None = None
@@ -82,6 +83,8 @@ class Draft:
                 fractions = notation.are_sheet_fractions(self.values, format)
                 writing = replace(writing, sheet_fractions=fractions)
             self.record(writing)
+        if self.cells:
+            self.values = self.values[self.cells.positions]
         self.cells = self.numbers = self.dates = None
 
     def take_unit(self, unit: str, percent: Percent) -> None:
@@ -150,7 +153,7 @@ class Draft:
             )
         known = not guessed or numbers.doubtful.any()
         self.column = replace(self.column, decimal=mark if known else "", unit=numbers.unit)
-        self.values = values.take(cells.positions)
+        self.values = values
         self._count_strays(cells, numbers.readable, lines)
 
     def _check_percent_signs(self, earlier: Column, format: str) -> None:
@@ -225,7 +228,6 @@ class Draft:
             labels = cells.distinct.filter(dates.readable).to_pylist()
             self.column = replace(self.column, period=period_of(labels))
         self.make_dates(dates.values(order))
-        self.values = self.values.take(cells.positions)
         self.column = replace(self.column, date_order=order if doubtful or not guessed else "")
         self._count_strays(cells, dates.readable, lines)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Kind, Percent
@@ -18,6 +19,7 @@ from explorer.tables.cells.distinct import (
     as_floats,
     as_seconds,
     matching,
+    plain_floats,
 )
 from explorer.tables.cells.draft import Draft
 from explorer.tables.cells.numbers import Numbers, are_shorthand, is_number, read_numbers
@@ -53,11 +55,15 @@ def draft(
     return _as_category_or_text(name, distinct, kind or "category")
 
 
-def draft_by_schema(column: Column, cells: pa.ChunkedArray, percent: Percent = "fraction") -> Draft:
-    """Read a column as an earlier file's column was read."""
+def draft_by_schema(
+    column: Column, cells: pa.ChunkedArray, percent: Percent = "fraction", decimal: str = ""
+) -> Draft:
+    """Read a column as an earlier file's column was read. `decimal` is the user's choice."""
     if column.kind in ("number", "date"):
         percent = "points" if column.percent == "points" else percent
         result = _from_typed(column, cells, guess=False)
+        if not result and decimal != "comma":
+            result = _from_plain_decimals(column, cells)
         result = result or _as_values(column, DistinctCells.of(cells), percent)
         result.earlier, result.percent = column, percent
         return result
@@ -95,6 +101,19 @@ def _from_typed(column: Column, cells: pa.ChunkedArray, guess: bool) -> Draft | 
     return result
 
 
+def _from_plain_decimals(column: Column, cells: pa.ChunkedArray) -> Draft | None:
+    """A long column of numbers such as 12.5, which spares finding the distinct cells."""
+    is_plain = column.kind == "number" and not (column.unit or column.clock)
+    if not (is_plain and _is_long_text(cells)):
+        return None
+    sample = read_numbers(_sample(cells))
+    if sample.mark != "point" or (floats := plain_floats(cells)) is None:
+        return None
+    if pc.any(pc.is_nan(floats)).as_py():  # Such as "-nan", which is reported as a stray.
+        return None
+    return Draft(replace(column, decimal="point"), as_floats(floats), numbers=sample)
+
+
 def _of_numbers(column: Column, cells: DistinctCells, numbers: Numbers, percent: Percent) -> Draft:
     if numbers.unit == "%":
         column = replace(column, percent=percent)
@@ -118,7 +137,7 @@ def _as_values(column: Column, cells: DistinctCells, percent: Percent) -> Draft:
 def _as_category_or_text(name: str, cells: DistinctCells, kind: Kind) -> Draft:
     if kind == "text":
         markers = categories.missing_markers(name, cells)
-        return Draft(Column(name, "text"), categories.read_text(cells.written, markers))
+        return Draft(Column(name, "text"), categories.read_text(cells.whole, markers))
     if len(cells.distinct) > categories.MAX_LEVELS + len(cells.filled) - cells.filled.sum():
         raise ExplorerError(
             f"Column {quoted(name)} has {cells.filled.sum():,} different values, and a category "
@@ -134,14 +153,23 @@ def _often_passes(test: Callable[[str], bool], cells: DistinctCells) -> bool:
     return 3 * sum(map(test, tried)) >= len(tried) > 0
 
 
-def _plainly_text(cells: pa.ChunkedArray) -> bool:
-    """Whether a sample shows IDs or sentences, which spares finding the distinct cells."""
-    if len(cells) < 20 * _SAMPLED_ROWS or not pa.types.is_string(cells.type):
-        return False
+def _is_long_text(cells: pa.ChunkedArray) -> bool:
+    return len(cells) >= 20 * _SAMPLED_ROWS and pa.types.is_string(cells.type)
+
+
+def _sample(cells: pa.ChunkedArray) -> DistinctCells:
+    """Runs of cells from all over a long column."""
     runs = [
         cells.slice(start, _SAMPLED_ROWS // 10) for start in range(0, len(cells), len(cells) // 10)
     ]
-    sample = DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
+    return DistinctCells.of(pa.chunked_array([chunk for run in runs for chunk in run.chunks]))
+
+
+def _plainly_text(cells: pa.ChunkedArray) -> bool:
+    """Whether a sample shows IDs or sentences, which spares finding the distinct cells."""
+    if not _is_long_text(cells):
+        return False
+    sample = _sample(cells)
     unique = len(sample.distinct) > 0.99 * len(sample.positions)
     tests = is_date_or_period, is_number, clocks.is_clock
     return unique and not any(_often_passes(test, sample) for test in tests)

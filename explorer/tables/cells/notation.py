@@ -7,7 +7,6 @@ tried on the file's own cells, and kept only where it gives what the reader gave
 import re
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.arrays import Bools, Floats
@@ -17,7 +16,7 @@ from explorer.currencies import is_currency
 from explorer.schema import Column, Counts, Writing
 from explorer.tables.cells.date_layouts import infer_layouts
 from explorer.tables.cells.dates import SPREADSHEET_EPOCH
-from explorer.tables.cells.distinct import NO_VALUE, DistinctCells, as_floats, as_text, matching
+from explorer.tables.cells.distinct import NO_VALUE, DistinctCells, as_floats, matching
 from explorer.tables.cells.numbers import shorthand_exponents
 from explorer.tables.cells.zones import with_offsets
 
@@ -43,18 +42,17 @@ _SIGNS = {"(": "-", "−": "-", "–": "-"}
 def of_levels(levels: tuple[str, ...], cells: DistinctCells, codes: list[int]) -> Writing:
     """The writing of a category. `codes` has the level of each distinct cell, or -1."""
     meanings = (levels[code] if code >= 0 else None for code in codes)
-    pairs = zip(_as_written(cells, np.ones(len(codes), bool)), meanings, strict=True)
+    pairs = zip(cells.written.to_pylist(), meanings, strict=True)
     return Writing(tuple((text, level) for text, level in pairs if text != (level or "")))
 
 
 def of_values(column: Column, cells: DistinctCells, values: np.ndarray) -> Writing:
-    """The writing of text that was read as the numbers or dates in `values`, one a row."""
-    found = values[_rows(cells)]
+    """The writing of text whose distinct cells were read as the numbers or dates in `values`."""
     if column.clock:
-        return _of_clock(column, cells, found)
+        return _of_clock(column, cells, values)
     if column.kind == "number":
-        return _of_numbers(column, cells, found)
-    return _of_dates(column, cells, found)
+        return _of_numbers(column, cells, values)
+    return _of_dates(column, cells, values)
 
 
 def of_typed(column: Column, values: np.ndarray, format: str) -> Writing:
@@ -65,8 +63,10 @@ def of_typed(column: Column, values: np.ndarray, format: str) -> Writing:
         return Writing()
     odd: list[tuple[str, str | None]] = []
     if not np.isfinite(values).all():
-        marks = sorted(NO_VALUE) if format == "text" else ["", "NaN"]
-        odd += [(mark, None) for mark in marks if np.isnan(values).any()]
+        if np.isnan(values).any():
+            odd += [
+                (mark, None) for mark in (sorted(NO_VALUE) if format == "text" else ["", "NaN"])
+            ]
         odd += [(end, end) for end in ("inf", "-inf") if float(end) in values]
     return Writing(tuple(odd), DECIMAL_COMMA if column.decimal == "comma" else ())
 
@@ -144,12 +144,12 @@ def _odd_numbers(
 ) -> tuple[tuple[str, str | None], ...]:
     odd = _commonest(cells, chosen)
     meant = (None if np.isnan(value) else repr(value) for value in values[odd].tolist())
-    return tuple(zip(_as_written(cells, odd), meant, strict=True))
+    return tuple(zip(cells.written.filter(odd).to_pylist(), meant, strict=True))
 
 
 def _of_dates(column: Column, cells: DistinctCells, moments: np.ndarray) -> Writing:
     odd = _commonest(cells, np.isnat(moments))
-    blanks = tuple((text, None) for text in _as_written(cells, odd))
+    blanks = tuple((text, None) for text in cells.written.filter(odd).to_pylist())
     local = ~np.isnat(moments) & ~matching(cells.distinct, _ISO)
     texts, moments = cells.distinct.filter(local), moments[local]
     if not len(texts):
@@ -165,19 +165,8 @@ def _of_dates(column: Column, cells: DistinctCells, moments: np.ndarray) -> Writ
 def _commonest(cells: DistinctCells, chosen: Bools) -> Bools:
     """The commonest of the chosen cells."""
     places = np.flatnonzero(chosen)
+    if len(places) <= MAX_ODD_CELLS:
+        return chosen
     kept = np.zeros_like(chosen)
     kept[places[np.argsort(-cells.counts[places], kind="stable")[:MAX_ODD_CELLS]]] = True
     return kept
-
-
-def _rows(cells: DistinctCells) -> np.ndarray:
-    """A row for each distinct cell."""
-    rows = np.zeros(len(cells.distinct), dtype=np.intp)
-    rows[cells.positions] = np.arange(len(cells.positions))
-    return rows
-
-
-def _as_written(cells: DistinctCells, chosen: Bools) -> list[str]:
-    if not chosen.any():
-        return []
-    return as_text(cells.written.take(pa.array(_rows(cells)[chosen]))).to_pylist()

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +13,17 @@ from pyarrow import csv as arrow_csv
 
 from explorer.arrays import Ints, common_values
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.cells.distinct import NO_VALUE
+from explorer.tables.cells.distinct import NO_VALUE, plain_floats
 from explorer.tables.formats.footer import TAIL_ROWS
 from explorer.tables.formats.rows import COMMENT, Row, fit_to_width, without_doubled_tabs
 from explorer.tables.formats.skipping import Skip
 from explorer.tables.table import no_lines
 from explorer.text import counted, quoted, shortened
 
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**21
 _COUNTED_BYTES = 2**18
+_LINE_END = re.compile(rb"(?:\n|\r(?!\n))(?!\xef\xbb\xbf)")
+"""Not before a byte-order mark, which Arrow would drop from the start of a block."""
 
 
 def count_lines(text: memoryview) -> int:
@@ -31,6 +34,14 @@ def count_lines(text: memoryview) -> int:
     starts = range(0, len(view), _COUNTED_BYTES)
     ends = sum(np.count_nonzero(view[i : i + _COUNTED_BYTES] == ending) for i in starts)
     return int(ends) + (text[-1] != ending)
+
+
+def _blocks(text: memoryview, size: int) -> Iterator[memoryview]:
+    """Runs of whole lines, each a little over `size` bytes."""
+    while len(text):
+        end = found.end() if (found := _LINE_END.search(text, size)) else len(text)
+        yield text[:end]
+        text = text[end:]
 
 
 @dataclass
@@ -58,7 +69,7 @@ class ArrowCsvParser:
         cells = self._split(body, numbers)
         for j in numbers:
             cells[j] = self._converted(cells[j])
-        self.starts = np.arange(len(cells[0])) + self.first_line
+        self.starts = np.arange(self.first_line, self.first_line + len(cells[0]))
         if self.quotes and len(cells[0]) < self.lines:
             self._check_quotes(cells, body)
             for column in cells:
@@ -76,15 +87,13 @@ class ArrowCsvParser:
         """A column as numbers if it can be: a stray word elsewhere has all parsed as text."""
         if not pa.types.is_string(cells.type):
             return cells
-        text = pc.if_else(pc.is_in(cells, pa.array(list(NO_VALUE))), None, cells)
+        text = cells
         if self.decimal_sign == ",":
+            text = pc.if_else(pc.is_in(cells, pa.array(list(NO_VALUE))), None, cells)
             if pc.any(pc.match_substring(text, ".")).as_py():
                 return cells
             text = pc.replace_substring(text, ",", ".")
-        try:
-            return text.cast(pa.float64())
-        except pa.ArrowInvalid:
-            return cells
+        return cells if (floats := plain_floats(text)) is None else floats
 
     def _check_quotes(self, cells: list[pa.ChunkedArray], body: memoryview) -> None:
         """Raise if a quote is left open, and so has swallowed the rows below it."""
@@ -104,16 +113,9 @@ class ArrowCsvParser:
                     raise self._unclosed(place)
 
     def _split(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray]:
-        if self.quotes and len(body) > _BLOCK_BYTES:
-            # Watching for line breaks in quotes is slow, and a row for each line rules them out.
-            with suppress(pa.ArrowInvalid):
-                table = replace(self, quotes=False)._arrow(body, numbers)
-                if len(table) == self.lines:
-                    return table.columns
-                del table
         for columns in (numbers, set()) if numbers else (numbers,):
             try:
-                return self._arrow(body, columns).columns
+                return self._by_blocks(body, columns) or self._arrow(body, columns).columns
             except pa.ArrowInvalid as error:
                 if "conversion error" not in str(error):
                     break
@@ -132,17 +134,63 @@ class ArrowCsvParser:
             ) from None
         return self._put_back(table, misfits).columns if misfits else table.columns
 
-    def _arrow(self, body: memoryview, numbers: set[int], on_misfit: object = None) -> pa.Table:
+    def _by_blocks(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray] | None:
+        """The columns of a long body, unless a line break in quotes makes lines and rows differ.
+
+        Each block's numbers go straight to their final place, and its memory serves the next.
+        """
+        if len(body) <= self._block_bytes:
+            return None
+        floats, texts = sorted(numbers), [j for j in range(self.width) if j not in numbers]
+
+        def parse(block: memoryview) -> tuple[pa.Table, np.ndarray]:
+            table = self._arrow(block, numbers, alone=True)
+            if not floats:
+                return table, np.empty((len(table), 0))
+            (batch,) = table.select(floats).to_batches()
+            return table.select(texts), batch.to_tensor(True, row_major=False).to_numpy()
+
+        values, parts, rows = np.empty((self.lines, len(floats)), order="F"), [], 0
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            try:
+                for part, block in threads.map(parse, _blocks(body, self._block_bytes)):
+                    ends_in_quotes = texts and part[-1][-1].as_py().endswith(("\r", "\n"))
+                    if ends_in_quotes or rows + len(block) > self.lines:
+                        return None
+                    values[rows : rows + len(block)] = block
+                    rows += len(block)
+                    parts.append(part)
+            except pa.ArrowInvalid:
+                if self.quotes:  # The cut may have fallen inside a cell.
+                    return None
+                raise
+        if rows < self.lines:
+            return None
+        cells = dict(zip(texts, pa.concat_tables(parts).columns, strict=True))
+        for j, column in zip(floats, values.T, strict=True):
+            gaps = bool(np.isnan(column.min()))
+            cells[j] = pa.chunked_array([pa.array(column, from_pandas=gaps)])
+        return [cells[j] for j in range(self.width)]
+
+    @property
+    def _block_bytes(self) -> int:
+        """More for a wide table, since each column of each block has a fixed cost."""
+        return _BLOCK_BYTES * (1 + self.width // 500)
+
+    def _arrow(
+        self, body: memoryview, numbers: set[int], on_misfit: object = None, alone: bool = False
+    ) -> pa.Table:
+        """Parse the body. One that is `alone` is a single block, and gets no threads."""
         names = [str(j) for j in range(self.width)]
         # Arrow numbers the rows only when it works on one thread.
         reading = arrow_csv.ReadOptions(
             column_names=names,
-            use_threads=on_misfit is None and len(body) > _BLOCK_BYTES,
-            block_size=_BLOCK_BYTES * (1 + self.width // 1000),
+            use_threads=not alone and on_misfit is None and len(body) > _BLOCK_BYTES,
+            block_size=len(body) + 1 if alone else 2 * self._block_bytes,
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.separator,
-            newlines_in_values=self.quotes,
+            newlines_in_values=self.quotes and not alone,
             ignore_empty_lines=False,
             invalid_row_handler=on_misfit,
         )
@@ -201,7 +249,7 @@ class ArrowCsvParser:
             (self.short, f"fewer than {self.width} cells", "The last cells are treated as missing"),
             (self.doubled, "tabs doubled", "Each run of tabs there is read as one"),
         ):
-            if len(lines := common_values(self.starts[places], kept)):
+            if places and len(lines := common_values(self.starts[places], kept)):
                 count = counted(len(lines), "line has", "lines have")
                 text = f"{count} {fault}, first line {lines[0]:,}. {cure}."
                 notices.append(Notice(text, warning=places is self.short, topic="short"))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from explorer.arrays import Bools, Ints, common_values
+from explorer.arrays import Bools, Ints, in_sorted
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import PADDING, as_text, tidy
 from explorer.tables.formats.footer import TAIL_ROWS, count_footer
@@ -22,7 +22,6 @@ from explorer.tables.formats.subtotals import count_sum_rows, subtotal_rows
 from explorer.tables.table import Reading
 from explorer.text import counted, quoted
 
-_ENDS = slice(TAIL_ROWS), slice(-TAIL_ROWS, None)
 _SECOND_TABLE = "To use that table, save it on its own."
 
 
@@ -78,7 +77,7 @@ def extract_table(
     if not kept.any():
         raise ExplorerError(f"{name} has column names but no rows of data below them.")
 
-    cells, lines = _filtered(body.cells, kept), body.lines[kept]
+    cells, lines = _filtered(body.cells, kept), body.lines[kept] if skips else body.lines
     if restored := preamble_lines[keep.includes(preamble_lines)].tolist():
         rows = [fit_to_width(preamble[line], width, reading.separator or " ") for line in restored]
         cells = [
@@ -122,28 +121,29 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
     """The rows of the body that are not data, grouped by the reason."""
     cells, lines = body.cells, body.lines
     blank = _rows_like(cells, [""] * len(cells))
-    repeated_header, footer, sums, subtotals = np.zeros((4, len(lines)), dtype=bool)
+    repeated_header, second, footer, sums, subtotals = np.zeros((5, len(lines)), dtype=bool)
     if len(cells) > 1:
         repeated_header = _rows_like(cells, stripped([header])[0]) & ~blank
     rows_at = partial(_rows, cells)
     end = second_table_start(header, blank, rows_at)
     body.check_misfits(end)
-    second = np.arange(len(lines)) >= end
+    second[end:] = True
     blank, repeated_header = blank & ~second, repeated_header & ~second
     titles = titles_above(repeated_header, rows_at)
-    misfits = [replace(s, lines=common_values(s.lines, lines[:end])) for s in body.misfits]
+    misfits = [replace(s, lines=s.lines[in_sorted(s.lines, lines[:end])]) for s in body.misfits]
     misfit = _marked(lines, misfits) | second | titles
-    if len(written := np.flatnonzero(~(blank | misfit))):
-        first, tail = (np.flatnonzero(~misfit[: written[-1] + 1])[part] for part in _ENDS)
+    if (written := ~(blank | misfit)).any():
+        first, tail = _ends(~misfit[: len(lines) - written[::-1].argmax()])
         notes = count_footer(_rows(cells, tail), _rows(cells, first))
         footer[tail[len(tail) - notes :]] = True
         footer &= ~(blank | repeated_header)
-    if len(rest := np.flatnonzero(is_data := ~(blank | misfit | repeated_header | footer))):
+    if (is_data := ~(blank | misfit | repeated_header | footer)).any():
         data = _filtered(cells, is_data)
-        subtotals[rest[subtotal_rows(data, thorough=bool(footer.any()))]] = True
-        if subtotals.any():
-            data, rest = _filtered(data, ~subtotals[rest]), rest[~subtotals[rest]]
-        sums[rest[len(rest) - count_sum_rows(data) :]] = True
+        if len(found := subtotal_rows(data, thorough=bool(footer.any()))):
+            subtotals[np.flatnonzero(is_data)[found]] = True
+            data = _filtered(cells, is_data & ~subtotals)
+        if count := count_sum_rows(data):
+            sums[np.flatnonzero(is_data & ~subtotals)[-count:]] = True
     if keep_blank and blank.any():
         # The gap between a table and its notes is no row, and nor is a line with nothing on it.
         ended = (footer | sums | second).any()
@@ -169,16 +169,24 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
     ]
 
 
+def _ends(chosen: Bools) -> tuple[Ints, Ints]:
+    """The first and the last `TAIL_ROWS` chosen rows, without listing those between."""
+    reach = min(len(chosen), TAIL_ROWS + len(chosen) - int(np.count_nonzero(chosen)))
+    last = np.flatnonzero(chosen[-reach:]) + len(chosen) - reach
+    return np.flatnonzero(chosen[:reach])[:TAIL_ROWS], last[-TAIL_ROWS:]
+
+
 def _marked(lines: Ints, skips: Sequence[Skip]) -> Bools:
+    """Which of these rising lines are skipped."""
     marked = np.zeros(len(lines), dtype=bool)
     for skip in skips:
-        marked |= np.isin(lines, skip.lines)
+        marked[np.searchsorted(lines, skip.lines[in_sorted(skip.lines, lines)])] = True
     return marked
 
 
 def _filtered(cells: list[pa.ChunkedArray], keep: Bools) -> list[pa.ChunkedArray]:
     """The rows to `keep`. Nothing is copied if only rows at the end go."""
-    if keep[: (count := int(keep.sum()))].all():
+    if keep[: (count := int(np.count_nonzero(keep)))].all():
         return [column.slice(0, count) for column in cells]
     mask = pa.array(keep)
     return [column.filter(mask) for column in cells]
