@@ -23,6 +23,7 @@ from explorer.evaluation.estimate import Estimate, Score, Scored, estimate
 from explorer.evaluation.folds import Folds, repeated_folds
 from explorer.evaluation.metrics import ClassScores, RegressionScores, score
 from explorer.explain.edits import edit_notices
+from explorer.explain.segment_names import names_by_leaf
 from explorer.problem.dataset import Dataset
 from explorer.problem.prepare import Problem, prepare_problem
 from explorer.schema import Column, Criterion, Notice, suited_criterion
@@ -331,6 +332,7 @@ def fit(study: Study, settings: Settings) -> Run:
     settings = replace(settings, criterion=study.criterion(settings))
     grown = study.grown(settings)
     model = replace(model_of(grown, study.problem.dataset.target, settings), span=study.span)
+    model = replace(model, names=names_by_leaf(model, settings.segment_names))
     return Run(study, settings, model, grown.forced, edit_notices(grown))
 
 

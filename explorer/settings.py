@@ -19,11 +19,12 @@ from explorer.text import shortened
 
 Options = TypeVar("Options")
 
-Stage = Literal["source", "read", "prepare", "grow", "cut", "answer"]
+Stage = Literal["source", "read", "prepare", "grow", "cut", "answer", "label"]
 """The first step that must run again when a setting changes.
 
 "grow" changes which split wins, so it needs a refit. "cut" only removes nodes from a tree that is
-already grown, and "answer" changes what its leaves predict.
+already grown, and "answer" changes what its leaves predict. "label" changes only how they are
+described.
 """
 TREE_STAGES: tuple[Stage, ...] = ("grow", "cut", "answer")
 
@@ -267,6 +268,15 @@ class Settings:
         False, "merge sibling leaves that predict alike", "answer", label="merged leaves"
     )
 
+    segment_names: tuple[tuple[str, str], ...] = option((), "names of segments, by ID", "label")
+    value_column: str | None = option(
+        None,
+        "a column to sum in each segment",
+        "label",
+        help="Such as revenue. It need not be a feature, and does not change the tree.",
+    )
+    rows_are: str = option("", "what the rows are, such as customers", "label")
+
     def up_to(self, stage: Stage) -> "Settings":
         """These settings with later stages at their defaults: the cache key for `stage`."""
         stages = get_args(Stage)
@@ -277,7 +287,13 @@ class Settings:
 SETTINGS = declared(Settings)
 NO_LIMITS: dict[str, Any] = {name: s.off for name, s in SETTINGS.items() if s.is_limit}
 """Each limit on a tree, with the value that lifts it."""
-NEW_TARGET: dict[str, Any] = {"task": None, "positive_class": None, "cutoff": None, "edits": ()}
+NEW_TARGET: dict[str, Any] = {
+    "task": None,
+    "positive_class": None,
+    "cutoff": None,
+    "edits": (),
+    "segment_names": (),
+}
 """What a change of target undoes."""
 
 

@@ -27,6 +27,7 @@ from explorer.experiments.validate import folds_of, validate
 from explorer.explain.candidate_table import candidate_table
 from explorer.explain.candidates import sweep
 from explorer.exports.model_file import to_json
+from explorer.exports.segments import to_segments
 from explorer.schema import CRITERIA, Criterion, CriterionInfo, ExplorerError
 from explorer.settings import NO_LIMITS, SETTINGS, Settings, settings_at
 from explorer.tables.read import read_table
@@ -70,6 +71,9 @@ CHANGES = {
     "positive_class": (replace(HEART, cutoff=0.1), "disease"),
     "cutoff": (replace(HEART, positive_class="disease"), 0.1),
     "merge_leaves": (HEART, True),
+    "segment_names": (replace(HEART, max_depth=0), (("80f41427", "Everyone"),)),
+    "value_column": (HEART, "age"),
+    "rows_are": (HEART, "patients"),
 }
 """For each setting, where to start and a value that changes the result from there."""
 
@@ -97,7 +101,7 @@ def a_file(workbook):
 
 def outcome(run):
     rows = run.dataset.X.tobytes(), run.train.tolist(), run.predicted.tolist()
-    return to_json(run.model), rows
+    return to_json(run.model), to_segments(run), rows
 
 
 @pytest.mark.parametrize("name", SETTINGS)

@@ -1,6 +1,7 @@
 """A tree with what it takes to name its answers: all that a prediction or an export needs."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -27,6 +28,8 @@ class Model:
     """The class of interest is predicted where its share of the weight reaches this."""
     span: tuple[float, float] | None = None
     """The lowest and highest training target of a regression, if known. Files do not keep it."""
+    names: Mapping[int, str] = field(default_factory=dict, kw_only=True)
+    """By leaf, the names that were given to segments."""
     boosted: bool = False
     """Whether its answers are contributions to an ensemble's score, and no predictions."""
 
@@ -131,7 +134,9 @@ class Model:
         first = np.searchsorted(leaves, np.arange(tree.node_count))
         last = np.searchsorted(leaves, tree.end) - 1
         alike = (changes[first] == changes[last]) & (self.answers == self.answers[leaves[first]])
-        return replace(self, tree=tree.collapse(alike, Stop.MERGED, keep))
+        smaller = tree.collapse(alike, Stop.MERGED, keep)
+        moved = ((smaller.find(tree.path(leaf)), name) for leaf, name in self.names.items())
+        return replace(self, tree=smaller, names={at: name for at, name in moved if at is not None})
 
 
 def rarer_of_two(counts: np.ndarray) -> int:

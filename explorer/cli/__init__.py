@@ -6,12 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from explorer.cli import fit, inspect, predict, serve, tune
+from explorer.cli import check, fit, inspect, predict, serve, tune
 from explorer.cli.flags import CommandParser
 from explorer.cli.streams import print_message
 from explorer.schema import ExplorerError
 
-COMMANDS = (serve, inspect, fit, predict, tune)
+COMMANDS = (serve, inspect, fit, predict, check, tune)
 """Each module's `register(commands)` adds its parser, with a `handler` that takes the arguments."""
 
 

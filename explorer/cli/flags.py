@@ -22,8 +22,9 @@ TITLES: dict[Stage, str] = {
     "read": "reading the file",
     "prepare": "columns and test rows",
     **dict.fromkeys(TREE_STAGES, "the tree"),
+    "label": "its segments",
 }
-COLUMN_SETTINGS = ("target", "holdout_column")
+COLUMN_SETTINGS = ("target", "holdout_column", "value_column")
 _ONLY_IN_LINKS = ("all_but",)
 """`--exclude` serves instead, and keeps out the IDs and copies of the target too."""
 
@@ -105,11 +106,11 @@ def settings_of(arguments: argparse.Namespace, saved: Settings | None = None) ->
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if f.name in arguments}
     given.pop("features", None)
     base = saved or Settings()
-    for name, read in (("kinds", _kind), ("orders", _order)):
-        if name in given:
-            given[name] = tuple(dict([*getattr(base, name), *map(read, given[name])]).items())
     if given.get("target", base.target) != base.target:
         base = replace(base, **NEW_TARGET)
+    for name, read in (("kinds", _kind), ("orders", _order), ("segment_names", _segment_name)):
+        if name in given:
+            given[name] = tuple(dict([*getattr(base, name), *map(read, given[name])]).items())
     if given.get("holdout", base.holdout) != base.holdout:
         base = replace(base, holdout_column=None)
     if "test_file" in arguments and given.setdefault("holdout", "file") != "file":
@@ -147,6 +148,7 @@ def comma_list(text: str) -> tuple[str, ...]:
 _REPEATED = {
     "kinds": ("--kind", "COL=KIND", f"read a column as {', '.join(get_args(Kind))}; repeatable"),
     "orders": ("--order", "COL=A,B,C", "a category's levels from low to high; repeatable"),
+    "segment_names": ("--segment-name", "ID=NAME", "name a segment by its ID; repeatable"),
     "features": ("--features", "COL,...", "the columns to predict from"),
 }
 
@@ -172,6 +174,13 @@ def _kind(text: str) -> tuple[str, str]:
         kinds = ", ".join(get_args(Kind))
         raise ExplorerError(f'--kind cannot be "{text}". Use COL=KIND, with one of: {kinds}.')
     return column.strip(), kind
+
+
+def _segment_name(text: str) -> tuple[str, str]:
+    segment, equals, name = text.partition("=")
+    if not equals:
+        raise ExplorerError(f'--segment-name cannot be "{text}". Use the form ID=NAME.')
+    return segment.strip(), name
 
 
 def _order(text: str) -> tuple[str, tuple[str, ...]]:

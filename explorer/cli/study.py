@@ -7,6 +7,8 @@ from explorer.cli.flags import comma_list
 from explorer.cli.inputs import Inputs
 from explorer.cli.streams import print_notices
 from explorer.evaluation.curves import cutoff_for_cost
+from explorer.experiments.segments import value_column
+from explorer.explain.segment_names import leaf_with_id
 from explorer.problem.prepare import prepare_problem
 from explorer.problem.targets import is_guessed, likely_targets
 from explorer.run import Run, Study, fit, prepare
@@ -75,10 +77,23 @@ def run_of(arguments: Namespace, inputs: Inputs) -> Run:
         )
     if getattr(arguments, "class_weight", None) and run.model.task == "regression":
         raise ExplorerError(f'--class-weight needs classes, but "{target.name}" is a number.')
+    _check_labels(arguments, run)
     print_notices(notice for notice in run.edit_notices if notice.warning)
     if cost is None:
         return run
     return fit(study, replace(settings, cutoff=cutoff_for_cost(run.model, cost)))
+
+
+def _check_labels(arguments: Namespace, run: Run) -> None:
+    """Refuse a value column or a segment's name that has no place; of a saved name, only warn."""
+    if run.settings.value_column:
+        value_column(run.dataset.table, run.settings.value_column)
+    names = run.settings.segment_names
+    if lost := [name for wanted, name in names if leaf_with_id(run.model, wanted) is None]:
+        text = f"This tree has no segment with the ID given for {listed(lost)}."
+        if "segment_names" in arguments:
+            raise ExplorerError(f"{text} An ID changes with its rule: see --format segments.")
+        print_notices([Notice(text, warning=True)])
 
 
 def _columns(table: Table, lists: list[str]) -> tuple[str, ...]:

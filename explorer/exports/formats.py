@@ -52,6 +52,9 @@ PLAIN = "text/plain"
 FORMATS = {
     "text": Format("Text", "The indented tree with scores", ".txt", PLAIN, "text:to_text", True),
     "rules": Format("Rules", "One rule for each leaf", ".txt", PLAIN, "rule_table:to_rules", True),
+    "segments": Format(
+        "Segments", "The leaves, ranked", ".txt", PLAIN, "segments:to_segments", True
+    ),
     "dot": Format("DOT", "The tree for Graphviz", ".dot", "text/vnd.graphviz", "pictures:to_dot"),
     "svg": Format("SVG", "The tree, sharp at any size", ".svg", "image/svg+xml", "pictures:to_svg"),
     "png": Format("PNG", "The tree, sized for a slide", ".png", "image/png", "pictures:to_png"),

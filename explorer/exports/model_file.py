@@ -53,7 +53,7 @@ def to_json(model: Model) -> str:
             observed[tree.feature[node]].update(crowding_values(split))
     lists = {
         "features": map(_feature, model.features, observed, asked),
-        "nodes": (_node(tree, node) for node in range(tree.node_count)),
+        "nodes": (_name(model, node) | _node(tree, node) for node in range(tree.node_count)),
     }
     # One feature or node a line keeps the file easy to read and to compare.
     entries = [f'  "{key}": {_dump(value)}' for key, value in head.items()]
@@ -90,6 +90,10 @@ def _column(column: Column, observed: Collection[float] = ()) -> dict[str, Any]:
         entry |= {"has_time": column.has_time, "date_order": column.date_order or None}
         return entry | {"period": column.period}
     return entry | {"levels": column.levels, "ordered": column.ordered}
+
+
+def _name(model: Model, node: int) -> dict[str, Any]:
+    return {"name": model.names[node]} if node in model.names else {}
 
 
 def _node(tree: Tree, node: int) -> dict[str, Any]:

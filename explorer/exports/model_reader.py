@@ -21,6 +21,7 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import NO_CHILD, UNDEFINED, Stop, Tree
 from explorer.columns import SECONDS_A_DAY, Observed
+from explorer.explain.segment_names import tidy
 from explorer.exports.class_counts import counts_behind_weights
 from explorer.exports.model_file import FORMAT, STOP_NAMES, VERSION
 from explorer.schema import (
@@ -137,6 +138,7 @@ class _Node(Struct, gc=False):
     impurity: _Amount
     value: tuple[_Value, ...]
     counts: tuple[_Count, ...] = ()
+    name: str = ""
     split: _Threshold | _Subset | _IsMissing | None = None
     left: _Count = NO_CHILD
     right: _Count = NO_CHILD
@@ -239,7 +241,10 @@ def _model(file: _File) -> Model:
     _check_totals(tree)
     if classes:
         tree = replace(tree, class_counts=_class_counts(nodes, tree))
-    return Model(tree, target, None if positive is None else classes.index(positive), cutoff)
+    names = {at: tidy(node.name) for at, node in enumerate(nodes) if node.name.strip()}
+    _need(not asks[list(names)].any(), "name", "only on leaves")
+    code = None if positive is None else classes.index(positive)
+    return Model(tree, target, code, cutoff, names=names)
 
 
 def _column(stored: _Column) -> Column:

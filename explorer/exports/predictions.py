@@ -38,15 +38,20 @@ def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> N
 def predictions(
     model: Model, rows: NewRows, details: bool, line_numbers: bool = False
 ) -> Predictions:
-    """The rows with the model's answer for each.
+    """The rows with the model's answer for each, and its segment's name if any have names.
 
     `details` adds each class's probability, the training rows behind it, and the rule.
     """
-    leaves = _leaves(model.tree, rows)
+    leaves = leaves_of(model.tree, rows)
     answers: Any = model.answers[leaves]
     if model.task == "classification":
         answers = pd.Categorical.from_codes(answers, pd.Index(model.classes))
-    columns = {"prediction": answers} | (_details(model, rows, leaves) if details else {})
+    columns = {"prediction": answers}
+    if model.names:
+        names_by_node = [model.names.get(node) for node in range(model.tree.node_count)]
+        columns["segment"] = pd.Categorical(names_by_node)[leaves]
+    if details:
+        columns |= _details(model, rows, leaves)
     if line_numbers:
         columns["line in file"] = rows.table.lines_of(np.arange(len(leaves)))
 
@@ -60,7 +65,7 @@ def predictions(
     return Predictions(pd.concat([rows.text, added], axis=1), tuple(names.values()), tuple(notices))
 
 
-def _leaves(tree: Tree, rows: NewRows) -> Ints:
+def leaves_of(tree: Tree, rows: NewRows) -> Ints:
     """Each row's leaf. `rows` has only the features that the tree asks about, numbered afresh."""
     if not (asked := asked_features(tree)):
         return np.zeros(len(rows.text), dtype=np.int64)

@@ -48,7 +48,7 @@ def rules_html(
     ]
     lines = [
         [
-            button(f"leaf:{rule['leaf']}", escape(rule["rule"])),
+            button(f"leaf:{rule['leaf']}", _name(rule) + escape(rule["rule"])),
             *(_cell(run, rule, key) for key in list(titles)[1:]),
         ]
         for rule in records(rules)
@@ -62,6 +62,10 @@ def rules_html(
         notes.append(f"These are the first {len(rules)} of {run.tree.n_leaves:,} rules.")
     table = markup.table("Rules", head, lines)
     return f'<div class="te-rules">{table}{markup.note(" ".join(notes))}</div>'
+
+
+def _name(rule: Record) -> str:
+    return f"<b>{escape(rule['name'])}</b> " if rule["name"] else ""
 
 
 def _cell(run: Run, rule: Record, key: str) -> str:

@@ -27,11 +27,11 @@ def rule_table(
 ) -> pd.DataFrame:
     """A row for each leaf, indexed by node and sorted on the column `by`; at most `most` rows.
 
-    Every table has `leaf`, `rule`, `answer` (as in `Model.answers`), `prediction` (in words),
-    `coverage`, `train_rows` and `test_rows`. For each of `train` and `test`, classification adds
-    `_hits`, `_precision`, `_low` and `_high`, and regression `_mean` and `_rmse`. Classification
-    also has `lift`, on the training rows; with a class of interest that is the class's lift, beside
-    its `train_rate` and `test_rate`.
+    Every table has `leaf`, `name`, `rule`, `answer` (as in `Model.answers`), `prediction` (in
+    words), `coverage`, `train_rows` and `test_rows`. For each of `train` and `test`, classification
+    adds `_hits`, `_precision`, `_low` and `_high`, and regression `_mean` and `_rmse`.
+    Classification also has `lift`, on the training rows; with a class of interest that is the
+    class's lift, beside its `train_rate` and `test_rate`.
     """
     leaves = np.flatnonzero(run.tree.is_leaf)
     evidence = _class_evidence if run.model.task == "classification" else _number_evidence
@@ -48,6 +48,7 @@ def rule_table(
     table = table.sort_values(by, ascending=rising, kind="stable").iloc[:most]
     texts = {leaf: rule_text(rule) for leaf, rule in leaf_rules(run.tree, table.leaf.to_numpy())}
     return table.assign(
+        name=[run.model.names.get(leaf, "") for leaf in table.index],
         rule=[texts[leaf] for leaf in table.index],
         prediction=[answer(run.model, leaf) for leaf in table.index],
     )
@@ -62,8 +63,10 @@ def to_rules(run: Run) -> str:
     """Every leaf's rule with its evidence, as plain text."""
     blocks = [description(run)]
     for position, rule in enumerate(records(rule_table(run)), start=1):
+        name = f"{rule['name']}: " if rule["name"] else ""
+        then = f"{run.model.target.name} = {rule['prediction']}"
         lines = [
-            f"{position}. IF {rule['rule']} THEN {run.model.target.name} = {rule['prediction']}",
+            f"{position}. {name}IF {rule['rule']} THEN {then}",
             f"   {_coverage_text(run, rule)}",
             f"   training: {_evidence_text(run, rule, 'train')}",
         ]

@@ -40,6 +40,7 @@ def _node_cells(run: Run, node: int) -> list[str]:
     tree, model = run.tree, run.model
     if tree.is_leaf[node]:
         says = f"predict {answer(model, node)}"
+        says += f" ({model.names[node]})" if node in model.names else ""
     else:
         says = f"{question(drawn_condition(tree, node), _most_levels(tree, node))}?"
     if model.task == "classification":

@@ -49,6 +49,8 @@ def still_applying(settings: Settings, table: Table) -> dict[str, Any]:
     }
     if settings.target and not has(table, settings.target):
         kept |= NEW_TARGET | {"target": None}
+    if settings.value_column and not has(table, settings.value_column):
+        kept["value_column"] = None
     if settings.holdout_column and not has(table, settings.holdout_column):
         kept |= RANDOM_HOLDOUT
     return kept
@@ -59,6 +61,7 @@ def applied(settings: Settings, table: Table) -> tuple[Settings, list[Notice]]:
     named = {
         "predicting": [settings.target],
         "predicting from": settings.features or (),
+        "the sum of": [settings.value_column],
         "the kind of": [name for name, _ in settings.kinds],
         "the order of": [name for name, _ in settings.orders],
         "the splits by hand on": [edit[2] for edit in settings.edits],

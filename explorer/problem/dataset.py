@@ -18,7 +18,7 @@ from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
 
-_LARGEST_TARGET = 1e150
+LARGEST_TARGET = 1e150
 """The square of a larger number overflows."""
 
 
@@ -76,7 +76,7 @@ def with_target(table: Table, column: Column, task: Task) -> Dataset:
         column = as_feature(table, column)
     values = table.values(column)
     blank = np.isnan(values)
-    too_large = np.abs(values) > _LARGEST_TARGET if task == "regression" else np.zeros_like(blank)
+    too_large = np.abs(values) > LARGEST_TARGET if task == "regression" else np.zeros_like(blank)
     rows = np.flatnonzero(~(blank | too_large))
     notices = tuple(
         Notice(

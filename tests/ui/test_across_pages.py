@@ -40,7 +40,7 @@ VIEWS = {
     "/predict?predict=one-row": "prediction",
     "/predict?predict=many-rows": "headline",
     "/segments?segments=rules": "rules",
-    "/segments?segments=class-of-interest": "headline",
+    "/segments?segments=ranked": "segments",
     "/predict?predict=export": "headline",
 }
 """Each view's address, and the key of a figure that it must draw."""
@@ -98,7 +98,7 @@ def test_a_new_upload_keeps_the_task_only_for_the_same_target(second, task):
 def test_a_link_opens_a_tab_or_else_the_first():
     assert "petal" in sent(visit(explore="importance"), "importance")["html"]
     app = visit("segments", dataset="concrete", segments="class-of-interest")
-    assert "Coverage" in sent(app, "rules")["html"]
+    assert "Mean" in sent(app, "segments")["html"]
 
 
 def test_no_button_moves_a_control_that_an_exercise_hides():

@@ -2,7 +2,21 @@
 
 import pytest
 
-from tests.ui.visitor import again, choose, control, follow, open_link, said, sent, url, visit
+from explorer.exports.model_file import to_json
+from tests.support import CHECKOUT
+from tests.ui.visitor import (
+    again,
+    choose,
+    control,
+    follow,
+    open_link,
+    said,
+    sent,
+    upload,
+    url,
+    visit,
+    work,
+)
 
 
 def open_tab(app, tab):
@@ -37,3 +51,40 @@ def test_with_balanced_classes_the_cutoff_slider_is_a_share_of_rows():
     choose(open_tab(app, "Class of interest"), "cutoff", 20.0)
     assert (control(app, "cutoff").value, app.number_input("miss_cost").value) == (20, 4)
     assert "20%" in app.button("in_force_cutoff").label
+
+
+def name_box(app):
+    (box,) = [box for box in app.text_input if box.key.startswith("segment_name")]
+    return box
+
+
+def test_a_name_travels_in_the_link_and_waits_while_its_segment_is_gone():
+    app = visit("segments", dataset="churn", rows_are="customers", node="LLL")
+    assert "of customers account for" in sent(app, "finding")["html"]
+    app = again(name_box(app).set_value(" <b>At  risk "))
+    named = "<b>&lt;b&gt;At risk</b>"
+    assert named in sent(visit("segments", **url(app)), "segments")["html"]
+    assert named not in sent(choose(app, "max_depth", 2), "segments")["html"]
+    assert "lacks 1 segment that you named" in app.main.caption[-1].value
+    assert named in sent(choose(app, "max_depth", 3), "segments")["html"]
+
+
+def test_an_exercise_keeps_its_locks():
+    app = visit("segments", dataset="churn", hide_controls='["more_limits"]')
+    assert name_box(app).disabled
+    press_on = control(app, "positive_class")
+    assert work(again(press_on.set_value("stayed"))).settings.positive_class is None
+
+
+def test_a_cutoff_applies_to_the_default_class():
+    app = choose(visit("segments", dataset="churn", segments="class-of-interest"), "cutoff", 20.0)
+    assert (url(app)["positive_class"], url(app)["cutoff"]) == ("left", "0.2")
+
+
+def test_a_model_file_is_checked_without_the_table_that_grew_it(run_of):
+    model = "heart.json", to_json(run_of("heart").model).encode()
+    app = visit("segments", {"model": model}, dataset="upload", segments="check")
+    rows = (CHECKOUT / "sample_data/heart.csv").read_bytes()
+    upload(app, "later.csv", rows, "new_rows_box")
+    assert "No segment has clearly shifted" in sent(app, "check")["html"]
+    assert "303 new rows" in sent(app, "check")["html"]

@@ -22,6 +22,8 @@ OF_A_TABLE = (
     *READING,
     *(s.name for s in settings_at("prepare") if s.name not in ("test_size", "seed")),
     *NEW_TARGET,
+    "value_column",
+    "rows_are",
 )
 """The settings that a table keeps. The others go with the visitor from table to table."""
 

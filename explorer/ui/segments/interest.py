@@ -1,5 +1,7 @@
 """The class of interest: its cut-off, what that finds, and its curves."""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -20,20 +22,15 @@ LEAST_COST = 1e-6
 def class_of_interest(run: Run) -> None:
     """Show the tab for choosing a class of interest and its cut-off."""
     model = run.model
+    if model.positive is None and model.interest is not None:
+        # Only a chosen class has a cut-off, so the default is shown as if it had been chosen.
+        run = current.run(
+            replace(state.settings(), positive_class=model.classes[model.interest], cutoff=None)
+        )
+        model = run.model
     pick, *rest = st.columns([3, 4, 3, 2], gap="medium", vertical_alignment="bottom")
     with pick:
-        bind(
-            st.selectbox,
-            "Class of interest",
-            "positive_class",
-            shown=None if model.positive is None else model.classes[model.positive],
-            options=model.classes,
-            index=None,
-            placeholder="Choose a class",
-            on_change=lambda name: state.change(positive_class=name, cutoff=None),
-            help="The class that you want to find, such as customers who leave. The tree is "
-            "coloured by its share.",
-        )
+        class_picker(run)
     with st.container(gap="xsmall"):
         if model.positive is None:
             st.caption(
@@ -53,12 +50,32 @@ def class_of_interest(run: Run) -> None:
     )
 
 
+def class_picker(run: Run) -> None:
+    """Draw the choice of the class of interest."""
+    model = run.model
+    bind(
+        st.selectbox,
+        "Class of interest",
+        "positive_class",
+        shown=None if model.interest is None else model.classes[model.interest],
+        options=model.classes,
+        index=None,
+        placeholder="Choose a class",
+        on_change=lambda name: state.change(positive_class=name, cutoff=None),
+        help="The class that you want to find, such as customers who leave. Segments are ranked, "
+        "and the tree is coloured, by its share.",
+    )
+
+
 def _cutoff_controls(run: Run, *places: DeltaGenerator) -> None:
     model, cutoff = run.model, run.model.cutoff
     unit = cutoff_unit(model)
 
+    def store(new: float | None) -> None:
+        state.change(positive_class=run.settings.positive_class, cutoff=new)
+
     def from_slider(percent: float) -> None:
-        state.change(cutoff=percent / 100 if unit else cutoff_for_rate(model, percent / 100))
+        store(percent / 100 if unit else cutoff_for_rate(model, percent / 100))
 
     with places[0]:
         bind(
@@ -78,7 +95,7 @@ def _cutoff_controls(run: Run, *places: DeltaGenerator) -> None:
         )
 
     def from_cost(cost: float | None) -> None:
-        state.change(cutoff=None if cost is None else cutoff_for_cost(model, cost))
+        store(None if cost is None else cutoff_for_cost(model, cost))
 
     cost = cost_of_cutoff(model)
     with places[1]:

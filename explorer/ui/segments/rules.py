@@ -1,17 +1,32 @@
 """The rules as a sortable table. Picking one lights its path."""
 
+import streamlit as st
+
 from explorer.exports.rule_html import STYLE, headings, rules_html
+from explorer.figures.explore import scores
 from explorer.run import Run
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import RuleOrder
+from explorer.ui.widgets.controls import bind
 
 MOST_RULES = 100
 
 
 def rules(run: Run) -> None:
     """Show the tab of rules, above the tree."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        with st.container():
+            html_view(scores.headline(run), "headline")
+        if run.model.classes:
+            bind(
+                st.toggle,
+                "Merge leaves",
+                "merge_leaves",
+                help="Joins sibling leaves that predict alike: in the drawing, the segments and "
+                "every export. Predictions stay the same, and probabilities are pooled.",
+            )
     order, node = state.options(RuleOrder), current.selected_node(run)
     by = order.rules_by if order.rules_by in headings(run) else "coverage"
 

@@ -1,0 +1,90 @@
+"""The sentence that leads the segments: how much of what matters lies in how few rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.experiments.segments import (
+    Segments,
+    evidence,
+    interval_figure,
+    rate_figure,
+    segment_classes,
+)
+from explorer.explain.plain import class_phrase, is_bare
+from explorer.explain.wording import NAME_LETTERS
+from explorer.number_format import percent
+from explorer.run import Run
+from explorer.text import counted, quoted, shortened
+
+ENOUGH_CASES = 1 / 3
+ENOUGH_ROWS = 1 / 5
+"""The finding takes segments from the top until they hold this much; for a mean, of the rows."""
+
+
+class Finding(NamedTuple):
+    """Plain text."""
+
+    headline: str
+    detail: str
+    top: int
+    """How many segments, from the first, it speaks of."""
+
+
+def finding(run: Run, segments: Segments) -> Finding:
+    """What the top segments show. Training rows choose them, and any test rows measure them."""
+    model, top = run.model, _top_count(segments)
+    if not top:
+        return Finding("No segment stands out.", "The tree tells no rows from the rest.", 0)
+    rows, code = run.scored_rows, int(segment_classes(model)[segments.leaves[0]])
+    outside = ~np.isin(run.leaves[rows], segments.leaves[:top])
+    seen = evidence(model, outside.astype(np.int64), run.dataset.y[rows], np.array([code, code]))
+    which = f"the top {top:,} segments" if top > 1 else "the top segment"
+    if top == 1 and (name := model.names.get(int(segments.leaves[0]))):
+        which += f", {quoted(name)},"
+    scope = counted(len(rows), "test row" if segments.test else "training row")
+    if not seen.rows[0]:
+        return Finding(
+            "No segment is confirmed.", f"None of the {scope} is in {which.rstrip(',')}.", 0
+        )
+
+    rate, overall = seen.rate[0], seen.all_cases[0] / seen.all_rows
+    size, here = f"{percent(seen.row_share[0])} of {segments.noun}", rate_figure(model, rate)
+    if model.task == "regression":
+        what = shortened(model.target.name, NAME_LETTERS)
+        headline = (
+            f"{size} have a mean {what} of {here}, against {rate_figure(model, overall)} overall"
+        )
+        measure = f"a mean of {here}"
+    else:
+        what = class_phrase(model, code)
+        cases = (
+            what if is_bare(model.classes[code]) and " = " not in what else f"all {quoted(what)}"
+        )
+        headline = f"{size} account for {percent(seen.case_share[0])} of {cases}"
+        measure = f"{here} {what}"
+    if interval := interval_figure(model, seen.low[0], seen.high[0]):
+        measure += f" (95% interval {interval})"
+    detail = (
+        f"On the {scope}, {which} {'have' if top > 1 else 'has'} {measure}, against "
+        f"{rate_figure(model, overall)} overall."
+    )
+    if not segments.test:
+        detail += " The tree learnt from these rows, so expect less on new ones."
+    if rate <= overall:
+        return Finding("No segment is confirmed.", detail, 0)
+    doubt = "" if seen.low[0] > overall else ", which could be chance"
+    return Finding(f"{headline}{doubt}.", detail, top)
+
+
+def _top_count(segments: Segments) -> int:
+    model, train = segments.model, segments.train
+    if len(segments.leaves) == 1:
+        return 0
+    if model.classes and model.interest is None:
+        return 1
+    above = int(np.sum(train.rate > train.all_cases / train.all_rows))
+    held, enough = (
+        (train.case_share, ENOUGH_CASES) if model.classes else (train.row_share, ENOUGH_ROWS)
+    )
+    return min(above, int(np.searchsorted(held.cumsum(), enough)) + 1)

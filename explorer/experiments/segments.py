@@ -1,0 +1,219 @@
+"""A tree's leaves as ranked segments, with the evidence for each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.cart.model import Model
+from explorer.evaluation.metrics import Z_95, wilson_interval
+from explorer.explain.plain import class_phrase, plain_rule
+from explorer.explain.rules import leaf_rules
+from explorer.explain.wording import like_answer
+from explorer.number_format import percent, percent_range
+from explorer.quantities import statistic
+from explorer.run import Run
+from explorer.schema import Column, ExplorerError
+from explorer.tables.table import Table
+from explorer.text import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What some rows show of each of several groups. Every row counts once, whatever its weight."""
+
+    rows: Ints
+    cases: Floats
+    """The rows of the group's class or, for regression, the sum of the target."""
+    low: Floats
+    high: Floats
+    """The 95% interval of `rate`; NaN where there are too few rows."""
+    all_rows: int
+    all_cases: Floats
+    """What each group's `cases` are a part of."""
+
+    @property
+    def rate(self) -> Floats:
+        """The share of the rows that are of the class or, for regression, their mean."""
+        return ratio(self.cases, self.rows)
+
+    @property
+    def row_share(self) -> Floats:
+        return ratio(self.rows, self.all_rows)
+
+    @property
+    def case_share(self) -> Floats:
+        return ratio(self.cases, self.all_cases)
+
+
+@dataclass(frozen=True, eq=False)
+class ValueSums:
+    """A column's sum in each segment, over training and test rows alike."""
+
+    column: Column
+    sums: Floats
+    shares: Floats
+    """Of the whole sum; NaN if any value is negative."""
+    blanks: int
+    """Rows that add nothing, as their value is missing or infinite."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """A run's leaves, ranked on the training rows. Every array is in that order."""
+
+    model: Model
+    leaves: Ints
+    train: Evidence
+    test: Evidence | None
+    has_cases: bool
+    """False for a target with negative values, whose total has no shares."""
+    value: ValueSums | None
+    noun: str
+    """What the rows are, such as "customers"."""
+
+
+def segments_of(run: Run) -> Segments:
+    """Rank and measure the leaves. A value column that cannot be summed is left out."""
+    rates, table = training_rates(run.model), run.dataset.table
+    if not run.model.rates_known:  # The tree's means are weighted, and those shown are not.
+        at, nodes = run.leaves[run.train], run.tree.node_count
+        rates = ratio(
+            np.bincount(at, run.dataset.y[run.train], nodes), np.bincount(at, None, nodes)
+        )
+    leaves = ranked_leaves(run.model, rates)
+    group_of = np.zeros(run.tree.node_count, dtype=np.int64)
+    group_of[leaves] = np.arange(len(leaves))
+    groups, y, classes = group_of[run.leaves], run.dataset.y, segment_classes(run.model)[leaves]
+
+    def on(rows: Ints) -> Evidence:
+        return evidence(run.model, groups[rows], y[rows], classes)
+
+    try:
+        value = run.settings.value_column and value_column(table, run.settings.value_column)
+    except ExplorerError:
+        value = None
+    return Segments(
+        run.model,
+        leaves,
+        on(run.train),
+        on(run.test) if len(run.test) else None,
+        bool(y.min() >= 0),
+        _sums(value, table.values(value)[run.dataset.rows], groups, len(leaves)) if value else None,
+        " ".join(run.settings.rows_are.split()) or "rows",
+    )
+
+
+def segment_classes(model: Model) -> Ints:
+    """The class whose rate describes each node: the class of interest, or else its commonest."""
+    if model.interest is None:
+        return model.rates.argmax(axis=1)
+    return np.full(model.tree.node_count, model.interest)
+
+
+def training_rates(model: Model) -> Floats:
+    """Each node's rate of its `segment_classes` or, for regression, its mean."""
+    return model.rates[np.arange(model.tree.node_count), segment_classes(model)]
+
+
+def ranked_leaves(model: Model, rates: Floats) -> Ints:
+    """The leaves from the highest of `rates`, which are by node, and among equals from the largest.
+
+    With many classes and none of interest, by how much more they hold of their class than of all.
+    """
+    leaves = np.flatnonzero(model.tree.is_leaf)
+    rates, sizes = rates[leaves], model.tree.n_node_samples[leaves]
+    if model.classes and model.interest is None:
+        rates = sizes * (ratio(rates, model.rates[0, segment_classes(model)[leaves]]) - 1)
+    return leaves[np.lexsort((-sizes, -rates))]
+
+
+def evidence(model: Model, groups: Ints, y: np.ndarray, classes: Ints) -> Evidence:
+    """Measure rows, given each one's group and target, and each group's class."""
+    count = len(classes)
+    rows = np.bincount(groups, minlength=count)
+    if model.task == "classification":
+        hits = np.bincount(groups[y == classes[groups]], minlength=count)
+        ends = np.array(list(map(wilson_interval, hits.tolist(), rows.tolist())))
+        low, high = np.where(rows > 0, ends.T, np.nan)
+        totals = np.bincount(y, minlength=len(model.classes))[classes]
+        return Evidence(rows, hits.astype(float), low, high, len(y), totals.astype(float))
+    sums = np.bincount(groups, y, count)
+    means = ratio(sums, rows)
+    squares = np.bincount(groups, (y - means[groups]) ** 2, count)
+    reach = _t_95(rows - 1) * np.sqrt(ratio(squares, rows * (rows - 1)))
+    return Evidence(rows, sums, means - reach, means + reach, len(y), np.full(count, y.sum()))
+
+
+def value_column(table: Table, name: str) -> Column:
+    """The column of that name, which must be of numbers that can be added."""
+    column = table.column(name)
+    if not can_be_summed(column):
+        raise ExplorerError(
+            f"Column {quoted(column.name)} cannot be summed. Choose a column of amounts."
+        )
+    return column
+
+
+def can_be_summed(column: Column) -> bool:
+    return column.kind == "number" and column.clock != "hh:mm"
+
+
+def plain_rules(model: Model, leaves: Ints, most: int | None = None) -> list[str]:
+    """These leaves' rules in plain words, naming `most` levels of a category."""
+    texts = {leaf: plain_rule(rule, most) for leaf, rule in leaf_rules(model.tree, leaves)}
+    return [texts[leaf] for leaf in leaves.tolist()]
+
+
+def rate_title(model: Model, letters: int = 24) -> str:
+    """What a segment's rate is of, as a heading."""
+    if model.task == "regression":
+        return "Mean"
+    if model.interest is None:
+        return "Commonest class"
+    return f"Rate of {class_phrase(model, model.interest, letters)}"
+
+
+def rate_figure(model: Model, rate: float) -> str:
+    """A rate as a percent, or a mean in the target's notation."""
+    if model.task == "classification" or np.isnan(rate):
+        return percent(rate)
+    return like_answer(model, 0, rate)
+
+
+def interval_figure(model: Model, low: float, high: float) -> str:
+    """The interval of a rate or a mean; empty if there is none."""
+    if np.isnan(low):
+        return ""
+    if model.task == "classification":
+        return percent_range(low, high)
+    return f"{rate_figure(model, low)} to {rate_figure(model, high)}"
+
+
+def sum_figure(value: ValueSums, place: int) -> str:
+    return statistic(value.column, float(value.sums[place]))
+
+
+def ratio(part: np.ndarray, whole: np.ndarray | int) -> Floats:
+    """`part / whole`, and NaN where the whole is nothing."""
+    return part / np.where(np.asarray(whole) != 0, whole, np.nan)
+
+
+def _sums(column: Column, values: Floats, groups: Ints, count: int) -> ValueSums:
+    known = np.isfinite(values)
+    sums = np.bincount(groups[known], values[known], count)
+    whole = 0 if (values[known] < 0).any() else sums.sum()
+    return ValueSums(column, sums, ratio(sums, whole), int((~known).sum()))
+
+
+def _t_95(freedom: Ints) -> Floats:
+    """Student's t for a 95% interval, by its series in 1 / freedom: within 1% from 2 degrees."""
+    z = Z_95
+    terms = (
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (z**3 + z) / 4,
+        z,
+    )
+    return np.asarray(np.polyval(terms, 1 / np.where(freedom >= 2, freedom, np.nan)))

@@ -1,0 +1,124 @@
+"""Ranked segments, their finding and their names."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from explorer.experiments.finding import finding
+from explorer.experiments.segments import segments_of
+from explorer.explain.segment_names import segment_id
+from explorer.exports.formats import FORMATS
+from explorer.exports.model_file import to_json
+from explorer.exports.model_reader import from_json
+from explorer.exports.predictions import predictions, read_new_rows
+from explorer.run import fit, prepare
+from explorer.settings import Settings
+from explorer.tables.read import table_from_frame
+
+
+def grown(frame, **choices):
+    settings = Settings(target=frame.columns[-1], **{"test_size": 0} | choices)
+    return fit(prepare(table_from_frame(frame, "t", settings), settings), settings)
+
+
+def headline(run):
+    return finding(run, segments_of(run)).headline
+
+
+def with_every_name(run):
+    leaves = np.flatnonzero(run.tree.is_leaf).tolist()
+    names = tuple((segment_id(run.model, leaf), f"group {leaf}") for leaf in leaves)
+    return fit(run.study, replace(run.settings, segment_names=names))
+
+
+SHOP = pd.DataFrame(
+    {
+        "plan": ["monthly"] * 20 + ["yearly"] * 80,
+        "fee": [10.0] * 19 + [np.nan] + [5.0] * 80,
+        "churn": ["Yes"] * 15 + ["No"] * 5 + ["Yes"] * 10 + ["No"] * 70,
+    }
+)
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_worked_example(class_weight):
+    choices = {"value_column": "fee", "rows_are": "customers", "class_weight": class_weight}
+    run = grown(SHOP, features=("plan",), **choices)
+    segments = segments_of(run)
+    assert headline(run) == "20% of customers account for 60% of churn."
+    assert segments.train.rate.tolist() == [0.75, 0.125]
+    assert (segments.value.sums.tolist(), segments.value.blanks) == ([190, 400], 1)
+
+
+@pytest.mark.parametrize("sample", ["churn", "penguins", "concrete"])
+def test_every_figure_is_that_of_the_segments_own_rows(run_of, sample):
+    run = run_of(sample)
+    segments, y = segments_of(run), run.dataset.y
+    for place, leaf in enumerate(segments.leaves):
+        outcome = y
+        if run.model.classes:
+            commonest = np.bincount(y[run.train][run.leaves[run.train] == leaf]).argmax()
+            outcome = y == (commonest if sample == "penguins" else run.model.classes.index("left"))
+        for part, rows in ((segments.train, run.train), (segments.test, run.test)):
+            inside = outcome[rows[run.leaves[rows] == leaf]]
+            assert part.rows[place] == len(inside)
+            assert part.case_share[place] == pytest.approx(inside.sum() / outcome[rows].sum())
+            if len(inside) >= 5:
+                ends = (
+                    stats.binomtest(inside.sum(), len(inside)).proportion_ci(method="wilson")
+                    if run.model.classes
+                    else stats.ttest_1samp(inside, 0).confidence_interval()
+                )
+                assert (part.low[place], part.high[place]) == pytest.approx(ends, rel=1e-3)
+    assert sample == "penguins" or (np.diff(segments.train.rate) <= 0).all()
+
+
+def test_noise_is_seldom_given_as_a_finding():
+    def claimed(seed):
+        random = np.random.default_rng(seed)
+        frame = pd.DataFrame(random.normal(size=(300, 4)), columns=list("abcd"))
+        text = headline(grown(frame.assign(y=random.choice(["p", "q"], 300)), test_size=0.3))
+        return "account for" in text and "chance" not in text
+
+    assert sum(map(claimed, range(20))) <= 1
+
+
+@pytest.mark.parametrize(
+    "change", [{"seed": 1}, {"max_depth": 2}, {"criterion": "entropy"}, {"merge_leaves": True}]
+)
+def test_a_name_only_ever_holds_the_same_rows(run_of, change):
+    before = with_every_name(run_of("heart"))
+    settings = replace(before.settings, **change)
+    after = fit(prepare(before.dataset.table, settings), settings)
+    complete = ~np.isnan(before.dataset.X).any(axis=1)
+    assert len(after.model.names) < len(before.model.names) or "criterion" in change
+    for leaf, name in after.model.names.items():
+        was = before.leaves == int(name.removeprefix("group "))
+        assert np.array_equal((after.leaves == leaf)[complete], was[complete])
+
+
+def test_an_id_that_people_have_in_links_stays_the_same():
+    assert segment_id(grown(SHOP, features=("plan",)).model, 1) == "2be69cddL"
+    assert segment_id(grown(SHOP.dropna(), features=("fee",)).model, 1) == "7983b280L"
+
+
+def test_names_reach_the_model_file_predictions_and_rules():
+    run = with_every_name(grown(SHOP, features=("plan",)))
+    model = from_json(to_json(run.model))
+    rows = read_new_rows(model, b"plan,x\nyearly,1\nmonthly,2\n", "new.csv", Settings())
+    expected = [f"group {run.leaves[row]}" for row in (99, 0)]
+    assert predictions(model, rows, details=False).frame["segment"].tolist() == expected
+    for name in ("text", "rules", "segments", "html"):
+        assert b"group 1" in FORMATS[name].of_run(run), name
+
+
+def test_merging_keeps_a_name_on_its_rows_or_drops_it(run_of):
+    run = with_every_name(run_of("heart"))
+    merged = run.model.merged()
+    assert 0 < len(merged.names) < len(run.model.names)
+    for leaf, name in merged.names.items():
+        rows = merged.tree.apply(run.dataset.X) == leaf
+        assert np.array_equal(rows, run.leaves == int(name.removeprefix("group ")))
