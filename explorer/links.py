@@ -37,10 +37,14 @@ def unsealed(query: Mapping[str, str], page: str = "") -> Mapping[str, str]:
 
 def page_meant(query: Mapping[str, str], page: str) -> str:
     """The page that now has the view which a link to `page` asks for."""
+    if page == "explore" and query.get("explore") == "data":
+        return "data"
     return "segments" if page == "predict" and query.get("predict") in MOVED_TABS else page
 
 
 def _with_moved_tab(query: Mapping[str, str]) -> Mapping[str, str]:
+    if query.get("explore") == "data":
+        query = {name: value for name, value in query.items() if name != "explore"}
     if query.get("predict") not in MOVED_TABS:
         return query
     return {"segments" if name == "predict" else name: value for name, value in query.items()}

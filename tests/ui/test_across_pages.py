@@ -23,7 +23,6 @@ from tests.ui.visitor import (
 VIEWS = {
     "/?explore=scores": "regions",
     "/?explore=importance": "importance",
-    "/?explore=data": "tree",
     "/data": "column_table",
     "/splits?mode=why": "arithmetic",
     "/splits?mode=grow": "growth",

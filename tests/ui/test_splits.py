@@ -225,7 +225,7 @@ def test_dragging_a_threshold_and_forcing_it_in_a_browser(page, new_page):
 def test_play_grows_the_tree_without_the_server_which_hears_only_the_end(page):
     frames = frames_sent(page)
     page.goto("/splits?dataset=iris&max_depth=2&mode=grow")
-    expect(page.locator(".te-growth .te-markers")).to_be_attached()
+    expect(page.locator(".te-growth .te-plane .point").first).to_be_attached()
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
     expect(page.locator(".te-node")).to_have_count(1)
     expect(page.locator(".te-growth .te-headline")).to_contain_text("33%")
@@ -233,7 +233,7 @@ def test_play_grows_the_tree_without_the_server_which_hears_only_the_end(page):
     page.get_by_role("button", name="Play").click()
     expect(page.get_by_role("button", name="Play again")).to_be_visible()
     expect(page.locator(".te-node")).to_have_count(5)
-    expect(page.locator(".te-growth .js-fill[d]:not([d='M0,0Z'])")).to_have_count(3)
+    expect(page.locator(".te-growth .te-area")).to_have_count(3)
     expect(page.locator(".te-growth .te-headline")).not_to_contain_text("33%")
     page.wait_for_url("**grown=none**")
     assert len(frames) == before + 1

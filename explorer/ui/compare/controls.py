@@ -66,7 +66,13 @@ def chosen_pair(run: Run) -> Comparison:
                 **look,
             )
     show_notices(Notice(problem, warning=True) for problem in problems)
-    return Comparison(run, current.run(other))
+    return current_pair()
+
+
+def current_pair() -> Comparison:
+    """Trees A and B, as the controls have them."""
+    run = current.run()
+    return Comparison(run, current.run(compare.changed(state.settings(), _changes(run).items())[0]))
 
 
 def offer_a_difference(pair: Comparison) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.ui.server import assets
+from explorer.ui.session import ahead
 
 # Streamlit sends a component's own code with every run, so that only fetches the real script.
 # Importing it again would wait a turn, and let Streamlit's next render in ahead of the drawing.
@@ -22,6 +23,9 @@ export default async (component) => {
   return () => parent.latest === component && !parent.isConnected && close?.();
 };"""
 
+LIVE = "live.js"
+"""The script that stands in for that of a view which follows the controls."""
+
 Handler = Callable[[Any], None]
 
 
@@ -31,6 +35,12 @@ def mount(script: str, data: dict[str, Any], key: str, **handlers: Handler | Non
     When the script calls `setTriggerValue("name", value)`, the handler of that name gets the value
     before the page runs again.
     """
+    if take := ahead.take.get():
+        take.record(key, data)
+        return
+    if (stage := ahead.stage.get()) and stage.following:
+        data = data | {"kind": script.removesuffix(".js"), "name": key, "drawnFor": stage.labels}
+        script = LIVE
     callbacks: dict[str, Any] = {
         f"on_{name}_change": partial(_deliver, key, name, handler)
         for name, handler in handlers.items()

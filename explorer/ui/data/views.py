@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 
 import streamlit as st
 
-from explorer.exports.row_table import MOST_COLUMNS
 from explorer.schema import ExplorerError
 from explorer.tables.drawing import DRAWN
 from explorer.tables.samples import SAMPLES
@@ -45,14 +44,6 @@ def data_view(with_error: bool = True) -> None:
         preview_rows(table, shown)
 
 
-def data_glance() -> None:
-    """Show the table's size and first rows, with a link to the Data page."""
-    table = current.table()
-    _summary(table)
-    _data_link("See each column, and correct how it was read")
-    preview_rows(table, list(table.columns[:MOST_COLUMNS]))
-
-
 @contextmanager
 def repairable() -> Iterator[None]:
     """Show an ExplorerError as a message and, if the data is its cause, the Data page below."""
@@ -66,15 +57,9 @@ def repairable() -> Iterator[None]:
         current.study()
     except ExplorerError:
         if state.settings().dataset == DRAWN:
-            _data_link()
+            st.page_link(DATA_PAGE, label="Go to the canvas", icon=":material/brush:")
         else:
             data_view(with_error=False)
-
-
-def _data_link(label: str = "") -> None:
-    drawn = state.settings().dataset == DRAWN
-    icon = ":material/brush:" if drawn else ":material/table:"
-    st.page_link(DATA_PAGE, label="Go to the canvas" if drawn else label, icon=icon)
 
 
 def _summary(table: Table) -> None:

@@ -11,37 +11,55 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.explore import details, scores
 from explorer.run import Run
 from explorer.text import counted
-from explorer.ui.components import html_view, plane_view
-from explorer.ui.session import state
+from explorer.ui.components import follow, html_view, plane_view
+from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView, Selection
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.focus import Focus
+from explorer.ui.widgets.focus import Focus, focus_of
 from explorer.ui.widgets.regions import TREE, select_point
 from explorer.ui.widgets.row_download import row_download
+from explorer.ui.widgets.views import node_panel
 
-TABS = {"scores": "Scores", "importance": "Feature importance", "data": "Data"}
+TABS = {"scores": "Scores", "importance": "Feature importance"}
+
+
+def below_regions(run: Run, focus: Focus) -> None:
+    """Show the confusion matrix, if it fits here. A selected node's panel goes above it."""
+    with st.container():
+        if focus.node or not _matrix_is_small(run):
+            follow(node_panel)
+    if _matrix_is_small(run):
+        with st.container(
+            key="small_matrix", horizontal=True, vertical_alignment="bottom", gap="xsmall"
+        ):
+            _matrix_view(run)
 
 
 def scores_view(run: Run, focus: Focus) -> None:
-    """Show the confusion matrix or, for regression, predicted against actual values."""
+    """Show the scores by class or, for regression, predicted against actual values."""
     if run.model.task == "regression":
-        figure = remember(run, "fit", lambda: to_json(scores.predicted_against_actual(run)))
-        plane_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
+        follow(_fit)
         return
-    rows = counted(run.scores.rows, "test row" if run.scores.held_out else "training row")
-    wide = len(run.model.classes) > scores.ROOMY_CLASSES
-    matrix, beside = (st.container(), st.container()) if wide else st.columns(2, gap="large")
-    with matrix:
-        shares = state.options(ExploreView).shares
-        html_view(scores.confusion_table(run, shares, focus.cell), "confusion", _pick_cell)
-        bind(st.toggle, f"As shares of each class, on {rows}", "shares", ExploreView)
-    with beside:
-        html_view(scores.class_table(run), "classes")
+    if _matrix_is_small(run):
+        by_class, beside = st.columns(2, gap="large")
+        with by_class:
+            follow(_classes)
+        with beside:
+            if not focus.node:
+                follow(node_panel)
+    else:
+        _matrix_view(run)
+        follow(_classes)
     if focus.cell_rows is not None:
         panel = details.cell_panel(run, focus.cell[0], focus.cell[1], focus.cell_rows)
         html_view(panel, "cell", lambda path: state.change(Selection, node=path, row=None))
         rows_view(run, focus.cell_rows, "in this cell")
+
+
+def importance() -> None:
+    """Show each feature's share of the gain."""
+    html_view(scores.importance_bars(current.run()), "importance")
 
 
 def rows_view(run: Run, rows: Ints, where: str) -> None:
@@ -58,6 +76,33 @@ def rows_view(run: Run, rows: Ints, where: str) -> None:
                 row_download(whole, label, "rows", run, hash(rows.tobytes()))
     height: Any = 240 if len(rows) > 6 else "auto"
     st.dataframe(rows_frame(run, rows), height=height, alt=title, placeholder="missing")
+
+
+def _matrix_is_small(run: Run) -> bool:
+    return 0 < len(run.model.classes) <= scores.ROOMY_CLASSES
+
+
+def _matrix_view(run: Run) -> None:
+    rows = counted(run.scores.rows, "test row" if run.scores.held_out else "training row")
+    follow(_matrix)
+    with st.container(width="content", gap=None):
+        st.caption(f"On {rows}", width="content")
+        bind(st.toggle, "As shares", "shares", ExploreView, help="Of each actual class's rows.")
+
+
+def _matrix() -> None:
+    run, shares = current.run(), state.options(ExploreView).shares
+    html_view(scores.confusion_table(run, shares, focus_of(run).cell), "confusion", _pick_cell)
+
+
+def _classes() -> None:
+    html_view(scores.class_table(current.run()), "classes")
+
+
+def _fit() -> None:
+    run = current.run()
+    figure = remember(run, "fit", lambda: to_json(scores.predicted_against_actual(run)))
+    plane_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
 
 
 def _pick_cell(text: str) -> None:

@@ -15,7 +15,6 @@ from explorer.figures.common import markup
 from explorer.figures.common.palette import class_glyph
 from explorer.figures.compare import summary
 from explorer.figures.compare.gain_curves import impurity_curves, rival_gains
-from explorer.figures.explore import details, scores
 from explorer.figures.forest.panels import forest_headline
 from explorer.figures.learn.mix import mix_panel, mixed_node
 from explorer.figures.regions.figure import regions_figure
@@ -23,8 +22,8 @@ from explorer.figures.splits import reasons
 from explorer.schema import Criterion
 from explorer.settings import SETTINGS, Settings, parse
 from explorer.tables.shapes import CLASS_NAMES
-from explorer.ui.compare.views import difference_view
-from explorer.ui.components import html_view, plane_view, plot_view, tree_view
+from explorer.ui.compare.views import difference_view, side_tree, sizes_view, summary_view
+from explorer.ui.components import follow, html_view, plane_view, plot_view
 from explorer.ui.components.splits import growth_view
 from explorer.ui.forest.growing import TREE_COUNTS, forest_of
 from explorer.ui.forest.views import instability_view, tree_count_view
@@ -39,9 +38,9 @@ from explorer.ui.splits.node import survey_selected_node
 from explorer.ui.splits.views import arithmetic_view, trial_view
 from explorer.ui.tune.views import depth_view, pruning_view
 from explorer.ui.widgets.controls import bind, stops
-from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import TREE
 from explorer.ui.widgets.settings import number_widget
+from explorer.ui.widgets.views import headline, node_panel, selectable_tree
 
 SHOWN_ROWS = 10
 
@@ -61,14 +60,11 @@ def _slider(name: str, usual: list[int | None]) -> None:
     bind(widget, SETTINGS[name].title, name, key=f"lesson.{name}", width=320, **arguments)
 
 
-def _tree(facts: Facts, less: int, hidden: bool = False, whole: bool = True) -> None:
+def _tree(less: int, hidden: bool = False, whole: bool = True) -> None:
     """Draw the tree as tall as the window, `less` so many pixels."""
-    run = facts.run
-    tree_view(
-        run,
+    follow(
+        selectable_tree,
         TREE,
-        selected=current.selected_node(run),
-        on_select=state.select,
         hidden={"impurity"} if hidden else (),
         height=f"clamp(250px, 100vh - {less}px, 640px)",
         whole=whole,
@@ -86,19 +82,19 @@ def _table(facts: Facts, rows: int = SHOWN_ROWS) -> None:
 
 
 def _tree_and_table(facts: Facts) -> None:
-    _tree(facts, 335, hidden=True)
+    _tree(335, hidden=True)
     _table(facts, 4)
 
 
 def _tree_and_rule(facts: Facts, hidden: bool = True) -> None:
-    _tree(facts, 270, hidden)
-    if node := current.selected_node(facts.run):
-        html_view(details.node_panel(facts.run, node), "panel")
+    _tree(270, hidden)
+    if current.selected_node(facts.run):
+        follow(node_panel)
 
 
 def _scored_tree(facts: Facts) -> None:
-    html_view(scores.headline(facts.run), "headline")
-    _tree(facts, 290, hidden=True, whole=False)
+    follow(headline, "headline")
+    _tree(290, hidden=True, whole=False)
 
 
 def _mix(classes: int, criteria: tuple[Criterion, ...], facts: Facts) -> Facts:
@@ -145,7 +141,7 @@ def _build(facts: Facts) -> None:
     at = survey_selected_node(facts.run, hidden=True)
     left, right = st.columns([3, 4])
     with left.container(gap="xsmall"):
-        _tree(facts, 380)
+        _tree(380)
         building.scoreboard(facts.run, hidden=True)
     with right.container(gap="xsmall"):
         html_view(reasons.node_story(at.run, at.node, None), "story")
@@ -161,46 +157,47 @@ def _growth(facts: Facts) -> None:
     growth_view(facts.run, current.plane(facts.run, (0, 1)), "growth")
 
 
-def _two_trees(facts: Facts, height: int, whole: bool) -> Comparison:
-    pair = Comparison(facts.run, current.run(replace(state.settings(), criterion="entropy")))
-    html_view(summary.summary(pair), "summary")
-    runs, divergences = (pair.a, pair.b), (pair.divergences.a, pair.divergences.b)
-    sides = zip(st.columns(2), runs, summary.names_of(pair), divergences, strict=True)
-    for side, (column, run, name, marked) in enumerate(sides):
+def _both_criteria() -> Comparison:
+    return Comparison(current.run(), current.run(replace(state.settings(), criterion="entropy")))
+
+
+def _two_trees(height: int, whole: bool) -> Comparison:
+    follow(summary_view, _both_criteria)
+    for side, column in enumerate(st.columns(2)):
         with column.container(gap="xxsmall"):
-            st.markdown(f"**{escape_markdown(name)}**")
-            tree_view(run, f"tree_{side}", marked=marked, height=height, whole=whole)
-    return pair
+            follow(side_tree, _both_criteria, side, selectable=False, height=height, whole=whole)
+    return _both_criteria()
 
 
 def _alike(facts: Facts) -> None:
-    _two_trees(facts, 400, whole=True)
+    _two_trees(400, whole=True)
 
 
 def _divergence(facts: Facts) -> None:
-    pair = _two_trees(facts, 250, whole=False)
+    pair = _two_trees(250, whole=False)
     gains = rival_gains(pair, 0, summary.names_of(pair))
     assert gains
     plot_view(gains, "rival_gains", height=240)
 
 
 def _verdict(facts: Facts) -> None:
-    pair = facts.pair()
-    runs = dict(zip(summary.names_of(pair), (pair.a, pair.b), strict=True))
-    html_view(summary.side_by_side(runs), "sizes")
+    follow(sizes_view, _both_criteria)
     st.space("small")
-    difference_view(pair)
+    difference_view(facts.pair())
+
+
+def _plane() -> None:
+    height = "clamp(280px, 100vh - 330px, 600px)"
+    plane_view(regions_figure(current.run()), "regions", height=height)
 
 
 def _regions(facts: Facts) -> None:
-    html_view(scores.headline(facts.run), "headline")
+    follow(headline, "headline")
     left, right = st.columns(2)
     with left:
-        plane_view(
-            regions_figure(facts.run), "regions", height="clamp(280px, 100vh - 330px, 600px)"
-        )
+        follow(_plane)
     with right:
-        _tree(facts, 330, hidden=True, whole=False)
+        _tree(330, hidden=True, whole=False)
 
 
 def _instability(facts: Facts) -> Facts:

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from explorer.schema import ExplorerError
 from explorer.ui import compat
-from explorer.ui.server import assets, memory
+from explorer.ui.server import assets, films, memory
 from explorer.ui.server.serve import greeting, own_url
 
 SWEEP_SECONDS = 15
@@ -33,7 +33,7 @@ def app_arguments() -> dict[str, Any]:
         sys.exit(f"Error: {error}")
     return {
         "lifespan": _lifespan,
-        "routes": assets.routes(_base_path()),
+        "routes": [*assets.routes(_base_path()), films.route(_base_path())],
         "middleware": [Middleware(_sessions_after_imports)],
     }
 

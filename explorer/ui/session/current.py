@@ -12,7 +12,7 @@ from explorer.tables.folder import SharedFile
 from explorer.tables.table import Table
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
-from explorer.ui.session import state
+from explorer.ui.session import ahead, state
 from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.options import Selection
 from explorer.ui.session.results import ALWAYS_KEPT, Results
@@ -94,4 +94,6 @@ def selected_row(of: Run) -> int | None:
 
 
 def _results() -> Results:
+    if take := ahead.take.get():
+        return ahead.ResultsAhead(state.work(), state.visit().drawings, take=take)
     return Results(state.work(), state.visit().drawings, st.spinner)

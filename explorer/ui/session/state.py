@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -18,8 +19,13 @@ from explorer.ui.session.work import Upload, Work
 
 Options = TypeVar("Options")
 
+stand_in: ContextVar[Visit | None] = ContextVar("stand_in", default=None)
+"""The visit as it would be at another stop of a control, while that frame is worked out."""
+
 
 def visit() -> Visit:
+    if supposed := stand_in.get():
+        return supposed
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit()
     found: Visit = st.session_state["visit"]

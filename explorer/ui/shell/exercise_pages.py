@@ -3,16 +3,15 @@
 import streamlit as st
 
 from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
-from explorer.figures.explore import details, scores
 from explorer.run import Run
-from explorer.ui.components import html_view, tree_view
+from explorer.ui.components import follow
 from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.session import current, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, building_blind, hidden_details, in_exercise
 from explorer.ui.session.options import Exercise, SplitsView
-from explorer.ui.widgets.focus import focus_of
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.regions import TREE
+from explorer.ui.widgets.views import headline, node_panel, selectable_tree
 
 BELOW_BANNER = f"calc({FULL_HEIGHT} - 50px)"
 
@@ -62,13 +61,13 @@ def exercise_banner() -> None:
 
 def _explore_without_details(run: Run) -> None:
     """Show the Explore page with only the views that tell nothing of the hidden details."""
-    hidden, focus = hidden_details(), focus_of(run)
+    hidden = hidden_details()
     # The scores count the training rows, and the baseline names the root's prediction.
     if not hidden & {"rows", "answer"}:
-        html_view(scores.headline(run), "headline")
-    tree_view(run, TREE, selected=focus.node, on_select=state.select, height=BELOW_BANNER)
+        follow(headline, "headline")
+    follow(selectable_tree, TREE, height=BELOW_BANNER)
     if hidden == {"impurity"}:
-        html_view(details.node_panel(run, focus.node), "panel")
+        follow(node_panel)
     shown = run.train[:MOST_ROWS]
     names = [column.name for column in run.dataset.features[:MOST_COLUMNS]]
     rows = as_read(run.dataset.table, run.dataset.rows[shown], [*names, run.dataset.target.name])

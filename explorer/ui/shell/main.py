@@ -8,7 +8,9 @@ from typing import Any
 import streamlit as st
 
 from explorer.figures.common.markup import STYLE
+from explorer.ui.components.frames import staging
 from explorer.ui.data.views import repairable
+from explorer.ui.server.idle import serving
 from explorer.ui.session import state
 from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.presenting import presenting
@@ -40,6 +42,7 @@ SIDEBAR_WIDTH = 264
 _ICON, _LOGO = ((HERE / name).read_text("utf-8") for name in ("icon.svg", "logo.svg"))
 
 
+@serving()
 def main() -> None:
     """Run the app once: read the URL, draw the frame and the open page, and write the URL."""
     # Before the navigation, which would otherwise fetch the page's icon from Google's font server.
@@ -57,13 +60,14 @@ def main() -> None:
     tools = st.container(key="tools", horizontal=True, vertical_alignment="center", wrap=False)
     # One slot above the page, so that what comes and goes here never moves (and so remounts) it.
     messages = st.container(key="messages")
-    with messages:
-        wait_for_engine()
-        exercise_banner()
-        if name != "learn":
-            sidebar()
-    with repairable():
-        run_page(name, pages)
+    with staging():
+        with messages:
+            wait_for_engine()
+            exercise_banner()
+            if name != "learn":
+                sidebar()
+        with repairable():
+            run_page(name, pages)
     with messages:
         show_notices([*state.visit().notices, *state.link_problems()])
         if name != "learn" and not building_blind():

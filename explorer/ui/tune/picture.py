@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from explorer.run import Run
-from explorer.ui.components import tree_view
+from explorer.ui.components import follow
 from explorer.ui.session import state
 from explorer.ui.session.options import TuneView
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.focus import focus_of
 from explorer.ui.widgets.regions import regions_view
+from explorer.ui.widgets.views import selectable_tree
 
 PICTURES = {"falling": "What falls", "tree": "Your tree", "regions": "Its regions"}
 TREE_HEIGHT = "clamp(320px, 100vh - 335px, 760px)"
@@ -32,8 +32,7 @@ def picture_control(offered: Collection[str]) -> str:
 
 def your_tree(run: Run) -> None:
     """Show the visitor's tree or its regions, as they chose."""
-    focus = focus_of(run)
     if state.options(TuneView).show == "regions":
-        regions_view(run, focus)
+        regions_view(run)
     else:
-        tree_view(run, "tuned", selected=focus.node, on_select=state.select, height=TREE_HEIGHT)
+        follow(selectable_tree, "tuned", height=TREE_HEIGHT)

@@ -10,7 +10,7 @@ import streamlit as st
 from explorer.settings import Settings
 from explorer.text import short_labels
 from explorer.ui.compat import is_in_browser
-from explorer.ui.session import exercise, state
+from explorer.ui.session import ahead, exercise, state
 from explorer.ui.widgets.help import HELP
 
 _OWN = object()
@@ -25,6 +25,7 @@ def bind(
     *,
     shown: Any = _OWN,
     on_change: Callable[[Any], None] | None = None,
+    followed: bool = False,
     **arguments: Any,
 ) -> Any:
     """Draw `widget` for the option `name` of the dataclass `of`, and return its value.
@@ -32,13 +33,21 @@ def bind(
         bind(st.slider, "Folds", "folds", TuneView, min_value=2, max_value=10)
 
     `shown` stands in for the option's value, such as the guess for one that is None.
-    `on_change` takes the new value, if it is not just to be stored.
+    `on_change` takes the new value, if it is not just to be stored. A slider or segmented control
+    that is `followed` moves the views that are drawn with `components.follow`.
     """
     key = arguments.pop("key", f"{of.__name__}.{name}")
     value = getattr(state.options(of), name) if shown is _OWN else shown
     if of is Settings and exercise.hides(name):
         return value
     store = on_change or (lambda new: state.change(of, **{name: new}))
+    if followed and (stage := ahead.stage.get()):
+        label_of = arguments["format_func"]
+        labels = Counter(map(label_of, arguments["options"]))
+        known = {label_of(stop): stop for stop in arguments["options"]}
+        known = {text: stop for text, stop in known.items() if labels[text] == 1}
+        parameter = name if of is Settings else None
+        stage.controls[key] = ahead.Followed(known, label_of(value), store, parameter)
     return control(widget, label, key, value, store, **{"help": HELP.get(name)} | arguments)
 
 

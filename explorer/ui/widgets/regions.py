@@ -10,23 +10,30 @@ from explorer.explain.regions import other_features
 from explorer.figures.common.plots import to_json
 from explorer.figures.regions.figure import regions_figure
 from explorer.run import Run
-from explorer.ui.components import plane_view
+from explorer.ui.components import follow, plane_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView
 from explorer.ui.widgets.controls import bind
-from explorer.ui.widgets.focus import Focus
+from explorer.ui.widgets.focus import focus_of
 
 TREE = "tree"
 """The key of the tree view that a click on a point lights."""
 REGIONS_HEIGHT = "clamp(290px, 100vh - 448px, 620px)"
 
 
-def regions_view(run: Run, focus: Focus) -> None:
-    """Plot the tree's regions, under the choice of axes."""
+def regions_view(run: Run) -> None:
+    """Plot the visitor's tree's regions, under the choice of axes."""
     features = axis_controls(run)
-    sliced = bool(other_features(run.tree, features))
-    own_tree = sliced and state.options(ExploreView).own_tree
+    follow(_regions)
+    if other_features(run.tree, features):
+        bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView)
+
+
+def _regions() -> None:
+    run = current.run()
+    features, focus = chosen_axes(run), focus_of(run)
+    own_tree = state.options(ExploreView).own_tree and bool(other_features(run.tree, features))
 
     def make() -> str:
         plane = current.plane(run, features)
@@ -46,21 +53,23 @@ def regions_view(run: Run, focus: Focus) -> None:
 
     figure = remember(run, ("regions", features, own_tree, focus.node, focus.row, focus.cell), make)
     plane_view(figure, "regions", height=REGIONS_HEIGHT, on_click=select_point, lights=TREE)
-    if sliced:
-        bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView)
 
 
-def axis_controls(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:
-    """Draw the choice of axes, and return the two features.
-
-    Until the visitor chooses, they are the `usual` ones, or else the most useful.
-    """
+def chosen_axes(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:
+    """The plot's features. Until the visitor chooses, the `usual` ones, or else the most useful."""
     names, view = [column.name for column in run.model.features], state.options(ExploreView)
     if len(names) == 1:
         return (0,)
-    features = usual or useful_features(run)
     if view.x in names and view.y in names and view.x != view.y:
-        features = names.index(view.x), names.index(view.y)
+        return names.index(view.x), names.index(view.y)
+    return usual or useful_features(run)
+
+
+def axis_controls(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:
+    """Draw the choice of axes, and return the `chosen_axes`."""
+    names, features = [column.name for column in run.model.features], chosen_axes(run, usual)
+    if len(features) == 1:
+        return features
     x, y = (names[feature] for feature in features)
 
     def choose(across: str, up: str) -> None:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any, get_args
 
 import streamlit as st
 
-from explorer.schema import CRITERIA, Task, criteria_for, suited_criterion
+from explorer.schema import CRITERIA, ExplorerError, Task, criteria_for, suited_criterion
 from explorer.settings import SETTINGS, Option, settings_at
-from explorer.ui.session import state
+from explorer.ui.session import current, state
 from explorer.ui.session.options import Control
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.help import HELP
@@ -18,6 +19,8 @@ COMMON = [SETTINGS[name] for name in get_args(Control) if name in SETTINGS]
 FOLDED = [s for s in settings_at("grow", "cut") if s not in COMMON and s.name != "edits"]
 """Under "More limits". Edits are made on the Splits page."""
 LARGEST_IN_A_BROWSER = 2**53 - 1
+ALPHAS = (0, 1e-4, 2e-4, 5e-4, 1e-3, 2e-3, 3e-3, 5e-3, 0.01, 0.015, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5)
+"""The stops of pruning strength, where the root's impurity is near 1."""
 
 
 def setting_control(setting: Option, task: Task) -> None:
@@ -27,6 +30,9 @@ def setting_control(setting: Option, task: Task) -> None:
     name, value = setting.name, getattr(state.settings(), setting.name)
     if name == "criterion":
         _criterion_control(setting, task)
+        return
+    if name == "ccp_alpha":
+        _pruning_control(setting, value, task)
         return
     if setting.type in (int, float):
         widget, arguments = number_widget(setting, value)
@@ -43,7 +49,7 @@ def setting_control(setting: Option, task: Task) -> None:
 
 
 def number_widget(
-    setting: Option, value: Any, usual: Iterable[int | None] = ()
+    setting: Option, value: Any, usual: Iterable[float | None] = ()
 ) -> tuple[Callable[..., Any], dict[str, Any]]:
     """The widget for a number that is now `value`, and its arguments for `bind`.
 
@@ -54,6 +60,7 @@ def number_widget(
             "shown": value,
             "options": stops(usual, value),
             "format_func": lambda stop: "No limit" if stop is None else str(stop),
+            "followed": True,
         }
     ends = {"min_value": setting.low, "max_value": setting.high}
     arguments = {name: setting.type(end) for name, end in ends.items() if math.isfinite(end)}
@@ -65,6 +72,19 @@ def number_widget(
         return st.number_input, arguments
     empty = "No limit" if setting.is_limit else None
     return st.number_input, arguments | {"value": None, "placeholder": empty}
+
+
+def _pruning_control(setting: Option, value: float, task: Task) -> None:
+    """Draw a slider of round strengths, over a box for an exact one."""
+    unit = 1.0
+    with suppress(ExplorerError):
+        if task == "regression" and (variance := float(current.run().tree.impurity[0])) > 0:
+            unit = 10.0 ** round(math.log10(variance))
+    slider, look = number_widget(setting, value, [float(f"{at * unit:.2g}") for at in ALPHAS])
+    look["format_func"] = lambda alpha: str(alpha).removesuffix(".0")
+    bind(slider, setting.title, setting.name, key=f"stops.{setting.name}", **look)
+    box, look = number_widget(setting, value)
+    bind(box, setting.title, setting.name, help=None, label_visibility="collapsed", **look)
 
 
 def _criterion_control(setting: Option, task: Task) -> None:
@@ -79,6 +99,7 @@ def _criterion_control(setting: Option, task: Task) -> None:
         shown=chosen,
         options=list(criteria),
         format_func=lambda name: CRITERIA[name].title,
+        followed=True,
         required=True,
         width="stretch",
     )

@@ -9,6 +9,26 @@ export const pageScroll = (inside) => inside.closest(".stMain")?.scrollTop ?? 0;
 /** Whether Streamlit has its connection. It drops what is sent while it has none. */
 export const isConnected = () => !!document.querySelector("[data-test-connection-state=CONNECTED]");
 
+/** The element of the widget that has this key. */
+export const controlOf = (key) => document.querySelector(`.st-key-${key.replace(/[^\w-]/g, "-")}`);
+
+/** The label of the stop at which a slider or a segmented control stands, even in mid-drag. */
+export function labelShown(key) {
+  const chosen = controlOf(key)?.querySelector("[aria-valuetext], [aria-checked=true]");
+  return chosen?.getAttribute("aria-valuetext") ?? chosen?.textContent.trim();
+}
+
+/** Call back when any `labelShown` may have changed, before the browser paints it. */
+export function onControlsChange(changed, signal) {
+  const watcher = new MutationObserver(changed);
+  watcher.observe(document.body, { subtree: true, attributeFilter: ["aria-valuetext", "aria-checked"] });
+  signal.addEventListener("abort", () => watcher.disconnect());
+}
+
+/** The boxes of the page's figures and tables of rows. */
+export const pageFigures = () =>
+  document.querySelectorAll(".stMain :is([data-testid=stBidiComponentRegular], .stDataFrame):not(.st-key-tools *)");
+
 /**
  * Make a change of page one step for Back. Streamlit pushes the new path and the new query apart, in
  * either order, and a query that came first would be left under the old page's path.

@@ -87,7 +87,7 @@ class PlaneView {
     const [width, height] = this.size;
     this.ranges = this.zoom ?? [xaxis.range, yaxis.range];
     ruler.font = `${letter}px ${this.font}`;
-    const [across, up] = [["x", xaxis, width / letter / 5.5], ["y", yaxis, height / letter / 3.2]].map(([side, axis, most], at) => {
+    const [across, up] = [["x", xaxis, width / letter / 4.2], ["y", yaxis, height / letter / 2.6]].map(([side, axis, most], at) => {
       const [low, high] = this.ranges[at];
       const lanes = annotations.filter((note) => !note[`${side}ref`] && low < note[side] && note[side] < high);
       return [...lanes.map((note) => [note[side], note.text]), ...ticksOf(axis, [low, high], most)].map(([value, label]) => {

@@ -1,0 +1,151 @@
+// Keeps views in step with the controls, from frames that the server works out ahead.
+// What a control reads on screen is the truth: a view shows that stop, or else is dimmed.
+import { controlOf, labelShown, onControlsChange, pageFigures } from "./compat.js";
+import { element, instance } from "./dom.js";
+import { Film, VIEWS } from "./film.js";
+
+const IDLE_MS = 400;
+const BEHIND = "te-behind";
+
+/** By key: each view's component as the server last sent it, and what it now shows. */
+const views = new Map();
+let player = null;
+
+/** The keys of the controls that have moved since the server drew for these labels. */
+const movedFrom = (drawnFor, labels) => Object.keys(drawnFor).filter((key) => (labels[key] ?? drawnFor[key]) !== drawnFor[key]);
+
+function refresh(view, labels) {
+  const { component } = view;
+  const moved = movedFrom(component.data.drawnFor, labels);
+  const data = moved.length ? player?.frame(moved, labels)?.[view.key] : component.data;
+  component.parentElement.classList.toggle(BEHIND, !data);
+  component.parentElement.ariaBusy = data ? null : true;
+  const shown = data ?? view.shown ?? component.data;
+  if (shown === view.shown) return;
+  view.shown = shown;
+  view.close = VIEWS[component.data.kind]({ ...component, data: shown });
+}
+
+class Player {
+  root = element("div");
+  /** By address: the frames that have come, by stop. */
+  films = new Map();
+  listening = new AbortController();
+
+  constructor() {
+    const { signal } = this.listening;
+    onControlsChange(() => this.refresh(), signal);
+    for (const approach of ["pointerover", "focusin"]) {
+      document.addEventListener(approach, ({ target }) => this.approached(target), { signal });
+    }
+  }
+
+  update({ data }) {
+    player = this;
+    this.data = data;
+    const offered = Object.values(data.controls).map(({ film }) => film);
+    this.films = new Map(offered.filter(Boolean).map((film) => [film, this.films.get(film) ?? new Map()]));
+    if (!this.films.has(this.loading?.film)) this.stop();
+    this.asked = new Set();
+    this.refresh();
+    this.load(this.near);
+    clearTimeout(this.idling);
+    this.idle = false;
+    this.idling = setTimeout(() => ((this.idle = true), this.loadLikely()), IDLE_MS);
+  }
+
+  get labels() {
+    const shown = Object.entries(this.data.controls).map(([key, { stops }]) => [key, labelShown(key), stops]);
+    return Object.fromEntries(shown.filter(([, label, stops]) => stops.includes(label)));
+  }
+
+  /** A film varies one control, with the others as they were when it was offered. */
+  frame(moved, labels) {
+    const [key, other] = new Set([...movedFrom(this.data.drawnFor, labels), ...moved]);
+    return other ? undefined : this.films.get(this.data.controls[key]?.film)?.get(labels[key]);
+  }
+
+  refresh() {
+    const { labels } = this;
+    this.root.dataset.ready = this.ready().join(" ");
+    for (const view of views.values()) refresh(view, labels);
+    const ahead = movedFrom(this.data.drawnFor, labels).length > 0;
+    if (!ahead && !this.ahead) return;
+    this.ahead = ahead;
+    const live = [...views.values()].map(({ component }) => component.parentElement);
+    for (const figure of pageFigures()) {
+      if (!live.includes(figure)) figure.classList.toggle(BEHIND, ahead);
+    }
+  }
+
+  approached(target) {
+    const key = Object.keys(this.data.controls).find((name) => controlOf(name)?.contains(target));
+    if (key) this.load((this.near = key));
+  }
+
+  /** With no hint from the hand: the first slider, and any switch, which gives no time to fetch. */
+  loadLikely() {
+    const likely = Object.entries(this.data.controls).filter(([, { stops }], at) => at === 0 || stops.length <= 2);
+    for (const [key] of likely) if (this.idle && !this.loading) this.load(key);
+  }
+
+  /** Fetch the frames that a control lacks, nearest first, in the place of any other's. */
+  load(key) {
+    const { film, stops } = this.data.controls[key] ?? {};
+    if (!film || film === this.loading?.film || this.asked.has(film)) return;
+    const [frames, here] = [this.films.get(film), stops.indexOf(labelShown(key))];
+    const distance = (stop) => Math.abs(stops.indexOf(stop) - here) || 1.5;
+    const wanted = stops.filter((stop) => !frames.has(stop)).sort((a, b) => distance(a) - distance(b));
+    if (!wanted.length) return;
+    this.stop();
+    const source = new EventSource(new URL(`${film}?${new URLSearchParams(wanted.map((stop) => ["stop", stop]))}`, document.baseURI));
+    const packed = new Film();
+    this.loading = { film, source };
+    source.onmessage = ({ data }) => {
+      const more = JSON.parse(data);
+      packed.add(more);
+      for (const stop of Object.keys(more.frames)) frames.set(stop, packed.frame(stop));
+      this.refresh();
+    };
+    // This is also how a stream ends.
+    source.onerror = () => {
+      this.asked.add(film);
+      this.stop();
+      this.loadLikely();
+    };
+  }
+
+  /** The keys of the controls that have all their frames. */
+  ready() {
+    const whole = ({ film, stops }) => stops.every((stop) => this.films.get(film)?.has(stop));
+    return Object.keys(this.data.controls).filter((key) => whole(this.data.controls[key]));
+  }
+
+  stop() {
+    this.loading?.source.close();
+    this.loading = null;
+  }
+
+  close() {
+    this.stop();
+    this.listening.abort();
+    clearTimeout(this.idling);
+    if (player !== this) return;
+    player = null;
+    for (const figure of pageFigures()) figure.classList.remove(BEHIND);
+  }
+}
+
+export default (component) => {
+  const { data, parentElement } = component;
+  if (data.controls) return instance(component, Player);
+  const known = views.get(data.name);
+  const view = known?.component.parentElement === parentElement ? known : { key: data.name };
+  view.component = component;
+  views.set(view.key, view);
+  refresh(view, player?.labels ?? {});
+  return () => {
+    if (views.get(view.key) === view) views.delete(view.key);
+    view.close();
+  };
+};

@@ -1,0 +1,31 @@
+"""Views of the visitor's tree that several pages show, each fit to pass to `follow`."""
+
+from typing import Any
+
+from explorer.figures.explore import details, scores
+from explorer.ui.components import html_view, tree_view
+from explorer.ui.session import current, exercise, state
+from explorer.ui.session.cache import remember
+from explorer.ui.widgets.focus import focus_of
+
+
+def headline(key: str) -> None:
+    """Show the headline scores."""
+    html_view(scores.headline(current.run()), key)
+
+
+def selectable_tree(key: str, **look: Any) -> None:
+    """Show the tree with the selection lit. `look` goes to `tree_view`."""
+    run = current.run()
+    focus = focus_of(run)
+    # The leaves behind a cell of the matrix would tell what they answer.
+    marked = () if exercise.hidden_details() else focus.leaves(run)
+    tree_view(run, key, selected=focus.node, on_select=state.select, marked=marked, **look)
+
+
+def node_panel() -> None:
+    """Show the selected node's rule and rows."""
+    run = current.run()
+    node, row = current.selected_node(run), current.selected_row(run)
+    panel = remember(run, ("panel", node, row), lambda: details.node_panel(run, node, row))
+    html_view(panel, "panel")
