@@ -122,15 +122,19 @@ def text(app):
     return " ".join(part.value for part in app.markdown)
 
 
+def _given(app):
+    return {part.proto.id.split("-", 2)[2]: part.proto.json for part in app.get("bidi_component")}
+
+
 def components(app):
     """The JSON that each of the page's components was given, by its key."""
-    given = {part.proto.id.split("-", 2)[2]: part.proto.json for part in app.get("bidi_component")}
-    return {key: data for key, data in given.items() if key != "tab"}  # That one draws nothing.
+    drawing_nothing = "tab", "player"
+    return {key: data for key, data in _given(app).items() if key not in drawing_nothing}
 
 
 def sent(app, key):
     """The data that a component was given."""
-    return json.loads(components(app)[key])
+    return json.loads(_given(app)[key])
 
 
 def cards(app, key="tree"):
