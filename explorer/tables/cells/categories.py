@@ -157,5 +157,5 @@ def _case_matters(uses: Counter[str]) -> bool:
 def _categorical(cells: DistinctCells, codes: list[int], levels: Sequence[str]) -> pd.Categorical:
     narrow = np.array(codes, dtype=np.min_scalar_type(-len(levels) - 2))
     return pd.Categorical.from_codes(
-        narrow.take(cells.positions), pd.Index(list(levels), dtype="str"), validate=False
+        narrow[cells.positions], pd.Index(list(levels), dtype="str"), validate=False
     )

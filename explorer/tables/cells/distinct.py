@@ -95,9 +95,10 @@ class DistinctCells:
         if pa.types.is_dictionary(cells.type):
             return cls._of_dictionary(cells)
         pieces = as_text(cells).dictionary_encode().chunks
-        positions = np.concatenate([piece.indices.to_numpy() for piece in pieces])
-        # The pieces share one dictionary.
-        return cls(cells, pieces[-1].dictionary, positions)
+        written = pieces[-1].dictionary  # The pieces share it.
+        indices = [piece.indices.to_numpy() for piece in pieces]
+        narrow = np.min_scalar_type(len(written))
+        return cls(cells, written, np.concatenate(indices, dtype=narrow, casting="unsafe"))
 
     @classmethod
     def _of_dictionary(cls, cells: pa.ChunkedArray) -> "DistinctCells":
@@ -114,7 +115,9 @@ class DistinctCells:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.positions, minlength=len(self.distinct))
+        counts = np.zeros(len(self.written), dtype=np.int64)
+        np.add.at(counts, self.positions, 1)  # `bincount` would first widen all the positions.
+        return counts
 
     @cached_property
     def filled(self) -> Bools:

@@ -47,12 +47,15 @@ _LOOKALIKE_CODE = re.compile(f" ?(?:{LOOKALIKE_CODES})").fullmatch
 _AMOUNT = re.compile(r"[0-9][.,][0-9]{2}|[A-Za-z] [0-9]{3}|[0-9]{3} [A-Z]|[0-9] [0-9]{3}").search
 
 _is_short = re.compile(rf"-?[0-9.,]+(?:{'|'.join(_BARE_SHORTHAND)})").fullmatch
+_is_plain = re.compile(r"-?[0-9]+(?:\.[0-9]+)?").fullmatch
 _parts = re.compile(_PARTS).match
 _readable = re.compile(f"{_WITH_POINT}|{_WITH_COMMA}|^[-iI∞]").match
 
 
 def is_number(text: str) -> bool:
     """Whether a cell is a number on its own evidence, which the labels R1 and 3B are not."""
+    if _is_plain(text):
+        return True
     parts = _parts(text if text.isascii() else text.translate(_LOOKALIKES))
     if not (parts and text != "-" and _readable(parts["digits"])):
         return False

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -142,9 +142,14 @@ class ArrowCsvParser:
         if len(body) <= self._block_bytes:
             return None
         floats, texts = sorted(numbers), [j for j in range(self.width) if j not in numbers]
+        markers = {""}  # Arrow indexes them for each column of each block, so the rest wait.
 
         def parse(block: memoryview) -> tuple[pa.Table, np.ndarray]:
-            table = self._arrow(block, numbers, alone=True)
+            try:
+                table = self._arrow(block, numbers, alone=True, markers=markers.copy())
+            except pa.ArrowInvalid:
+                markers.update(NO_VALUE)
+                table = self._arrow(block, numbers, alone=True)
             if not floats:
                 return table, np.empty((len(table), 0))
             (batch,) = table.select(floats).to_batches()
@@ -178,7 +183,12 @@ class ArrowCsvParser:
         return _BLOCK_BYTES * (1 + self.width // 500)
 
     def _arrow(
-        self, body: memoryview, numbers: set[int], on_misfit: object = None, alone: bool = False
+        self,
+        body: memoryview,
+        numbers: set[int],
+        on_misfit: object = None,
+        alone: bool = False,
+        markers: Iterable[str] = NO_VALUE,
     ) -> pa.Table:
         """Parse the body. One that is `alone` is a single block, and gets no threads."""
         names = [str(j) for j in range(self.width)]
@@ -197,7 +207,7 @@ class ArrowCsvParser:
         types = {n: pa.float64() if j in numbers else pa.string() for j, n in enumerate(names)}
         converting = arrow_csv.ConvertOptions(
             column_types=types,
-            null_values=list(NO_VALUE),
+            null_values=list(markers),
             decimal_point=self.decimal_sign,
             check_utf8=False,
         )

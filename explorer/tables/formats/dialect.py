@@ -18,7 +18,7 @@ SPACES = " "
 GAPS = "  "
 """Two spaces or more, between values that may hold single ones."""
 
-_QUOTED = re.compile(r'(?<![^,;|\s])"(?:[^"]|"")*+"(?![^,;|\s])')
+_QUOTED = re.compile(r'"(?<![^,;|\s]")(?:[^"]|"")*+"(?![^,;|\s])')
 _COMMENT_STARTS = ("# ", "% ", "```")
 _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 20_000
