@@ -32,13 +32,20 @@ class ForestParameters:
     balance_each: bool = False
     """Whether to balance the classes again within each resample."""
 
+    def drawn(self, rows: int, member: int) -> Ints:
+        """The rows of a member's resample."""
+        if self.draws is None:
+            return np.arange(rows)
+        chances = None if self.weights is None else self.weights / self.weights.sum()
+        return np.random.default_rng([self.seed, member]).choice(rows, self.draws, p=chances)
+
     def times_drawn(self, rows: int, member: int) -> Ints:
         """How often each row is in a member's resample. Rows at 0 are out of its bag."""
-        if self.draws is None:
-            return np.ones(rows, dtype=np.int64)
-        chances = None if self.weights is None else self.weights / self.weights.sum()
-        drawn = np.random.default_rng([self.seed, member]).choice(rows, self.draws, p=chances)
-        return np.bincount(drawn, minlength=rows)
+        return np.bincount(self.drawn(rows, member), minlength=rows)
+
+    def seed_of(self, member: int) -> int:
+        """The seed of a member's draws of features."""
+        return int(np.random.default_rng([self.seed, member, 1]).integers(2**62))
 
 
 def grow_member(data: Presorted, parameters: ForestParameters, member: int) -> Tree:
@@ -47,8 +54,7 @@ def grow_member(data: Presorted, parameters: ForestParameters, member: int) -> T
         weights = parameters.times_drawn(len(data.X), member).astype(np.float64)
     if parameters.balance_each:
         weights = balanced_weights(data.labels, weights) * (1 if weights is None else weights)
-    seed = int(np.random.default_rng([parameters.seed, member, 1]).integers(2**62))
-    draw = Draw(parameters.max_features, seed, breaks_ties=True)
+    draw = Draw(parameters.max_features, parameters.seed_of(member), breaks_ties=True)
     with thread_limit(1):
         tree = grow(data, parameters.criterion, parameters.limits, weights, draw=draw)
     return trim(tree, parameters.limits)

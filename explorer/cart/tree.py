@@ -79,6 +79,19 @@ class Tree:
         return (self.node_count + 1) // 2
 
     @property
+    def n_features(self) -> int:
+        return len(self.columns)
+
+    @property
+    def n_classes(self) -> Ints:
+        """For each target, of which there is one. Regression counts as one class."""
+        return np.array(self.value.shape[2:])
+
+    @property
+    def n_outputs(self) -> int:
+        return 1
+
+    @property
     def max_depth(self) -> int:
         return int(self.depth.max())
 

@@ -14,7 +14,6 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.estimators import inputs
 from explorer.cart.estimators.base import Classifier, Estimator
 from explorer.cart.estimators.tree import DecisionTreeClassifier, DecisionTreeRegressor, SingleTree
-from explorer.cart.grow import Draw
 from explorer.cart.presorted import Presorted
 from explorer.evaluation.choices import Metric
 from explorer.evaluation.crossval import FoldScores, ParameterGroup, cross_validate, score_group
@@ -192,13 +191,12 @@ def _parameter_group(
     # A generator is copied, as a clone's is, so that every fit starts from the same state.
     probe.random_state = deepcopy(probe.random_state)
     weighs = getattr(probe, "class_weight", None) is not None
-    drawn = probe.features_a_node(features)
     return ParameterGroup(
         probe.checked_criterion(),
         cuts,
         limits,
         partial(_class_weights, probe, data.labels) if weighs else None,
-        Draw(drawn, probe.seed() if drawn < features else 0),
+        probe.draw(features),
     )
 
 

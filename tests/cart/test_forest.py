@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import datasets, ensemble, metrics
+from sklearn import clone, datasets, ensemble, metrics
 from sklearn.utils.estimator_checks import check_estimator
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier, RandomForestRegressor
@@ -42,7 +42,8 @@ def test_is_as_accurate_as_scikit_learns():
 
 def test_out_of_bag_votes_come_only_from_members_that_never_saw_the_row():
     x, y = X[:200], X[:200, 0] + Y[:200]
-    forest = RandomForestRegressor(5, random_state=1, oob_score=True).fit(x, y)
+    with pytest.warns(UserWarning, match="Some inputs do not have OOB scores"):
+        forest = RandomForestRegressor(5, random_state=1, oob_score=True).fit(x, y)
     # A full tree returns a row's own target exactly when it was grown on that row.
     votes = np.array([member.predict(x) for member in forest.estimators_])
     expected = np.ma.masked_array(votes, votes == y).mean(axis=0).filled(np.nan)
@@ -106,3 +107,34 @@ def test_a_pickled_forest_is_the_same_and_holds_no_cached_array():
     for name in NODE_ARRAYS:
         arrays = (getattr(each.estimators_[0].tree_, name) for each in (loaded, forest))
         np.testing.assert_array_equal(*arrays, strict=True)
+
+
+def test_a_clone_of_a_member_regrows_it_from_its_rows():
+    x, y = X[:300].round(), Y[:300]
+    forest = RandomForestClassifier(3, max_samples=1.5).fit(x, y)
+    assert len(forest) == 3 and forest[-1] is forest.estimators_[2]
+    for member, rows in zip(forest, forest.estimators_samples_, strict=True):
+        assert len(rows) == 450
+        assert np.array_equal(clone(member).fit(x[rows], y[rows]).apply(x), member.apply(x))
+
+
+def test_decision_paths_are_the_lineages_of_the_leaves():
+    forest = RandomForestRegressor(2, max_depth=4).fit(X[:200], X[:200, 0])
+    paths, starts = forest.decision_path(X[:50])
+    for member, start, stop in zip(forest, starts[:-1], starts[1:], strict=True):
+        expected = [member.tree_.lineage(leaf) for leaf in member.apply(X[:50])]
+        assert paths[:, start:stop].tolil().rows.tolist() == expected
+
+
+def test_a_warm_start_adds_trees_and_one_that_fails_loses_none():
+    x, y = X[:200], Y[:200]
+    warm = RandomForestClassifier(10, warm_start=True, random_state=1).fit(x, y)
+    first = warm[0]
+    warm.set_params(n_estimators=40, oob_score=True).fit(x, y)
+    cold = RandomForestClassifier(40, oob_score=True, random_state=1).fit(x, y)
+    assert warm[0] is first and warm.oob_score_ == cold.oob_score_
+    warm.set_params(n_estimators=41)
+    for rows, reason in ((y > 0, "classes of the earlier fit"), (slice(150), "oob_score needs")):
+        with pytest.raises(ExplorerError, match=reason):
+            warm.fit(x[rows], y[rows])
+    assert np.array_equal(warm.predict_proba(x), cold.predict_proba(x))

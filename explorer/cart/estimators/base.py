@@ -139,7 +139,10 @@ class Estimator:
     def _require_fit(self) -> None:
         if not self.__sklearn_is_fitted__():
             error = inputs.sklearn_class("NotFittedError", NotFittedError)
-            raise error(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+            raise error(
+                f"This {type(self).__name__} instance is not fitted yet. Call 'fit' with "
+                "appropriate arguments before using this estimator."
+            )
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "tree_") or hasattr(self, "estimators_")
@@ -231,7 +234,9 @@ class Regressor(Estimator):
 
     criterion: str = "squared_error"
 
-    _criteria: ClassVar[dict[str, Criterion]] = {name: name for name in criteria_for("regression")}
+    _criteria: ClassVar[dict[str, Criterion]] = {
+        name: name for name in criteria_for("regression")
+    } | {"friedman_mse": "squared_error"}
 
     def predict(self, X: Any) -> Floats:
         return self._values(self.encoded(X))[:, 0]

@@ -16,8 +16,15 @@ NOTEBOOK_LEAVES = 12
 """A notebook shrinks a wide picture, so the rest of a larger tree is folded."""
 
 
+class MemberSeed(int):
+    """The `random_state` of a forest's tree. A clone keeps it, and breaks ties as that tree did."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class SingleTree(Estimator):
     """What the two tree estimators share."""
+
+    splitter: str = "best"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._forget()
@@ -25,11 +32,30 @@ class SingleTree(Estimator):
         data = self.learn(X, y)
         limits, weights = self.limits(len(data.X)), self.weights(data.labels, sample_weight)
         self.max_features_ = self.features_a_node(self.n_features_in_)
-        draws = self.max_features_ < self.n_features_in_
-        draw = Draw(self.max_features_, self.seed() if draws else 0)
+        draw = self.draw(self.n_features_in_)
         tree = trim(grow(data, criterion, limits, weights, draw=draw, consume=True), limits)
         self.tree_ = tree.with_class_counts(data.X, data.labels, weights)
         return self
+
+    def draw(self, features: int) -> Draw:
+        """Which of this many features each node may use, checked."""
+        if self.splitter != "best":
+            raise self._invalid("splitter", '"best"')
+        count, member = self.features_a_node(features), isinstance(self.random_state, MemberSeed)
+        return Draw(count, self.seed() if member or count < features else 0, breaks_ties=member)
+
+    def decision_path(self, X: Any) -> Any:
+        """Shape (rows, nodes): a SciPy CSR matrix with 1 where the row passes through the node."""
+        from scipy.sparse import csr_matrix
+
+        nodes, tree = self.apply(X), self.tree_
+        ends = np.cumsum(tree.depth[nodes] + 1)
+        passed, places = np.empty(ends[-1], dtype=np.int64), ends - 1
+        while len(nodes):
+            passed[places] = nodes
+            nodes, places = tree.parent[nodes[nodes > 0]], places[nodes > 0] - 1
+        shape = len(ends), tree.node_count
+        return csr_matrix((np.ones_like(passed), passed, np.r_[0, ends]), shape)
 
     def apply(self, X: Any) -> Ints:
         """The leaf that each row reaches."""
@@ -79,6 +105,7 @@ class DecisionTreeClassifier(SingleTree, Classifier):
 
     Parameters:
         criterion: "gini", or "entropy" in bits (also called "log_loss").
+        splitter: Only "best": every split is tried.
         max_depth: The most questions on any path; None for no limit.
         min_samples_split: The fewest rows that may be split: a count, or a share of all rows.
         min_samples_leaf: The fewest rows in a leaf: a count, or a share of all rows.
