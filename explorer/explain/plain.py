@@ -30,6 +30,8 @@ _BARE = re.compile(r"yes|no|y|n|true|false|t|f|[-+]?[0-9.]+", re.IGNORECASE)
 """Levels that mean nothing without their column's name."""
 _NEGATIVE = re.compile(r"(no|not|non|none|never|false)(\b|_)", re.IGNORECASE)
 _VERB = re.compile(r"([Hh]as|[Ii]s)(?:[ _.]+|(?=[A-Z]))(\w.*)")
+_SIGNS = {False: ("≤", ">", "<"), True: ("<", "≥", "≤")}
+"""By `Threshold.strict`: before an upper end, before a lower end, and after a lower end."""
 FEW_LEVELS = 3
 """Up to this many are named, even where naming the others would be shorter."""
 
@@ -77,8 +79,10 @@ def plain_question(
     if isinstance(condition, IsMissing):
         return Asked(column.name, predicate(condition))
     if isinstance(condition, Threshold):
-        if not _all_whole(column, beside):
-            return Asked(column.name, f"≤ {shown_threshold(condition, *beside)}")
+        if not (_all_whole(column, beside) and math.isfinite(condition.threshold)):
+            return Asked(
+                column.name, f"{_SIGNS[condition.strict][0]} {shown_threshold(condition, *beside)}"
+            )
         if _is_flag(column, beside) and 0 <= condition.threshold < 1:
             return _flag(column, True, cell(column, 1))._replace(yes_left=False)
         return Asked(column.name, _at_most(column, math.floor(condition.threshold), beside))
@@ -170,9 +174,10 @@ def _interval_text(interval: Interval, beside: Sequence[float]) -> str | None:
         return _whole_text(interval, beside)
     low = above and shown_threshold(above, *beside)
     high = up_to and shown_threshold(up_to, *beside)
+    below, over, after = _SIGNS[interval.strict]
     if low and high:
-        return f"{low} < {column.name} ≤ {high}"
-    return f"{column.name} > {low}" if low else f"{column.name} ≤ {high}"
+        return f"{low} {after} {column.name} {below} {high}"
+    return f"{column.name} {over} {low}" if low else f"{column.name} {below} {high}"
 
 
 def _whole_text(interval: Interval, beside: Sequence[float]) -> str:

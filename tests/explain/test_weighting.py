@@ -36,12 +36,14 @@ def loans():
 
 def test_a_card_its_bar_and_its_colour_give_the_share_of_rows(loans):
     scale = palette.scale_of(loans.model)
-    card = cards.card(loans.model, 2, cards.Style(), scale)
+    style = cards.Style(teaching=True)
+    card = cards.card(loans.model, 2, style, scale)
     assert (card.title, card.notes[:2]) == (["bad"], ["18% bad", "50 rows"])
     assert card.notes[2].startswith("gini*")
-    assert cards.key_notes(loans.model) == f"{RULE} Gini* is weighted."
+    assert cards.key_notes(loans.model, style) == f"{RULE} Gini* is weighted."
     assert [share for share, _ in card.mix] == [0.18, 0.82]
-    assert card.colour == scale.colour(0.18)
+    strength = (card.tint - palette.FAINTEST) / (palette.STRONGEST - palette.FAINTEST)
+    assert strength == pytest.approx(0.18 / scale.high, abs=0.02)
 
 
 def test_wherever_a_rare_class_is_the_answer_the_reason_is_given(loans):

@@ -66,7 +66,9 @@ def test_errors_of_money_and_time_carry_their_unit(run_of):
     for write, unit in (("${:,}".format, "$"), (clock, "seconds")):
         run, prices = priced(run_of, write)
         spread = write(round(np.std(prices)))
-        assert f"RMSE {spread}" in " ".join(card(run.model, 0, Style(), None).notes)
+        assert f"RMSE {spread}" in " ".join(
+            card(run.model, 0, Style(shows=("impurity",)), None).notes
+        )
         found = settings_map(run.study, run.settings, "min_samples_leaf", Validation(score="rmse"))
         assert score_text(found.scores.scorer, np.std(prices)) == spread
         assert f"RMSE in {unit}" in heat_map(found, None)
@@ -81,6 +83,7 @@ def test_categories_that_start_alike_get_different_ticks(houses):
 
 def test_eight_leaves_of_prices_keep_their_rows_and_errors_on_a_laptop(run_of):
     run, _ = priced(run_of, lambda price: f"${price * 3:,}")
-    leaves = [each for each in tree_scene(run.model, Frame(640, 560))["nodes"] if each["leaf"]]
+    scene = tree_scene(run.model, Frame(640, 560, shows=("impurity",)))
+    leaves = [each for each in scene["nodes"] if each["leaf"]]
     assert len(leaves) == 8
     assert all("rows RMSE $" in " ".join(leaf["notes"]) for leaf in leaves)

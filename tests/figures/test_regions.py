@@ -52,7 +52,8 @@ def test_each_row_moved_into_the_slice_lies_in_the_region_of_its_leaf(seed):
 @pytest.mark.parametrize("dataset", ["iris", "penguins", "heart", "moons"])
 def test_a_solid_point_is_ringed_just_when_the_region_under_it_is_another_class(run_of, dataset):
     run = run_of(dataset, max_depth=4)
-    figure = regions_figure(run)
+    # Heart's own axes are two categories, which get a grid. These are age and a category.
+    figure = regions_figure(run, plane_of(run.dataset, (0, 2)) if dataset == "heart" else None)
     dots, rings = trace(figure, "Rows"), trace(figure, "Mistake")
     wrong = []
     for x, y, opacity, (row, *_) in zip(

@@ -73,9 +73,9 @@ def test_hidden_details_are_not_sent(run_of):
 
 def test_leaves_follow_the_cutoff_and_give_the_rate(run_of):
     model = run_of("purchases", test_size=0, max_depth=1).model
-    assert by_path(tree_scene(model, Frame()))["L"]["title"] == ["no"]
+    assert by_path(tree_scene(model, Frame()))["L"]["notes"][-1] == "says no"
     leaf = by_path(tree_scene(replace(model, positive=1, cutoff=0.2), Frame()))["L"]
-    assert (leaf["title"], leaf["notes"][0]) == (["yes"], "20% yes")
+    assert (leaf["title"], leaf["notes"][-1]) == (["20% bought"], "says yes")
 
 
 def test_a_splits_histogram_has_the_yes_rows_left_of_its_line(run_of):

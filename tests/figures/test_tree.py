@@ -18,7 +18,7 @@ def test_names_come_out_as_typed(run_of):
     frame = pd.DataFrame({"R&D <a>": [1.5, 2.5, 3.5, 4.5], "y": classes})
     drawn = texts(tree_dot(run_of(frame, test_size=0).model))
     assert all(drawn.count(name) == 2 for name in classes), "once in a leaf, once in the legend"
-    assert "R&D <a> <= 2" in drawn
+    assert "R&D <a> ≤ 2" in drawn
 
 
 def test_a_huge_tree_is_folded():

@@ -5,7 +5,16 @@ from html import escape
 from pathlib import Path
 
 from explorer.cart.model import Model
-from explorer.figures.common.palette import ACCENT, MUTED, class_colour, class_glyph, scale_of
+from explorer.figures.common.palette import (
+    ACCENT,
+    FAINTEST,
+    MUTED,
+    STRONGEST,
+    class_colour,
+    class_glyph,
+    scale_of,
+    translucent,
+)
 from explorer.text import shortened
 
 _COLOURS = f":root {{ --te-accent: {ACCENT}; --te-muted: {MUTED}; }}\n"
@@ -32,9 +41,12 @@ def legend(model: Model) -> str:
     if keys:
         keys.insert(0, f"<span>{escape(shortened(model.target.name, 40))}:</span>")
     if scale := scale_of(model):
-        ramp = (
-            f'<i class="te-ramp" style="background:linear-gradient(90deg,{",".join(scale.ramp)})">'
-        )
+        stops = scale.ramp
+        if model.interest is not None:
+            # As on the cards, which lie on a light page or a dark one.
+            colour = class_colour(model.interest)
+            stops = translucent(colour, FAINTEST), translucent(colour, STRONGEST)
+        ramp = f'<i class="te-ramp" style="background:linear-gradient(90deg,{",".join(stops)})">'
         low, high = scale.ends
         keys.append(f"<span>{escape(shortened(scale.title, 40))}: {low} {ramp}</i> {high}</span>")
     return "".join(keys)

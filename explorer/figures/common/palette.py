@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 import numpy as np
 
 from explorer.cart.model import Model
+from explorer.explain.plain import class_phrase
+from explorer.number_format import percent
 from explorer.quantities import statistic
 
 INK = "#1f2933"
@@ -48,7 +50,9 @@ CORNERS = {
 """Each shape but the circle, for the page's scripts: (right, down) from its centre, in radii."""
 NUMBER_RAMP = ("#3d5fc4", "#22a7a0", "#f0c020")
 MISTAKE = "#d7263d"
-NO_RATE = "#c3c9d0"
+RATE_TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
+FAINTEST, STRONGEST = 0.03, 0.5
+"""The range of a rate's tint. Text keeps its contrast over all of it, on a dark page too."""
 GOLDEN_TURN = 0.381966
 
 
@@ -108,17 +112,29 @@ def scale_of(model: Model) -> Scale | None:
             ("≥ " if most > high else "") + statistic(model.target, high, 3),
         )
         return Scale(model.target.name, low, high, NUMBER_RAMP, ends)
-    if model.positive is None:
+    if model.interest is None:
         return None
-    ramp = NO_RATE, class_colour(model.positive)
-    return Scale(f"Share of {model.classes[model.positive]}", 0, 1, ramp, ("0%", "100%"))
+    # A rare class would leave every node pale on a scale that ran to 100%.
+    overall = float(model.rates[0, model.interest])
+    top = next(top for top in RATE_TOPS if top >= min(3 * overall, 1))
+    colour = class_colour(model.interest)
+    ramp = blend(PAPER, colour, FAINTEST), blend(PAPER, colour, STRONGEST)
+    ends = "0%", ("≥ " if top < 1 else "") + percent(top)
+    return Scale(f"{class_phrase(model, model.interest)} rate", 0, top, ramp, ends)
 
 
 def node_colour(model: Model, node: int, scale: Scale | None) -> str:
-    """A node's colour: by `scale` if there is one, else by the class that it predicts."""
-    if scale is None:
+    """The colour of a node's answer: its class's, or its mean's on `scale`."""
+    if scale is None or model.task == "classification":
         return class_colour(int(model.answers[node]))
-    return scale.colour(float(model.rates[node, model.positive or 0]))
+    return scale.colour(float(model.answers[node]))
+
+
+def rate_tint(model: Model, rate: float, scale: Scale | None) -> float:
+    """How strongly a class's colour stands for its rate: on `scale`, or from an even mix up."""
+    low, high = (scale.low, scale.high) if scale else (1 / max(len(model.classes), 2), 1)
+    strength = min(max((rate - low) / (high - low), 0), 1)
+    return round(FAINTEST + (STRONGEST - FAINTEST) * strength, 2)
 
 
 @cache

@@ -65,7 +65,7 @@ def regions_pair(
         }
         line = {"color": palette.INK, "width": 2.5}
         traces.append(steps | {"mode": "lines", "line": line, "hoverinfo": "skip"})
-    traces += _marks(forest, single.scatter, row, sliced=bool(held))
+    traces += single.marks if single.is_grid else _marks(forest, single.scatter, row, bool(held))
 
     if stand_in:
         caption = "A separate forest, trained on only the features shown here."

@@ -13,6 +13,7 @@ from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
 from explorer.figures.common import palette, plots, points
 from explorer.figures.common.plots import Trace
+from explorer.figures.regions.grid import grid_of
 from explorer.figures.regions.plane import Plane, plane_of
 from explorer.figures.regions.scatter import Scatter
 from explorer.run import Run
@@ -32,9 +33,12 @@ class RegionParts:
     alt: str
     caption: str
     key: str
+    is_grid: bool = False
+    """Whether the marks are a grid's rates, not the points of `scatter`."""
 
     def figure(self, legend: bool = False) -> plots.Figure:
         """The finished plot. `legend` adds Plotly's own legend."""
+        legend = legend and not self.is_grid
         traces = self.areas + self.marks + (_legend_traces(self.scatter.run) if legend else [])
         layout = self.scatter.plane.layout()
         return plots.figure(traces, self.alt, self.caption, self.key, showlegend=legend, **layout)
@@ -44,7 +48,7 @@ def regions_figure(
     run: Run, plane: Plane | None = None, *, legend: bool = False, **view: Any
 ) -> plots.Figure:
     """The finished plot of `region_parts`, which takes the `view`."""
-    return region_parts(run, plane, **view).figure(legend)
+    return region_parts(run, plane, shaded=True, **view).figure(legend)
 
 
 def region_parts(
@@ -56,6 +60,7 @@ def region_parts(
     row: int | None = None,
     held: dict[int, float] | None = None,
     stands_in_for: Run | None = None,
+    shaded: bool = False,
 ) -> RegionParts:
     """The regions of `run`'s tree, by default on its two most useful features.
 
@@ -63,6 +68,9 @@ def region_parts(
     `row`, else at values typical of the `picked` rows (rising) or of all; and through `node`, which
     is outlined. The picked rows, or else the node's, stand out. `stands_in_for` is the real run
     when `run` was fitted on `study_on` the plane's features.
+
+    On two axes of few values, a grid of rates stands for the rows. If `shaded`, those rates colour
+    it too, and the regions are only outlined.
     """
     tree, data = run.tree, run.dataset
     plane = plane or plane_of(data, useful_features(run))
@@ -84,9 +92,23 @@ def region_parts(
         opacity = opacity / 2  # The steps lie under the points, and must show through them.
 
     areas = region_traces(run, plane, found)
-    if node:
-        areas.append(outline_trace(plane, [rule_of(tree, node)]))
+    outlines = [outline_trace(plane, [rule_of(tree, node)])] if node else []
     scatter = Scatter(run, plane, rows)
+    grid = grid_of(run, plane, _rated_rows(run, picked, node))
+    if grid and (shaded or grid.lines):
+        whose = "training rows" if picked is None else "selected rows"
+        whose = "node's training rows" if node else whose
+        about = f"Cells give {grid.subject()} among the {whose}."
+        if grid.lines < 2:
+            about += " Some may have few rows: point at one to see."
+        caption = _caption(run, plane, found, held, 0, stands_in_for is not None)
+        if shaded:
+            border = {"line": {"color": palette.INK, "width": 1.5}}
+            areas = [*grid.fills(), outline_trace(plane, [each.rule for each in found]) | border]
+            caption = f"Lines: {caption[0].lower()}{caption[1:]}"
+        marks = [grid.labels(), *([] if row is None else [grid.row_mark(row)])]
+        alt = f"{_regions_alt(plane, found)}. {about}"
+        return RegionParts(scatter, areas + outlines, marks, alt, f"{about} {caption}", "", True)
     marks = [scatter.dots(opacity, **scatter.tooltips(stands_in_for))]
     if run.model.task == "classification":
         # A ring on a point above some other leaf's region would look like a fault in the picture.
@@ -97,7 +119,14 @@ def region_parts(
     alt = f"{_regions_alt(plane, found)}, under {counted(len(rows), 'row')} drawn as points."
     faint = "outside this slice" if held else "in a merged region"
     key = _key(run, faint if (wanted & ~on_slice).any() else "")
-    return RegionParts(scatter, areas, marks, alt, caption, key)
+    return RegionParts(scatter, areas + outlines, marks, alt, caption, key)
+
+
+def _rated_rows(run: Run, picked: Ints | None, node: int) -> Ints:
+    """The rows behind a grid's rates. A node's are its training rows, as on its card."""
+    if picked is None:
+        return run.train
+    return picked[in_sorted(picked, run.train)] if node else picked
 
 
 def outline_trace(plane: Plane, rules: Sequence[Rule]) -> Trace:

@@ -13,7 +13,6 @@ import graphviz
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
-from explorer.explain.wording import branch_label
 from explorer.figures.common.palette import (
     INK,
     MUTED,
@@ -43,7 +42,13 @@ _CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _GRAPHVIZ = threading.Lock()
 
 
-def tree_dot(model: Model, *, sideways: bool = False, most_leaves: int | None = MOST_LEAVES) -> str:
+def tree_dot(
+    model: Model,
+    *,
+    sideways: bool = False,
+    most_leaves: int | None = MOST_LEAVES,
+    style: cards.Style = cards.HANDED_IN,
+) -> str:
     """Standalone DOT with a legend."""
     tree, scale = model.tree, scale_of(model)
     opened = set(best_first(tree, (most_leaves or tree.n_leaves) - 1))
@@ -51,7 +56,7 @@ def tree_dot(model: Model, *, sideways: bool = False, most_leaves: int | None = 
     graph = graphviz.Digraph("tree")
     graph.attr(rankdir="LR" if sideways else "TB", ordering="out", bgcolor=PAPER, pad="0.2")
     graph.attr(nodesep="0.2", ranksep="0.3", fontname=FONT, fontsize="12")
-    graph.attr(label=_legend(model, scale))
+    graph.attr(label=_legend(model, scale, style))
     graph.attr("node", shape="box", style="rounded,filled", margin="0.08,0.04", fontname=FONT)
     graph.attr("node", fontsize="12", fontcolor=INK, color=MUTED)
     graph.attr("edge", arrowhead="none", fontname=FONT, fontsize="11", fontcolor=INK)
@@ -59,9 +64,9 @@ def tree_dot(model: Model, *, sideways: bool = False, most_leaves: int | None = 
     # Written directly, because checking and quoting each attribute would double the time.
     for node in shown_nodes(tree, list(opened)):
         folded = node not in opened and not tree.is_leaf[node]
-        graph.body.append(_node_line(model, node, scale, folded))
+        graph.body.append(_node_line(model, node, scale, folded, style))
         if node:
-            graph.body.append(_edge_line(model, node))
+            graph.body.append(_edge_line(model, node, style))
     return graph.source
 
 
@@ -105,16 +110,21 @@ def _load_fonts_quietly() -> None:
             os.close(standard_error)
 
 
-def _node_line(model: Model, node: int, scale: Scale | None, folded: bool) -> str:
-    card = cards.card(model, node, cards.Style(), scale, folded)
-    edge = f' color="{card.colour}"' if model.tree.is_leaf[node] else ""
+def _node_line(
+    model: Model, node: int, scale: Scale | None, folded: bool, style: cards.Style
+) -> str:
+    card = cards.card(model, node, style, scale, folded)
+    edge = f' color="{card.edge}"' if model.tree.is_leaf[node] else ""
     fill = blend(PAPER, card.colour, card.tint)
-    about = _text(shortened(cards.description(model, node).replace("\n", "; "), TOOLTIP_LETTERS))
+    about = _text(
+        shortened(cards.description(model, node, style).replace("\n", "; "), TOOLTIP_LETTERS)
+    )
     return f'\t{node} [label={_label(card)}{edge} fillcolor="{fill}" tooltip="{about}"]\n'
 
 
-def _edge_line(model: Model, child: int) -> str:
-    label, width = branch_label(model.tree, child), cards.branch_width(model, child) * 0.7 + 0.3
+def _edge_line(model: Model, child: int, style: cards.Style) -> str:
+    label = cards.branch_text(model, child, style)
+    width = cards.branch_width(model, child) * 0.7 + 0.3
     return f'\t{model.tree.parent[child]} -> {child} [label=" {label} " penwidth={width:.1f}]\n'
 
 
@@ -149,7 +159,7 @@ def _label(card: cards.Card) -> str:
     return f"<{_table([*rows, _bar(card.mix)], spacing=2)}>"
 
 
-def _legend(model: Model, scale: Scale | None) -> str:
+def _legend(model: Model, scale: Scale | None, style: cards.Style) -> str:
     rows = []
     keys = [
         f'<TD ALIGN="LEFT"><FONT COLOR="{class_colour(code)}">{class_glyph(code)}</FONT> '
@@ -165,6 +175,6 @@ def _legend(model: Model, scale: Scale | None) -> str:
         title = _text(shortened(scale.title, 2 * LEGEND_LETTERS))
         rows.append(f"<TD>{title}: {low}</TD>{ramp}<TD>{high}</TD>")
     lines = [f"<TD>{_table(rows, spacing=8)}</TD>"]
-    notes = textwrap.wrap(cards.key_notes(model), 2 * LEGEND_LETTERS)
+    notes = textwrap.wrap(cards.key_notes(model, style), 2 * LEGEND_LETTERS)
     lines += [f"<TD>{_text(line)}</TD>" for line in notes]
     return f'<<FONT FACE="{FONT}">{_table(lines)}</FONT>>'

@@ -1,6 +1,7 @@
 """The page's tree as plain data: cards with their places, folded to stay readable in a frame."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
@@ -10,7 +11,6 @@ import numpy as np
 from explorer.cart.cut import best_first
 from explorer.cart.model import Model
 from explorer.explain.arithmetic import Unit
-from explorer.explain.wording import branch_label
 from explorer.figures.common.markup import legend, note
 from explorer.figures.common.palette import scale_of, translucent
 from explorer.figures.tree import cards
@@ -30,6 +30,8 @@ STYLES = (
     cards.Style(wrap_at=92, leaf_wrap_at=66, notes=False),
 )
 """From roomy to tight. The first that shows the whole tree wins; failing all, the last folds."""
+PHONE = 420
+"""The widest frame that a phone gives."""
 PADDING = 6
 NARROWEST_CARD = 44
 """The least room that a card takes across its level, with the gap beside it."""
@@ -51,24 +53,49 @@ class Frame:
     whole: bool = False
     """Whether every node shows with all its details, even if the view must shrink them to fit."""
     unit: Unit = "bits"
+    shows: tuple[cards.Extra, ...] = ()
+    plain: bool = False
+    teaching: bool = False
+    row: tuple[float, ...] = ()
+    """These four are as in `cards.Style`."""
+
+    def styles(self, keep_notes: bool = False) -> list[cards.Style]:
+        """The styles to try. What was asked for is never dropped to make room: the tree folds."""
+        *noted, bare = STYLES
+        if self.teaching and "impurity" not in self.hidden:
+            # There the impurity matters more than the rate.
+            noted += [replace(style, rate=False) for style in noted[1:]]
+            bare = replace(bare, rate=False)
+        sizes = noted if self.whole or self.shows or keep_notes else [*noted, bare]
+        says = ("hidden", "unit", "shows", "plain", "teaching", "row")
+        return [replace(size, **{name: getattr(self, name) for name in says}) for size in sizes]
 
 
 class _CardCache:
     """The cards of one style, each made and measured when it is first asked for."""
 
-    def __init__(self, model: Model, style: cards.Style, frame: Frame, sketched: bool) -> None:
-        self.model, self.frame, self.sketched = model, frame, sketched
-        self.style = replace(style, hidden=frame.hidden, unit=frame.unit)
+    def __init__(
+        self,
+        model: Model,
+        style: cards.Style,
+        frame: Frame,
+        sketched: bool,
+        extra: Mapping[int, str],
+    ) -> None:
+        self.model, self.style, self.frame = model, style, frame
+        self.sketched, self.extra = sketched, extra
         self.scale = scale_of(model)
         self._made: dict[tuple[int, bool], tuple[cards.Card, int, int]] = {}
 
     def card(self, node: int, folded: bool) -> tuple[cards.Card, int, int]:
         """The card with its width and height."""
         if (node, folded) not in self._made:
-            card = cards.card(self.model, node, self.style, self.scale, folded)
+            more = "" if folded else self.extra.get(node, "")
+            card = cards.card(self.model, node, self.style, self.scale, folded, more)
             widths = [*map(text_width, card.title), *(text_width(n) * REGULAR for n in card.notes)]
             if node and not self.frame.sideways:
-                widths.append(text_width(branch_label(self.model.tree, node)) * REGULAR - 10)
+                branch = cards.branch_text(self.model, node, self.style)
+                widths.append(text_width(branch) * REGULAR - 10)
             sketch = self.sketch_height(node, folded)
             width = max(*widths, 90 if sketch == SPLIT_SKETCH else 26) + 2 * PADDING
             lines = len(card.title) + len(card.notes)
@@ -86,13 +113,40 @@ class _CardCache:
         return Size(height, width) if self.frame.sideways else Size(width, height)
 
 
-def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[str, Any]:
-    """What the tree component draws. With `rows_of`, each split shows the rows that it divides."""
+def tree_scene(
+    model: Model, frame: Frame, rows_of: Run | None = None, extra: Mapping[int, str] | None = None
+) -> dict[str, Any]:
+    """What the tree component draws.
+
+    With `rows_of`, each split shows the rows that it divides. `extra` has a last line for cards.
+    A `whole` tree on a phone is turned sideways, if it is larger that way.
+    """
+    scene = _scene(model, frame, rows_of, extra)
+    if (
+        not frame.whole
+        or frame.sideways
+        or frame.width > PHONE
+        or _zoom(scene, frame) >= SMALLEST_ZOOM
+    ):
+        return scene
+    turned = _scene(model, replace(frame, sideways=True), rows_of, extra) | {"turned": True}
+    return max(scene, turned, key=lambda each: _zoom(each, frame))
+
+
+def _zoom(scene: dict[str, Any], frame: Frame) -> float:
+    return float(min(frame.width / scene["size"][0], frame.height / scene["size"][1]))
+
+
+def _scene(
+    model: Model, frame: Frame, rows_of: Run | None, extra: Mapping[int, str] | None
+) -> dict[str, Any]:
     tree = model.tree
     room = Size(frame.height, frame.width) if frame.sideways else Size(frame.width, frame.height)
     least_gap, most_gap = (52, 90) if frame.sideways else (26, 58)
+    if frame.width <= PHONE and not tree.saw_missing.any():
+        least_gap = 26  # Enough for a bare yes or no.
     sketched = rows_of is not None and not frame.hidden & {"question", "mix"}
-    caches = [_CardCache(model, s, frame, sketched) for s in STYLES if s.notes or not frame.whole]
+    caches = [_CardCache(model, s, frame, sketched, extra or {}) for s in frame.styles(bool(extra))]
     cache, opened = _fitted(model, caches, room, least_gap)
     opened = _with_unfolded(model, opened, frame)
     centres, breadth = spread_out(tree, opened, cache.measure)
@@ -117,7 +171,7 @@ def tree_scene(model: Model, frame: Frame, rows_of: Run | None = None) -> dict[s
         placed = {"path": paths[node], "x": x, "y": y}
         drawn.append(placed | _drawn(cache, node, folded[node], rows_of))
     size = math.ceil(breadth), math.ceil(starts[-1] - gap)
-    why = cards.key_notes(model, frame.hidden)
+    why = cards.key_notes(model, cache.style)
     return {
         "nodes": drawn,
         "size": size[::-1] if frame.sideways else size,
@@ -184,11 +238,11 @@ def _drawn(cache: _CardCache, node: int, folded: bool, rows_of: Run | None) -> d
         "notes": card.notes,
         "leaf": bool(model.tree.is_leaf[node]),
         "folded": folded,
-        "colour": card.colour,
+        "colour": card.edge,
         "fill": translucent(card.colour, card.tint),
         "sketch": sketch,
         "sketchHeight": sketch_height,
-        "about": cards.description(model, node, cache.frame.hidden, cache.frame.unit),
-        "branch": branch_label(model.tree, node) if node else "",
+        "about": cards.description(model, node, cache.style),
+        "branch": cards.branch_text(model, node, cache.style) if node else "",
         "branchWidth": cards.branch_width(model, node),
     }

@@ -9,6 +9,7 @@ from explorer.figures.regions.plane import Plane
 from explorer.figures.splits.growth import growth_film
 from explorer.figures.splits.handle import Handle
 from explorer.run import Run
+from explorer.ui.components.card_menu import with_card_choices
 from explorer.ui.components.echo import mount_echoing
 from explorer.ui.components.figures import plot_options
 from explorer.ui.components.tree import FULL_HEIGHT, view_state
@@ -46,7 +47,7 @@ def handle_view(
 def growth_view(run: Run, plane: Plane, key: str) -> None:
     """Show the player in which the tree and its regions grow one split at a time."""
     view, scale = view_state(key, run.model, FILM_ROOM), text_scale()
-    frame = replace(view.scaled(scale), unit=state.options(SplitsView).unit)
+    frame = with_card_choices(replace(view.scaled(scale), unit=state.options(SplitsView).unit))
 
     def stepped(edit: dict[str, Any]) -> None:
         state.change(Tried, grown=edit["step"])

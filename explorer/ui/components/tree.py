@@ -13,6 +13,7 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.tree.cards import Detail
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, cards_holding, tree_scene
 from explorer.run import Run
+from explorer.ui.components.card_menu import card_menu, follow_card_menu, with_card_choices
 from explorer.ui.components.mount import mount
 from explorer.ui.session import exercise, presenting, state
 from explorer.ui.session.cache import remember
@@ -74,13 +75,15 @@ def tree_view(
     height: int | str = 440,
     whole: bool = False,
     unit: Unit = "bits",
+    row: tuple[float, ...] = (),
 ) -> None:
     """Draw a tree. Given a Run, its toolbar also offers the rows at each split.
 
     The path to the node `selected` is lit and unfolded. `on_select` gets a clicked node's path, or
     "" when the selection is cleared. `marked` nodes get a dashed ring, as does a folded subtree
     that holds one; `faded` nodes are dimmed. `hidden` parts never reach the browser. `height` is
-    pixels or a CSS length. A `whole` tree shrinks to fit, where another would fold.
+    pixels or a CSS length. A `whole` tree shrinks to fit, where another would fold. `row` is a new
+    row that stands beside the tree.
     """
     model = source.model if isinstance(source, Run) else source
     text_scale = presenting.text_scale()
@@ -89,7 +92,7 @@ def tree_view(
     look, view = state.options(TreeLook), view_state(key, model, room)
     rows_of = source if isinstance(source, Run) and look.detailed else None
 
-    def draw() -> tuple[dict[str, Any], str]:
+    def current_frame() -> Frame:
         frame = replace(
             view.scaled(text_scale),
             sideways=look.direction == "right",
@@ -97,6 +100,10 @@ def tree_view(
             whole=whole,
             unit=unit,
         )
+        return with_card_choices(frame, row)
+
+    def draw() -> tuple[dict[str, Any], str]:
+        frame = current_frame()
 
         def make() -> tuple[dict[str, Any], str]:
             scene = tree_scene(model, frame, rows_of)
@@ -104,8 +111,11 @@ def tree_view(
 
         return remember(model, (frame, rows_of is not None), make)
 
+    asked = current_frame()
+
     def act(action: dict[str, Any]) -> None:
         view.fold_as_asked(action)
+        follow_card_menu(action, model, asked)
         if "select" in action and on_select:
             on_select(action["select"])
         if "look" in action:
@@ -126,6 +136,7 @@ def tree_view(
         "faded": [card["path"] for card in scene["nodes"] if card["node"] in dimmed],
         "height": height,
         "detailed": look.detailed if isinstance(source, Run) else None,
+        "menu": card_menu(model, asked, isinstance(source, Run)),
     }
     mount("tree.js", data, key, act=act, resize=view.resize)
 

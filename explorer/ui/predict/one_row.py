@@ -56,7 +56,7 @@ def one_row(model: Model, run: Run | None) -> None:
             html_view(prediction_panel(model, row, leaf), "prediction")
         with right.container(gap="xsmall"):
             _what_if(model, row, spreads, leaf)
-        tree_view(run or model, "row_tree", selected=leaf, height=376)
+        tree_view(run or model, "row_tree", selected=leaf, height=376, row=tuple(row.tolist()))
 
 
 def _start(model: Model, run: Run | None) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from explorer.evaluation.choices import SizeLimit
 from explorer.experiments.forest import Features
-from explorer.figures.tree.cards import Detail
+from explorer.figures.tree.cards import Detail, Extra
 from explorer.settings import Edit, option
 
 
@@ -65,6 +65,8 @@ class TreeLook:
 
     direction: Literal["down", "right"] = option("down", "which way the tree grows")
     detailed: bool = option(False, "whether each split shows the rows that it divides")
+    cards: tuple[Extra, ...] = option((), "what cards show besides their rate and rows")
+    plain: bool = option(False, "whether questions are in plain wording")
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ export function branchShape(parent, child, sideways) {
     // Turn just before the child, past any wider cards on the parent's level.
     const turn = Math.max(x0, x1 - 52);
     d = `M${x0},${y0}H${turn}C${turn + 22},${y0} ${turn + 4},${y1} ${x1},${y1}`;
-    [left, top] = [x1 - 25, y1 + side * (child.branchWidth / 2 + (child.branch.length > 3 ? 15 : 8))];
+    [left, top] = [x1 - Math.min(25, (x1 - x0) / 2), y1 + side * (child.branchWidth / 2 + (child.branch.length > 3 ? 15 : 8))];
   } else {
     const [x1, y1] = [child.x + child.width / 2, child.y];
     const x0 = parent.x + parent.width / 2 + (side * parent.width) / 8;

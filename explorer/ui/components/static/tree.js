@@ -1,5 +1,6 @@
 // The tree view: a toolbar, and cards that light their path at once when clicked.
 import { Camera } from "./camera.js";
+import { CardMenu } from "./card_menu.js";
 import { branch, card } from "./cards.js";
 import { pageContent, pageScroll } from "./compat.js";
 import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
@@ -21,6 +22,7 @@ class TreeView {
   glide = new Glide();
   legend = element("div", { class: "te-key" });
   summary = element("span", { class: "te-summary" });
+  menu = new CardMenu((action) => this.send("act", action));
   buttons = {
     unfold: this.button("Unfold all", () => this.unfoldAll(!this.data.unfolded)),
     rows: this.button("Show the rows at each split", () => this.look({ detailed: !this.data.detailed }), "rows"),
@@ -29,7 +31,7 @@ class TreeView {
     in: this.button("Zoom in", () => this.camera.zoom(1.3), "in"),
     fit: this.button("Fit the whole tree", () => this.fit(), "fit"),
   };
-  tools = element("div", { class: "te-tools" }, this.summary, ...Object.values(this.buttons));
+  tools = element("div", { class: "te-tools" }, this.summary, this.menu.root, ...Object.values(this.buttons));
   root = element("div", { class: "te-tree" }, element("div", { class: "te-top" }, this.legend, this.tools), this.window);
   /** By path: the scene's node, and its elements. */
   drawn = new Map();
@@ -72,11 +74,13 @@ class TreeView {
     this.light(data.selected);
     if (data.selected && data.selected !== before?.selected) this.camera.reveal(this.nearest(data.selected).node);
 
+    this.menu.update(data.menu);
     const { unfold, rows, turn } = this.buttons;
     unfold.hidden = !data.unfolded && !this.scene.folded;
     unfold.textContent = data.unfolded ? "Fold to fit" : "Unfold all";
     rows.hidden = data.detailed === null;
     rows.setAttribute("aria-pressed", Boolean(data.detailed));
+    turn.hidden = Boolean(this.scene.turned);
     turn.setAttribute("aria-pressed", this.scene.sideways);
   }
 
@@ -231,6 +235,7 @@ class TreeView {
 
   close() {
     clearTimeout(this.settling);
+    this.menu.close();
     this.watcher.disconnect();
     this.pageWatcher.disconnect();
     window.removeEventListener(LIGHT, this.lightFromPlot);
