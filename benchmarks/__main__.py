@@ -27,8 +27,8 @@ PARTS = {
     "reading": ("reading",),
     "pictures": ("table_to_picture",),
     "commands": ("commands",),
-    "browser": ("slider_on_a_sample", "slider_on_a_million_rows", "starting"),
-    "classroom": ("thirty_at_once", "memory_over_time", "memory_after_leaving"),
+    "browser": ("following_the_hand", "slider_on_a_sample", "slider_on_a_million_rows", "starting"),
+    "classroom": ("thirty_at_once", "sixty_at_once", "memory_over_time", "memory_after_leaving"),
 }
 """By module, its functions. Each yields rows of the table, or sentences to go below it."""
 VERSIONS = (

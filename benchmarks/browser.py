@@ -3,9 +3,12 @@
 import shutil
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,11 +22,14 @@ PLAIN = "a plain Streamlit app"
 PATIENCE_MS = 300_000
 STOPS = 16
 """Both depth sliders run from 0 in this many steps."""
+FOLLOWS_WITHIN = 0.035
+"""Seconds from crossing a stop to the painted picture."""
 
-# Times from the release of the pointer to the frame after the last change to a figure.
+# Times from the pointer's last move or release to the frame after the last change to a figure.
 WATCH = """(figures) => {
     const clock = (window.clock = { released: performance.now(), painted: 0, changed: 0 });
     addEventListener("pointerup", (event) => (clock.released = event.timeStamp), true);
+    addEventListener("pointermove", (event) => (clock.released = event.timeStamp), true);
     const inFigure = (node) => (node.closest ? node : node.parentElement)?.closest(figures);
     new MutationObserver((changes) => {
         if (!changes.some((c) => [c.target, ...c.addedNodes].some(inFigure))) return;
@@ -81,24 +87,80 @@ def _open(page: Page, app: App, query: str) -> None:
     page.evaluate(WATCH, app.figures)
 
 
-def _seconds_to_paint(page: Page, app: App, act: Callable[[], object]) -> float:
-    before = page.locator(app.tree).text_content()
+def _seconds_to_paint(
+    page: Page, app: App, act: Callable[[], object], before: str | None = None
+) -> float:
+    before = before or page.locator(app.tree).text_content()
     page.evaluate("clock.released = performance.now()")
     act()
     page.wait_for_function(SETTLED, arg=[app.tree, before], polling=250)
     return float(page.evaluate("clock.painted - clock.released")) / 1000
 
 
-def _slide(page: Page, app: App, depth: int) -> float:
+def _point_at(page: Page, depth: int) -> Callable[[], None]:
+    """The action that moves the pointer to a stop of the depth slider."""
     thumb = page.get_by_role("slider", name="Max depth")
     track = thumb.locator("xpath=ancestor::*[@data-orientation][1]").bounding_box()
     assert track
-    page.mouse.move(track["x"] + track["width"] * depth / STOPS, track["y"] + track["height"] / 2)
+    x, y = track["x"] + track["width"] * depth / STOPS, track["y"] + track["height"] / 2
+    return lambda: page.mouse.move(x, y)
+
+
+def _slide(page: Page, app: App, depth: int) -> float:
+    """Seconds from letting go at a depth to the server's own picture of it."""
+    before = page.locator(app.tree).text_content()
+    _point_at(page, depth)()
     page.mouse.down()
     page.wait_for_timeout(200)
-    seconds = _seconds_to_paint(page, app, page.mouse.up)
-    assert thumb.input_value() == str(depth)
+    seconds = _seconds_to_paint(page, app, page.mouse.up, before)
+    assert page.get_by_role("slider", name="Max depth").input_value() == str(depth)
     return seconds
+
+
+def _drag(page: Page, depths: Sequence[int]) -> list[float]:
+    """Seconds from crossing each stop to its picture, in one drag from depth 1."""
+    page.locator("[data-ready*=max_depth]").wait_for(state="attached")
+    _point_at(page, 1)()
+    page.mouse.down()
+    times = [_seconds_to_paint(page, OURS, _point_at(page, depth)) for depth in depths]
+    assert "max_depth=1&" in page.url and not page.locator(".te-behind .te-tree").count()
+    page.mouse.up()
+    return times
+
+
+def following_the_hand() -> Iterator[Result | str]:
+    """Ours is timed from crossing a stop; theirs from release, before which it shows nothing."""
+    with support.chromium() as browser, TemporaryDirectory() as folder:
+        path = data.write_csv(Path(folder, "own.csv"), *data.continuous(20_000, 10))
+        tables = {"iris": (None, (2, 3, 4)), "a 20,000 × 10 upload": (path, range(2, 9))}
+        times: dict[tuple[App, str], list[float]] = defaultdict(list)
+        for app in OURS, THEIRS:
+            with _visit(browser, app) as page:
+                for (name, (file, depths)), seed in product(tables.items(), range(2)):
+                    _open(page, app, f"dataset=iris&max_depth=1&seed={seed}")
+                    if file:
+                        picker = page.locator("input[type=file]").first
+                        _seconds_to_paint(page, app, partial(picker.set_input_files, file))
+                    if app is OURS:
+                        times[app, name] += _drag(page, depths)
+                    else:
+                        times[app, name] += [_slide(page, app, depth) for depth in depths]
+                for name in ("churn", "concrete") if app is OURS else ():
+                    _open(page, app, f"dataset={name}&max_depth=1")
+                    times[app, name] = _drag(page, range(2, 9))
+    medians = {key: statistics.median(taken) for key, taken in times.items()}
+    for name in tables:
+        work = f"Depth slider's stop crossed to painted picture, {name}"
+        yield Result(work, f"{PLAIN}, from release", medians[OURS, name], medians[THEIRS, name], 5)
+    ours = ", ".join(
+        f"{name} {duration(medians[app, name])} ({duration(max(taken))})"
+        for (app, name), taken in times.items()
+        if app is OURS
+    )
+    yield (
+        f"Stop crossed to painted picture, median (and slowest): {ours} "
+        f"(target {duration(FOLLOWS_WITHIN)})."
+    )
 
 
 def slider_on_a_sample() -> Iterator[Result]:
@@ -112,7 +174,7 @@ def slider_on_a_sample() -> Iterator[Result]:
                     _open(page, app, f"dataset=iris&max_depth=1&seed={seed}")
                     times += [_slide(page, app, depth) for depth in (2, 3)]
             medians.append(statistics.median(times))
-    yield Result("Depth slider to painted tree, regions and scores, iris", PLAIN, *medians, 2.5)
+    yield Result("Depth slider's release to the server's picture, iris", PLAIN, *medians, 2.5)
 
 
 def slider_on_a_million_rows() -> Iterator[Result]:

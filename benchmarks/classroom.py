@@ -1,4 +1,4 @@
-"""Thirty visitors at once, on a server started here. The load shares its cores."""
+"""Many visitors at once, on a server started here. The load shares its cores."""
 
 import asyncio
 import random
@@ -37,17 +37,24 @@ SLIDERS = {
 
 
 async def _student(url: str, number: int, seated: asyncio.Barrier) -> list[float]:
-    """Each has a seed of their own, so no visitor is served from another's results."""
+    """Each has a seed of their own, so no visitor is served from another's results.
+
+    Between moves they fetch the frames that a browser would.
+    """
     chance, waits = random.Random(number), []
     async with visit(url, f"dataset={SAMPLES[number % len(SAMPLES)]}&seed={number}") as visitor:
         await seated.wait()
         start = time.monotonic() + chance.uniform(0, PAUSE_SECONDS)
         for move in range(MOVES):
-            await asyncio.sleep(start + move * PAUSE_SECONDS - time.monotonic())
             name = chance.choices(list(SLIDERS), (3, 1, 1))[0]
+            switches = ["criterion"] if "Settings.criterion" in visitor.controls else []
+            ahead = asyncio.create_task(visitor.look_ahead(name, "max_depth", *switches))
+            await asyncio.sleep(start + move * PAUSE_SECONDS - time.monotonic())
             label, stops = SLIDERS[name]
             others = [stop for stop in stops if f"{name}={stop}" not in visitor.query.split("&")]
             waits.append(await visitor.slide(label, name, chance.choice(others)))
+            if not ahead.cancel():
+                ahead.result()
     assert not visitor.errors, visitor.errors
     return waits
 
@@ -65,9 +72,9 @@ async def _analyst(url: str, table: bytes, seated: asyncio.Barrier) -> list[floa
     return []
 
 
-async def _lesson(url: str, large: bytes | None) -> str:
-    seated = asyncio.Barrier(VISITORS + bool(large))
-    visitors = [_student(url, number, seated) for number in range(VISITORS)]
+async def _lesson(url: str, large: bytes | None, students: int = VISITORS) -> str:
+    seated = asyncio.Barrier(students + bool(large))
+    visitors = [_student(url, number, seated) for number in range(students)]
     if large:
         visitors.append(_analyst(url, large, seated))
     waits = np.concatenate(await asyncio.gather(*visitors))
@@ -90,6 +97,12 @@ def thirty_at_once() -> Iterator[str]:
                 f"{VISITORS} visitors, each moving a slider every {PAUSE_SECONDS:g} s, with no "
                 f"errors: {waits} (target: 95th percentile under 250 ms)."
             )
+
+
+def sixty_at_once() -> Iterator[str]:
+    with TemporaryDirectory() as folder, support.running_app(folder) as url:
+        waits = asyncio.run(_lesson(url, None, 2 * VISITORS))
+    yield f"{2 * VISITORS} such visitors: {waits} (target: 95th percentile under 250 ms)."
 
 
 async def _come_and_go(url: str, table: bytes) -> None:

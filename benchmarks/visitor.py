@@ -1,10 +1,12 @@
 """A visitor with no browser: it speaks Streamlit's own protocol, so thirty fit on one machine."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import requests
 from streamlit.proto.Alert_pb2 import Alert
@@ -26,6 +28,10 @@ class Visitor:
         self.errors: list[str] = []
         self.received = 0
         """Bytes in the last answer."""
+        self.controls: dict[str, Any] = {}
+        """By widget key, the stops and the film that the last answer offered."""
+        self.frames: dict[str, int] = {}
+        """By film, how many of its frames have come."""
 
     async def rerun(self) -> float:
         """Seconds from the request to the server's finished answer."""
@@ -53,6 +59,24 @@ class Visitor:
         if f"{name}={value}" not in self.query.split("&"):
             self.errors.append(f"{name} did not become {value}")
         return seconds
+
+    async def look_ahead(self, *names: str) -> None:
+        """Fetch the frames that these settings' controls still lack, as a browser does."""
+        server = urlsplit(self.url)
+        for control in (self.controls[f"Settings.{name}"] for name in names):
+            film = control["film"]
+            if not (stops := control["stops"][self.frames.setdefault(film, 0) :]):
+                continue
+            reader, writer = await asyncio.open_connection(
+                server.hostname, server.port, limit=2**24
+            )
+            try:
+                query = urlencode({"stop": stops}, doseq=True)
+                writer.write(f"GET /{film}?{query} HTTP/1.0\r\n\r\n".encode())
+                async for line in reader:
+                    self.frames[film] += line.startswith(b"data:")
+            finally:
+                writer.close()
 
     async def upload(self, name: str, data: bytes) -> float:
         await self.socket.send(
@@ -97,6 +121,8 @@ class Visitor:
         match element.WhichOneof("type"):
             case "slider":
                 self.widgets[element.slider.label] = element.slider
+            case "bidi_component" if element.bidi_component.id.endswith("-player"):
+                self.controls = json.loads(element.bidi_component.json)["controls"]
             case "file_uploader":
                 self.uploader = element.file_uploader.id
             case "exception":
