@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from explorer.schema import ExplorerError
+
 if TYPE_CHECKING:
     from explorer.cart.model import Model
     from explorer.run import Run
@@ -22,17 +24,21 @@ class Format:
     writer: str
     needs_data: bool = False
     """Whether the writer takes a run, with its rows and scores, or only the model."""
+    model_writer: str = ""
+    """For a format that needs data, the writer of what can be said without."""
 
     def of_run(self, run: Run, **options: object) -> bytes:
         """A run in this format. `options` go to the writer, such as the report's `include_rows`."""
-        return self._write(run if self.needs_data else run.model, **options)
+        return self._write(self.writer, run if self.needs_data else run.model, **options)
 
     def of_model(self, model: Model, **options: object) -> bytes:
-        """A model in this format, which must not need data."""
-        return self._write(model, **options)
+        """A model in this format, without the scores that take rows."""
+        if self.needs_data and not self.model_writer:
+            raise ExplorerError(f"{self.label} needs the rows too. Use of_run, with a Run.")
+        return self._write(self.model_writer or self.writer, model, **options)
 
-    def _write(self, source: Run | Model, **options: object) -> bytes:
-        content = resolve_name(f"explorer.exports.{self.writer}")(source, **options)
+    def _write(self, writer: str, source: Run | Model, **options: object) -> bytes:
+        content = resolve_name(f"explorer.exports.{writer}")(source, **options)
         return content if isinstance(content, bytes) else content.encode()
 
 
@@ -50,8 +56,24 @@ PORTABLE = "SQLite, DuckDB and PostgreSQL"
 
 PLAIN = "text/plain"
 FORMATS = {
-    "text": Format("Text", "The indented tree with scores", ".txt", PLAIN, "text:to_text", True),
-    "rules": Format("Rules", "One rule for each leaf", ".txt", PLAIN, "rule_table:to_rules", True),
+    "text": Format(
+        "Text",
+        "The indented tree with scores",
+        ".txt",
+        PLAIN,
+        "text:to_text",
+        True,
+        "text:model_text",
+    ),
+    "rules": Format(
+        "Rules",
+        "One rule for each leaf",
+        ".txt",
+        PLAIN,
+        "rule_table:to_rules",
+        True,
+        "text:model_rules",
+    ),
     "segments": Format(
         "Segments", "The leaves, ranked", ".txt", PLAIN, "segments:to_segments", True
     ),

@@ -1,11 +1,13 @@
 """The sentences about a run that the text formats and the report share."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from explorer.cart.model import Model
 from explorer.cart.tree import Stop
 from explorer.evaluation.choices import OF_PROBABILITIES
 from explorer.evaluation.estimate import Estimate, Score
@@ -21,13 +23,19 @@ from explorer.text import counted
 
 def description(run: Run) -> list[str]:
     """What was fitted, and any choice that changes how to read its answers."""
-    model, tree = run.model, run.tree
+    edits = [notice.text for notice in run.edit_notices if not notice.warning]
+    return model_description(run.model, len(run.train), edits)
+
+
+def model_description(model: Model, rows: int, edits: Sequence[str] = ()) -> list[str]:
+    """`description` for a tree that was grown on this many rows."""
+    tree = model.tree
     sentences = [
         f'A {model.task} tree that predicts "{model.target.name}" from '
         f"{counted(len(model.features), 'feature')}: depth {tree.max_depth}, "
-        f"{counted(tree.n_leaves, 'leaf', 'leaves')}, {counted(len(run.train), 'training row')}."
+        f"{counted(tree.n_leaves, 'leaf', 'leaves')}, {counted(rows, 'training row')}.",
+        *edits,
     ]
-    sentences += [notice.text for notice in run.edit_notices if not notice.warning]
     sentences += answer_rule(model)
     if model.is_weighted:
         sentences.append("Impurity is weighted; counts and shares of rows are not.")

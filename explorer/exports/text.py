@@ -1,12 +1,22 @@
 """The tree as indented text."""
 
+import numpy as np
+
+from explorer.arrays import Ints
+from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.evaluation.metrics import ClassScores
-from explorer.explain.rules import drawn_condition
+from explorer.explain.rules import drawn_condition, leaf_rules, rule_text
 from explorer.explain.wording import answer, branch_label, question
-from explorer.exports.summary import class_table, description, score_sentences, why_it_stopped
+from explorer.exports.summary import (
+    class_table,
+    description,
+    model_description,
+    score_sentences,
+    why_it_stopped,
+)
 from explorer.exports.terminal import aligned, one_line
-from explorer.number_format import rounded
+from explorer.number_format import percent, rounded
 from explorer.run import Run
 from explorer.schema import CRITERIA, Subset
 from explorer.text import counted
@@ -19,15 +29,32 @@ CUT_SHORT = "Long lists of categories are cut short here. The rules and the code
 
 def to_text(run: Run) -> str:
     """The tree, one indented line a node, with its description and scores."""
-    heading = description(run)
-    if run.model.task == "classification":
-        heading.append(f"Class counts are in the order [{', '.join(run.model.classes)}].")
-    nodes = aligned([_node_cells(run, node) for node in range(run.tree.node_count)], right=[2])
-    if any(_most_levels(run.tree, node) for node in run.tree.splits.tolist()):
-        nodes.append(CUT_SHORT)
-    blocks = [heading, nodes, why_it_stopped(run), score_sentences(run)]
+    blocks = _outline(run.model, description(run), run.train_counts)
+    blocks += why_it_stopped(run), score_sentences(run)
     if isinstance(run.scores, ClassScores):
         blocks.append(aligned(class_table(run.scores, run.model.classes), right=range(1, 5)))
+    return paragraphs(blocks)
+
+
+def model_text(model: Model) -> str:
+    """`to_text` for a tree without its rows, and so without scores."""
+    rows = model.tree.n_node_samples
+    counts = np.rint(model.rates * rows[:, None]).astype(np.int64) if model.rates_known else None
+    return paragraphs(_outline(model, model_description(model, int(rows[0])), counts))
+
+
+def model_rules(model: Model) -> str:
+    """Every leaf's rule, largest first, for a tree without its rows."""
+    rows = model.tree.n_node_samples
+    blocks = [model_description(model, int(rows[0]))]
+    largest = sorted(leaf_rules(model.tree), key=lambda pair: -rows[pair[0]])
+    for position, (leaf, rule) in enumerate(largest, start=1):
+        name = f"{model.names[leaf]}: " if leaf in model.names else ""
+        then = f"{model.target.name} = {answer(model, leaf)}"
+        covers = f"   covers {percent(rows[leaf] / rows[0], 1)} of training rows"
+        if model.task == "classification" and model.rates_known:
+            covers += f"; right on {percent(model.rates[leaf, model.answers[leaf]])} of them"
+        blocks.append([f"{position}. {name}IF {rule_text(rule)} THEN {then}", covers])
     return paragraphs(blocks)
 
 
@@ -36,15 +63,28 @@ def paragraphs(blocks: list[list[str]]) -> str:
     return "\n\n".join("\n".join(map(one_line, block)) for block in blocks if block) + "\n"
 
 
-def _node_cells(run: Run, node: int) -> list[str]:
-    tree, model = run.tree, run.model
+def _outline(model: Model, heading: list[str], counts: Ints | None) -> list[list[str]]:
+    """The heading and the nodes. Without each node's `counts`, classes show as shares of weight."""
+    tree = model.tree
+    if model.task == "classification":
+        what = "Shares of weight" if counts is None else "Class counts"
+        heading = [*heading, f"{what} are in the order [{', '.join(model.classes)}]."]
+    mixes = model.shares.round(3) if counts is None else counts
+    nodes = aligned([_node_cells(model, node, mix) for node, mix in enumerate(mixes)], right=[2])
+    if any(_most_levels(tree, node) for node in tree.splits.tolist()):
+        nodes.append(CUT_SHORT)
+    return [heading, nodes]
+
+
+def _node_cells(model: Model, node: int, mix: np.ndarray) -> list[str]:
+    tree = model.tree
     if tree.is_leaf[node]:
         says = f"predict {answer(model, node)}"
         says += f" ({model.names[node]})" if node in model.names else ""
     else:
         says = f"{question(drawn_condition(tree, node), _most_levels(tree, node))}?"
     if model.task == "classification":
-        impurity, content = f"{tree.impurity[node]:.4f}", str(run.train_counts[node].tolist())
+        impurity, content = f"{tree.impurity[node]:.4f}", str(mix.tolist())
     else:
         impurity, content = rounded(tree.impurity[node]), f"mean {answer(model, node)}"
     return [
