@@ -16,7 +16,7 @@ from explorer.cli.flags import (
     parsed,
 )
 from explorer.cli.streams import check_output, write_result
-from explorer.evaluation.choices import MOST_CELLS, Metric, Validation
+from explorer.evaluation.choices import MOST_CELLS, USUAL_SCORE, Metric, Validation
 from explorer.settings import NO_LIMITS, SETTINGS, TREE_STAGES, Settings, encode, from_query
 
 GRID = {name: f"{SETTINGS[name].about} (default: {encode(off)})" for name, off in NO_LIMITS.items()}
@@ -39,7 +39,7 @@ def register(commands: Commands) -> None:
         choices=get_args(Metric),
         type=lambda name: name.lower().replace("-", "_"),
         metavar="S",
-        help=f"{', '.join(get_args(Metric))} (default: accuracy, or r2)",
+        help=f"{', '.join(get_args(Metric))} (default: {USUAL_SCORE})",
     )
     parser.add_argument("--json", action="store_true", help="print every cell and fold as JSON")
     add_output(parser)
@@ -56,21 +56,26 @@ def _tune(arguments: Namespace) -> None:
 
     from explorer.cli.inputs import inputs_of
     from explorer.cli.study import run_of
-    from explorer.experiments.tune import search, usual_axes, without_idle_depths
+    from explorer.experiments.recommend import Recommendation, search_sizes
+    from explorer.experiments.tune import search, usual_axes, without_idle_limits
+    from explorer.experiments.validate import tuning_score
     from explorer.exports.tune import search_json, search_text
 
     inputs = inputs_of(arguments)
     run, (saved, _) = run_of(arguments, inputs), from_query(Validation(), inputs.saved)
-    validation = Validation(arguments.folds or saved.folds, arguments.score or saved.score)
+    score = arguments.score or saved.score or tuning_score(run.study)
+    validation = Validation(arguments.folds or saved.folds, score)
     given = {name: values for name in GRID if (values := getattr(arguments, f"tried_{name}"))}
     by_leaf = "min_samples_leaf" in given and "min_samples_split" not in given
     axes = usual_axes(run.study, "min_samples_leaf" if by_leaf else "min_samples_split") | given
     if "criterion" in arguments:
         axes["criterion"] = [arguments.criterion]
     axes["max_depth"] = axes.pop("max_depth")
-    found = search(run.study, run.settings, axes, validation)
-    if "max_depth" not in given:
-        found = without_idle_depths(found)
+    if given:
+        grid = search(run.study, run.settings, axes, validation)
+        found = Recommendation(grid if "max_depth" in given else without_idle_limits(grid))
+    else:
+        found = search_sizes(run.study, run.settings, axes, validation)
     report = search_json if arguments.json else search_text
     write_result(report(run, found).encode(), arguments.output)
 

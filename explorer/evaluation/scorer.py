@@ -69,6 +69,21 @@ class Scorer:
         guess = rates.argmax() if self.positive is None else self.positive
         return self.of_predictions(np.full(len(actual), guess), actual)
 
+    def chance_error(self, actual: np.ndarray) -> float:
+        """The standard error of AUC or balanced accuracy for a useless tree on these rows.
+
+        It is 0 for other scores, on which a tree that fits noise tends to lose to guessing.
+        """
+        if self.metric not in ("auc", "balanced_accuracy") or np.ptp(actual) == 0:
+            return 0.0
+        members = np.bincount(actual)
+        if self.positive is not None and (actual == self.positive).any():
+            members = members[[self.positive]]
+        members, rows = members[members > 0], len(actual)
+        if self.metric == "auc":
+            return float(np.sqrt((rows + 1) / (12 * members * (rows - members))).mean())
+        return float(np.sqrt((len(members) - 1) * np.sum(1 / members)) / len(members) ** 2)
+
     def of_totals(self, totals: Totals, actual: np.ndarray) -> Floats:
         """A score for each tree, all on the rows whose true answers are `actual`. Not for AUC."""
         if self.metric in ("accuracy", "mse", "log_loss", "brier"):

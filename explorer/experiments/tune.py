@@ -1,21 +1,23 @@
-"""Searching for a good tree: by depth, along the pruning path, or over a grid of settings."""
+"""Searching for a good tree: by depth, by leaves, along the pruning path, or over a grid."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.prune import PruningPath, pruning_path
 from explorer.cart.tree import Tree
 from explorer.evaluation.choices import MOST_CELLS, SizeLimit, Validation
-from explorer.evaluation.crossval import Validated
+from explorer.evaluation.crossval import SAME_SCORE, Validated
 from explorer.evaluation.folds import Folds
+from explorer.evaluation.metrics import corrected_reach
 from explorer.evaluation.workers import Progress, quietly
-from explorer.experiments.validate import USUAL, folds_of, score_name, validate
+from explorer.experiments.validate import USUAL, folds_of, guess_scores, score_name, validate
 from explorer.run import Run, Study, fit
 from explorer.schema import ExplorerError, criteria_for
 from explorer.settings import NO_LIMITS, Settings
@@ -26,6 +28,11 @@ Axes = Mapping[str, Sequence[Any]]
 CURVE_DEPTHS = (*range(1, 21), None)
 MAP_DEPTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, None)
 MAP_SIZES = 7
+LEAF_COUNTS = (*range(2, 11), 12, 14, 16, 20, 24, 32, 48, 64, 128, 256, None)
+FIRST_DEPTH, COSTLY_CELLS = 16, 5_000_000
+"""With more training rows times classes or features, the depth curve may stop at this depth."""
+LUCKIEST = 2.8
+"""How many standard errors the best of a search may gain on guessing by luck alone."""
 CHECKED_STEPS = 200
 """A longer pruning path is scored at this many steps, most closely where the trees are small."""
 
@@ -38,10 +45,28 @@ class Search:
     scores: Validated
     score_name: str
     folds: Folds
+    guess: Floats
+    """Each fold's score by ignoring the features."""
+    chance_error: float
+    """As `Scorer.chance_error` gives it for all the training rows."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.axes.values()))
+
+    @cached_property
+    def beats_guessing(self) -> Bools:
+        """The cells that are better than guessing by more than luck explains.
+
+        Among many cells some look steady by chance, so none counts as steadier than the median.
+        Folds also share the table's own accidents, which only `chance_error` allows for.
+        """
+        ahead = (self.scores.test - self.guess) * self.scores.scorer.sign
+        ratio = self.folds.test_to_train
+        reach = np.array([corrected_reach(each, ratio) for each in ahead])
+        rounding = SAME_SCORE * np.abs(self.guess).max()
+        least = max(np.median(reach), LUCKIEST * self.chance_error, rounding)
+        return np.asarray(ahead.mean(axis=1) > np.maximum(reach, least))
 
     def choices(self, cell: int) -> dict[str, Any]:
         """The settings that make a cell what it is."""
@@ -100,24 +125,66 @@ def search(
     on_train: bool = False,
 ) -> Search:
     """Cross-validate every combination of the axes. Other settings stay as they are."""
-    cells = math.prod(map(len, axes.values()))
-    if cells > MOST_CELLS:
+    return search_grids(study, settings, [axes], validation, progress, on_train)[0]
+
+
+def search_grids(
+    study: Study,
+    settings: Settings,
+    grids: Sequence[Axes],
+    validation: Validation = USUAL,
+    progress: Progress = quietly,
+    on_train: bool = False,
+) -> list[Search]:
+    """A `search` of each grid, cut from the same trees."""
+    sizes = [math.prod(map(len, axes.values())) for axes in grids]
+    if sum(sizes) > MOST_CELLS:
         raise ExplorerError(
-            f"The grid has {cells:,} cells, and the limit is {MOST_CELLS:,}. Try fewer values."
+            f"The grid has {sum(sizes):,} cells, and the limit is {MOST_CELLS:,}. Try fewer values."
         )
-    combinations = (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
-    candidates = [replace(settings, **choices) for choices in combinations]
+    candidates = [
+        replace(settings, **dict(zip(axes, values, strict=True)))
+        for axes in grids
+        for values in product(*axes.values())
+    ]
     scores = validate(study, candidates, validation, progress, on_train)
-    fixed = {name: tuple(values) for name, values in axes.items()}
     folds = folds_of(study, settings, validation)
-    return Search(fixed, scores, score_name(study, scores.scorer), folds)
+    scorer = scores.scorer
+    guessing = guess_scores(study, folds, scorer), scorer.chance_error(study.training.labels)
+    shared = score_name(study, scorer), folds, *guessing
+    cells = np.split(np.arange(len(candidates)), np.cumsum(sizes)[:-1])
+    return [
+        Search({name: tuple(values) for name, values in axes.items()}, scores.only(own), *shared)
+        for axes, own in zip(grids, cells, strict=True)
+    ]
 
 
 def depth_curve(
+    study: Study,
+    settings: Settings,
+    validation: Validation = USUAL,
+    progress: Progress = quietly,
+    may_stop: bool = False,
+) -> Search:
+    """Scores by max depth. With `may_stop`, a costly curve ends once it is clearly falling."""
+    data = study.training
+    if may_stop and len(data.X) * max(data.n_classes, len(data.columns)) > COSTLY_CELLS:
+        axes = {"max_depth": CURVE_DEPTHS[:FIRST_DEPTH]}
+        found = search(study, settings, axes, validation, progress, on_train=True)
+        scores = found.scores
+        falling = (np.diff(scores.mean[-3:]) * scores.scorer.sign < 0).all()
+        if falling and scores.within(scores.error[scores.best]).max() < FIRST_DEPTH - 1:
+            return found
+    axes = {"max_depth": CURVE_DEPTHS}
+    return without_idle_limits(search(study, settings, axes, validation, progress, on_train=True))
+
+
+def leaves_curve(
     study: Study, settings: Settings, validation: Validation = USUAL, progress: Progress = quietly
 ) -> Search:
-    axes = {"max_depth": CURVE_DEPTHS}
-    return without_idle_depths(search(study, settings, axes, validation, progress, on_train=True))
+    """Scores of trees of any depth, grown best first to each number of leaves."""
+    axes = {"max_depth": (None,), "max_leaf_nodes": LEAF_COUNTS}
+    return without_idle_limits(search(study, settings, axes, validation, progress, on_train=True))
 
 
 def settings_map(
@@ -129,7 +196,7 @@ def settings_map(
 ) -> Search:
     """Search a grid of criterion by one limit on size by depth."""
     axes = usual_axes(study, size_limit)
-    return without_idle_depths(search(study, settings, axes, validation, progress))
+    return without_idle_limits(search(study, settings, axes, validation, progress))
 
 
 def usual_axes(study: Study, size_limit: SizeLimit) -> dict[str, Sequence[Any]]:
@@ -146,16 +213,16 @@ def usual_axes(study: Study, size_limit: SizeLimit) -> dict[str, Sequence[Any]]:
     }
 
 
-def without_idle_depths(found: Search) -> Search:
-    """Drop the depths past the first that no tree exceeds. Depth is the last axis, None last."""
-    depths = found.axes["max_depth"]
+def without_idle_limits(found: Search) -> Search:
+    """Drop the values of the last axis past the first that limits no tree. None comes last."""
+    name, values = list(found.axes.items())[-1]
     facts = np.reshape(
-        [found.scores.leaves, found.scores.test], (-1, len(depths), len(found.folds))
+        [found.scores.leaves, found.scores.test], (-1, len(values), len(found.folds))
     )
     limiting = np.flatnonzero((facts != facts[:, -1:]).any(axis=(0, 2)))
-    kept = sorted({*range(limiting.max(initial=-1) + 2), len(depths) - 1})
-    cells = np.arange(len(found.scores.test)).reshape(-1, len(depths))[:, kept].ravel()
-    axes = found.axes | {"max_depth": tuple(depths[place] for place in kept)}
+    kept = sorted({*range(limiting.max(initial=-1) + 2), len(values) - 1})
+    cells = np.arange(len(found.scores.test)).reshape(-1, len(values))[:, kept].ravel()
+    axes = found.axes | {name: tuple(values[place] for place in kept)}
     return replace(found, axes=axes, scores=found.scores.only(cells))
 
 

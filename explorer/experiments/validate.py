@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.cart.model import rarer_of_two
 from explorer.evaluation.choices import METRICS, Metric, Validation
 from explorer.evaluation.crossval import (
@@ -30,6 +31,8 @@ from explorer.settings import Settings, settings_at
 WORKERS = 2
 """Each holds a copy of the sorted rows, and a server has other visitors."""
 USUAL = Validation()
+RARE_SHARE = 0.4
+"""A class is rare with no more than this part of an even share: 20% of the rows, for two."""
 
 
 def folds_of(study: Study, settings: Settings, validation: Validation = USUAL) -> Folds:
@@ -41,7 +44,7 @@ def has_rare_class(study: Study) -> bool:
     """Whether accuracy can ignore a class: one is commonest by far, or one is scarce."""
     counts = np.bincount(study.training.labels)
     shares = counts[counts > 0] / counts.sum()
-    scarce = shares.min() * len(shares) <= 2 * (1 - IMBALANCED_SHARE)
+    scarce = shares.min() * len(shares) <= RARE_SHARE
     return len(shares) > 1 and bool(scarce or shares.max() >= IMBALANCED_SHARE)
 
 
@@ -75,6 +78,15 @@ def scorer_of(study: Study, settings: Settings, validation: Validation = USUAL) 
 
 def score_name(study: Study, scorer: Scorer) -> str:
     return scorer_name(scorer, study.problem.dataset.target.levels)
+
+
+def guess_scores(study: Study, folds: Folds, scorer: Scorer) -> Floats:
+    """Each fold's score by ignoring the features."""
+    data = study.training
+    y = data.labels if data.n_classes else data.targets
+    return np.array(
+        [scorer.of_guessing(y[train], y[test], data.n_classes) for train, test in folds]
+    )
 
 
 def validate(

@@ -1,11 +1,13 @@
 """Tuning results: a grid search as text or JSON, and a pruning path as CSV."""
 
 import json
+import shlex
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from explorer.experiments.recommend import Recommendation, cutoff_to_flag
 from explorer.experiments.tune import Pruning, Search
 from explorer.experiments.wording import choices_text, folds_text, score_text, value_text
 from explorer.exports.summary import score_sentences
@@ -16,27 +18,35 @@ from explorer.text import counted
 MOST_TABLES = 12
 
 
-def search_text(run: Run, found: Search) -> str:
-    """The grid, the best cell and the simplest good one, whose test score comes last."""
-    scores, target = found.scores, run.dataset.target.name
-    chosen = fit(run.study, replace(run.settings, **found.choices(scores.simplest)))
+def search_text(run: Run, found: Recommendation) -> str:
+    """The grids, the best cell and the simplest good one, whose test score comes last."""
+    scores, grid = found.scores, found.grid
     lines = [
-        f'{found.score_name} in predicting "{target}", cross-validated for '
+        f'{grid.score_name} in predicting "{run.dataset.target.name}", cross-validated for '
         f"{counted(len(scores.test), 'setting')}.",
-        folds_text(found.folds),
-        *_tables(found),
+        folds_text(grid.folds),
+        *_tables(grid, _marks(found)),
+        *_leaves_table(found),
         "",
         *_verdict("Best (*)", found, scores.best),
-        *_verdict("Simplest within one standard error of the best (+)", found, scores.simplest),
-        "",
-        f"Grown on all the training rows, the simplest has "
-        f"{counted(chosen.tree.n_leaves, 'leaf', 'leaves')}.",
-        *score_sentences(chosen),
     ]
+    if found.chosen is None:
+        lines.append(found.verdict(minus="-"))
+    else:
+        chosen = fit(run.study, replace(run.settings, **found.choices(found.chosen)))
+        lines += [
+            *_verdict("Simplest within one standard error of the best (+)", found, found.chosen),
+            f"Guessing: {score_text(scores.scorer, grid.guess.mean(), minus='-')}",
+            "",
+            f"Grown on all the training rows, the simplest has "
+            f"{counted(chosen.tree.n_leaves, 'leaf', 'leaves')}.",
+            *_cutoff_advice(chosen),
+            *score_sentences(chosen),
+        ]
     return "".join(one_line(line) + "\n" for line in lines)
 
 
-def search_json(run: Run, found: Search) -> str:
+def search_json(run: Run, found: Recommendation) -> str:
     """A grid search as JSON."""
     scores = found.scores
     means, errors, sizes = scores.mean.tolist(), scores.error.tolist(), scores.size.tolist()
@@ -53,7 +63,9 @@ def search_json(run: Run, found: Search) -> str:
     content = {
         "target": run.dataset.target.name,
         "score": scores.scorer.metric,
-        "folds": len(found.folds),
+        "folds": len(found.grid.folds),
+        "guessing": float(found.grid.guess.mean()),
+        "recommended": None if found.chosen is None else cells[found.chosen],
         "best": cells[scores.best],
         "simplest": cells[scores.simplest],
         "cells": cells,
@@ -61,13 +73,17 @@ def search_json(run: Run, found: Search) -> str:
     return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
 
 
-def _tables(found: Search) -> list[str]:
+def _marks(found: Recommendation) -> dict[int, str]:
+    best, chosen = found.scores.best, found.chosen
+    return {best: "*"} if chosen is None else {chosen: "+", best: "*+" if best == chosen else "*"}
+
+
+def _tables(found: Search, marks: dict[int, str]) -> list[str]:
     """Depth down and the longest other axis across, with a table for each setting of the rest."""
     scores, names = found.scores, list(found.axes)
     across = max(range(len(names) - 1), key=lambda at: (names[at] != "criterion", found.shape[at]))
     cells = np.moveaxis(np.arange(len(scores.test)).reshape(found.shape), across, -1)
     tables = cells.reshape(-1, *cells.shape[-2:])
-    marks = {scores.simplest: "+", scores.best: "*+" if scores.best == scores.simplest else "*"}
     texts = [score_text(scores.scorer, mean, minus="-") for mean in scores.mean]
     lines = []
     if len(tables) > MOST_TABLES:
@@ -84,7 +100,30 @@ def _tables(found: Search) -> list[str]:
     return lines
 
 
-def _verdict(title: str, found: Search, cell: int) -> list[str]:
+def _leaves_table(found: Recommendation) -> list[str]:
+    if (by_leaves := found.by_leaves) is None:
+        return []
+    scores, criteria, marks = found.scores, by_leaves.axes["criterion"], _marks(found)
+    cells = np.arange(len(found.grid.scores.test), len(scores.test)).reshape(len(criteria), -1)
+    texts = [score_text(scores.scorer, mean, minus="-") for mean in scores.mean]
+    rows = [["max_leaf_nodes", *(f"{criterion}  " for criterion in criteria)]]
+    for count, row in zip(by_leaves.axes["max_leaf_nodes"], cells.T.tolist(), strict=True):
+        rows.append([value_text(count), *(f"{texts[c]}{marks.get(c, ''):2}" for c in row)])
+    return ["", "Best first, at any depth:", *aligned(rows, right=range(len(rows[0])))]
+
+
+def _cutoff_advice(run: Run) -> list[str]:
+    if (cutoff := cutoff_to_flag(run)) is None:
+        return []
+    name = run.model.classes[run.model.interest or 0]
+    return [
+        f'It ranks rows, but never predicts "{name}". To do so where that is commoner than usual, '
+        "add:",
+        f"  --positive-class {shlex.quote(name)} --cutoff {value_text(cutoff)}",
+    ]
+
+
+def _verdict(title: str, found: Recommendation, cell: int) -> list[str]:
     scores = found.scores
     mean, error = (
         score_text(scores.scorer, each[cell], minus="-") for each in (scores.mean, scores.error)

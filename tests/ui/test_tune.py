@@ -3,18 +3,21 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from explorer.experiments.tune import NO_LIMITS, settings_map
+from explorer.experiments.recommend import search_sizes
+from explorer.experiments.tune import NO_LIMITS, usual_axes
 from explorer.experiments.wording import value_text
-from tests.ui.visitor import choose, press, url, visit
+from tests.experiments.test_recommend import loans
+from tests.ui.visitor import choose, press, text, url, visit
 
 
 def good_tree(run_of, dataset):
     run = run_of(dataset, **NO_LIMITS)
-    found = settings_map(run.study, run.settings, "min_samples_split")
-    return {name: value_text(value) for name, value in found.choices(found.scores.simplest).items()}
+    found = search_sizes(run.study, run.settings, usual_axes(run.study, "min_samples_split"))
+    chosen = found.choices(found.chosen).items()
+    return {name: value_text(value) for name, value in chosen}
 
 
-@pytest.mark.parametrize("tab", ["depth", "pruning", "heat-map"])
+@pytest.mark.parametrize("tab", ["depth", "leaves", "pruning", "heat-map"])
 @pytest.mark.parametrize(
     "query",
     [
@@ -41,6 +44,21 @@ def test_find_a_good_tree_lifts_other_limits_and_applies_its_choice(run_of):
     press(app, "Find a good tree")
     expected = good_tree(run_of, "wine") | {"ccp_alpha": "0.0", "min_samples_leaf": "1"}
     assert {name: url(app)[name] for name in expected} == expected
+
+
+def test_a_rare_class_is_tuned_by_auc_and_offered_a_cut_off():
+    files = {"table": ("loans.csv", loans(0.3).to_csv(index=False).encode())}
+    app = press(visit("tune", files, dataset="upload", target="loan"), "Find a good tree")
+    assert "guessing gives 0.500" in text(app) and "never predicts" in text(app)
+    assert url(press(app, "Set a cut-off"))["positive_class"] == "bad"
+
+
+def test_a_tree_that_only_guesses_is_not_applied():
+    files = {"table": ("loans.csv", loans(0).to_csv(index=False).encode())}
+    app = visit("tune", files, dataset="upload", target="loan", max_depth="4")
+    press(app, "Find a good tree")
+    assert "No tree clearly beats guessing" in text(app) and "check_circle" not in text(app)
+    assert url(app)["max_depth"] == "4"
 
 
 def test_the_pruning_slider_runs_from_the_full_tree_to_its_root():
@@ -70,7 +88,6 @@ def test_picking_a_cell_applies_it_and_one_button_finds_a_good_tree(page, run_of
     page.get_by_role("tab", name="Depth").click()
     expect(page.locator(".st-key-depths .point").first).to_be_attached()
     page.get_by_role("button", name="Find a good tree").click()
-    expect(page.locator(".te-heat [aria-pressed]")).to_contain_text("◆")
     expect(page.get_by_text("It cross-validates at")).to_be_visible()
     expect_in_url(page, good_tree(run_of, "wine"))
 

@@ -14,6 +14,7 @@ from explorer.figures.common.markup import line_key
 from explorer.figures.common.palette import ALSO_HELD_OUT, HELD_OUT
 from explorer.figures.common.plots import score_axis
 from explorer.number_format import rounded
+from explorer.settings import SETTINGS
 from explorer.text import counted
 
 MOST_TICKS = 7
@@ -33,22 +34,22 @@ class _Across(NamedTuple):
     simple_first: bool = True
 
 
-def depth_figure(found: Search, current: int | None) -> plots.Figure:
-    """Scores against max depth.
+def limit_figure(found: Search, current: int | None) -> plots.Figure:
+    """Scores against the search's last axis: max depth, or max leaves.
 
     A point's `customdata` starts with its cell. `current` is the cell in use.
     """
-    depths, scores = found.axes["max_depth"], found.scores
+    (limit, values), scores = list(found.axes.items())[-1], found.scores
     names = [
-        f"{choices_text({'max_depth': depth}).capitalize()}: about "
+        f"{choices_text({limit: value}).capitalize()}: about "
         f"{counted(round(size), 'leaf', 'leaves')}"
-        for depth, size in zip(depths, scores.size, strict=True)
+        for value, size in zip(values, scores.size, strict=True)
     ]
     ticks = {
-        cell: "No<br>limit" if depth is None else str(depth) for cell, depth in enumerate(depths)
+        cell: "No<br>limit" if value is None else str(value) for cell, value in enumerate(values)
     }
-    chosen = scores.best, scores.simplest, current
-    return _curves(found, names, _Across("Max depth", np.arange(len(names)), ticks), chosen)
+    across = _Across(SETTINGS[limit].title, np.arange(len(names)), ticks)
+    return _curves(found, names, across, (scores.best, scores.simplest, current))
 
 
 def pruning_figure(

@@ -6,25 +6,26 @@ from explorer.figures.explore import scores
 from explorer.ui.components import html_view
 from explorer.ui.session import current
 from explorer.ui.session.options import TuneView
-from explorer.ui.tune.search import find_a_good_tree, finding, validation_controls
-from explorer.ui.tune.views import TABS, depth_view, map_view, pruning_view
+from explorer.ui.tune.search import find_a_good_tree, finding, validation_controls, validation_of
+from explorer.ui.tune.views import TABS, depth_view, leaves_view, map_view, pruning_view
 from explorer.ui.widgets.tabs import linked_tab
 
 run = current.run()
-html_view(scores.headline(run), "tuned_scores")
-with st.container(gap="xsmall"):
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        asked = st.button("Find a good tree", type="primary", icon=":material/auto_awesome:")
-        validation = validation_controls(run)
-        with st.container(key="finding"):
-            finding(validation)
-    if asked:
-        find_a_good_tree(run, validation)
+validation = validation_of(run)
+html_view(scores.headline(run, validation.score), "tuned_scores")
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    icon = ":material/auto_awesome:"
+    st.button("Find a good tree", type="primary", icon=icon, on_click=find_a_good_tree)
+    validation_controls(run, validation)
+    with st.container(key="finding", horizontal=True, vertical_alignment="center", wrap=False):
+        finding(run, validation)
 
 name, tab = linked_tab(TABS, "tune", TuneView)
 with tab:
     if name == "depth":
         depth_view(run, validation)
+    elif name == "leaves":
+        leaves_view(run, validation)
     elif name == "pruning":
         pruning_view(run, validation)
     else:

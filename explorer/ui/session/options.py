@@ -108,7 +108,7 @@ class CompareView:
 
 @dataclass(frozen=True)
 class TuneView:
-    tune: Literal["depth", "pruning", "heat-map"] = option("depth", "the open tab")
+    tune: Literal["depth", "leaves", "pruning", "heat-map"] = option("depth", "the open tab")
     size_limit: SizeLimit = option("min_samples_split", "the limit down the heat map")
     show: Literal["falling", "tree", "regions"] = option("falling", "the picture beside the scores")
     by_leaves: bool = option(False, "whether the pruning plot runs by number of leaves")

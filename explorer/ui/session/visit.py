@@ -6,9 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from explorer.evaluation.choices import Validation
 from explorer.schema import Notice
-from explorer.settings import Settings
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
@@ -54,8 +52,6 @@ class Visit:
     """The column whose levels are being put in order."""
     dismissed: set[tuple[str, str]] = field(default_factory=set)
     """The warnings that were put away, each as a table's name and its words."""
-    search_result: tuple[Settings, Validation, str] | None = None
-    """What "Find a good tree" chose, how it validated, and what it said."""
     question: object = None
     """The lesson's question that the chosen answer belongs to."""
     solved: set[LessonPosition] = field(default_factory=set)

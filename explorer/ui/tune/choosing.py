@@ -36,6 +36,14 @@ def choice_buttons(found: Search, best: int, simplest: int, name: Callable[[int]
         st.button(label, key=f"tune_{title}", on_click=apply_cell, args=(found, cell))
 
 
+def doubt(found: Search) -> None:
+    """Say so if the marks of best and simplest pick among trees that may only be guessing."""
+    if not found.beats_guessing.any():
+        guess = score_text(found.scores.scorer, found.guess.mean())
+        text = escape_markdown(f"No tree here clearly beats guessing, which scores {guess}.")
+        st.markdown(f":orange[:material/warning:] {text}")
+
+
 def other_limits(
     settings: Settings,
     found: Search,

@@ -7,10 +7,10 @@ import streamlit as st
 
 from explorer.evaluation.choices import SizeLimit, Validation
 from explorer.experiments import tune
-from explorer.experiments.tune import Pruning
+from explorer.experiments.tune import Pruning, Search
 from explorer.experiments.wording import choices_text, folds_text
 from explorer.exports.tune import path_csv
-from explorer.figures.tune.curves import depth_figure, pruning_figure
+from explorer.figures.tune.curves import limit_figure, pruning_figure
 from explorer.figures.tune.heat_map import heat_map
 from explorer.number_format import rounded
 from explorer.run import Run
@@ -19,40 +19,63 @@ from explorer.text import counted
 from explorer.ui.components import html_view, plot_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.options import TuneView
-from explorer.ui.tune.choosing import apply_cell, choice_buttons, other_limits
+from explorer.ui.tune.choosing import apply_cell, choice_buttons, doubt, other_limits
 from explorer.ui.tune.picture import PICTURES, TREE_HEIGHT, picture_control, your_tree
 from explorer.ui.tune.search import heat_map_search
 from explorer.ui.widgets.controls import bind, stops
 from explorer.ui.widgets.progress import remember_with_progress
 
-TABS = {"depth": "Depth", "pruning": "Pruning", "heat-map": "Heat map"}
+TABS = {"depth": "Depth", "leaves": "Leaves", "pruning": "Pruning", "heat-map": "Heat map"}
 CURVE_HEIGHT = "clamp(280px, 100vh - 420px, 620px)"
 
 
 def depth_view(run: Run, validation: Validation) -> None:
     """Plot the scores at each max depth."""
-    settings = replace(run.settings, max_depth=None)
+    settings, depth = replace(run.settings, max_depth=None), run.settings.max_depth
+    may_stop = depth is not None and depth <= tune.FIRST_DEPTH
     found = remember_with_progress(
         run.study,
-        ("depths", settings, validation),
+        ("depths", settings, validation, may_stop),
         "Trying each depth",
-        lambda report: tune.depth_curve(run.study, settings, validation, report),
+        lambda report: tune.depth_curve(run.study, settings, validation, report, may_stop),
     )
-    scores = found.scores
+    hint = "Click the plot to try a depth."
+    if None not in found.axes["max_depth"]:
+        hint += " Deeper trees are left out, as the score is falling; lift Max depth to see them."
+    _curve_view(run, found, "depths", hint)
+
+
+def leaves_view(run: Run, validation: Validation) -> None:
+    """Plot the scores at each number of leaves."""
+    settings = replace(run.settings, max_depth=None, max_leaf_nodes=None)
+    found = remember_with_progress(
+        run.study,
+        ("leaves", settings, validation),
+        "Trying each number of leaves",
+        lambda report: tune.leaves_curve(run.study, settings, validation, report),
+    )
+    hint = "Click the plot to try a size: the tree keeps the best questions, at any depth."
+    _curve_view(run, found, "leaves", hint)
+
+
+def _curve_view(run: Run, found: Search, key: str, hint: str) -> None:
+    scores, limit = found.scores, list(found.axes)[-1]
+
+    def name(cell: int) -> str:
+        return choices_text({limit: found.choices(cell)[limit]})
+
     left, right = st.columns([4, 3])
     with left.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            choice_buttons(
-                found, scores.best, scores.simplest, lambda cell: choices_text(found.choices(cell))
-            )
-        figure = depth_figure(found, found.cell_of(run.settings))
+            choice_buttons(found, scores.best, scores.simplest, name)
+            doubt(found)
         plot_view(
-            figure,
-            "depths",
+            limit_figure(found, found.cell_of(run.settings)),
+            key,
             height=CURVE_HEIGHT,
             on_click=lambda point: apply_cell(found, point["customdata"][0]),
         )
-        st.caption(f"Click the plot to try a depth. {folds_text(found.folds)}")
+        st.caption(f"{hint} {folds_text(found.folds)}")
         other_limits(run.settings, found)
     with right.container(gap="xsmall"):
         picture_control(("tree", "regions"))
@@ -93,6 +116,7 @@ def pruning_view(run: Run, validation: Validation) -> None:
                 )
         with st.container(horizontal=True, gap="xsmall"):
             choice_buttons(found, pruning.best, pruning.simplest, lambda cell: leaves(alphas[cell]))
+            doubt(found)
         _pruning_plot(whole, pruning, cell)
     with right.container(gap="xsmall"):
         if picture_control(PICTURES) != "falling":
@@ -159,10 +183,11 @@ def map_view(run: Run, validation: Validation) -> None:
             required=True,
             label_visibility="collapsed",
         )
-        found = heat_map_search(run, run.settings, validation, "Scoring the heat map")
+        found = heat_map_search(run, validation)
         other_limits(run.settings, found)
         html = heat_map(found, found.cell_of(run.settings))
         html_view(html, "heat_map", lambda cell: apply_cell(found, int(cell)))
+        doubt(found)
         st.caption(f"Click a cell to use it. {folds_text(found.folds)}")
     with right.container(gap="xsmall"):
         picture_control(("tree", "regions"))

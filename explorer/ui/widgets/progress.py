@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import streamlit as st
 
@@ -36,6 +36,21 @@ def progress(doing: str) -> Iterator[Progress]:
         yield report
     finally:
         slot.empty()
+
+
+@contextmanager
+def late_progress(doing: str) -> Iterator[Progress]:
+    """`progress` for a callback. What one draws shifts the page, so quick work draws nothing."""
+    start, shown = time.monotonic(), None
+    with ExitStack() as stack:
+
+        def report(share: float) -> None:
+            nonlocal shown
+            if time.monotonic() - start >= SECONDS_BETWEEN / 2:
+                shown = shown or stack.enter_context(progress(doing))
+                shown(share)
+
+        yield report
 
 
 def remember_with_progress(
