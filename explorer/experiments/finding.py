@@ -17,10 +17,6 @@ from explorer.number_format import percent
 from explorer.run import Run
 from explorer.text import counted, quoted, shortened
 
-ENOUGH_CASES = 1 / 3
-ENOUGH_ROWS = 1 / 5
-"""The finding takes segments from the top until they hold this much; for a mean, of the rows."""
-
 
 class Finding(NamedTuple):
     """Plain text."""
@@ -59,7 +55,9 @@ def finding(run: Run, segments: Segments) -> Finding:
     else:
         what = class_phrase(model, code)
         cases = (
-            what if is_bare(model.classes[code]) and " = " not in what else f"all {quoted(what)}"
+            what
+            if is_bare(model.classes[code]) and " = " not in what
+            else f"all {quoted(what)} cases"
         )
         headline = f"{size} account for {percent(seen.case_share[0])} of {cases}"
         measure = f"{here} {what}"
@@ -78,13 +76,11 @@ def finding(run: Run, segments: Segments) -> Finding:
 
 
 def _top_count(segments: Segments) -> int:
+    """How many segments from the top stand, together, the most standard errors above all rows."""
     model, train = segments.model, segments.train
-    if len(segments.leaves) == 1:
+    surplus = np.cumsum(train.cases - train.row_share * train.all_cases)[:-1]
+    if not len(surplus) or surplus[0] <= 0:
         return 0
     if model.classes and model.interest is None:
-        return 1
-    above = int(np.sum(train.rate > train.all_cases / train.all_rows))
-    held, enough = (
-        (train.case_share, ENOUGH_CASES) if model.classes else (train.row_share, ENOUGH_ROWS)
-    )
-    return min(above, int(np.searchsorted(held.cumsum(), enough)) + 1)
+        return 1  # Each segment is about a class of its own.
+    return int(np.argmax(surplus / np.sqrt(train.rows.cumsum()[:-1]))) + 1

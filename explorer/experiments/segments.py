@@ -170,7 +170,7 @@ def rate_title(model: Model, letters: int = 24) -> str:
     if model.task == "regression":
         return "Mean"
     if model.interest is None:
-        return "Commonest class"
+        return "Main class"
     return f"Rate of {class_phrase(model, model.interest, letters)}"
 
 

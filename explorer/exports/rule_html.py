@@ -3,6 +3,7 @@
 from html import escape
 from pathlib import Path
 
+from explorer.explain.plain import class_phrase, plain_rule
 from explorer.explain.wording import like_answer
 from explorer.exports.rule_table import Record, interval_text, records, rule_table
 from explorer.figures.common import markup
@@ -10,7 +11,7 @@ from explorer.figures.common.palette import MUTED
 from explorer.number_format import fixed, percent
 from explorer.quantities import error_text
 from explorer.run import Run
-from explorer.text import counted, shortened
+from explorer.text import counted
 
 STYLE = Path(__file__).with_name("rules.css").read_text(encoding="utf-8")
 
@@ -19,10 +20,8 @@ def headings(run: Run) -> dict[str, str]:
     """Each column's plain title, by the column of `rule_table` that it is sorted on."""
     model = run.model
     titles = {"leaf": "If", "answer": "Predict", "coverage": "Coverage"}
-    if model.positive is not None:
-        titles["train_rate"] = "Share of " + shortened(
-            model.classes[model.positive], 24, model.classes
-        )
+    if model.interest is not None:
+        titles["train_rate"] = f"Rate of {class_phrase(model, model.interest, 24)}"
     if model.task == "classification":
         titles |= {"lift": "Lift", "train_precision": "Right on training rows"}
         return titles | ({"test_precision": "Right on test rows"} if len(run.test) else {})
@@ -41,7 +40,7 @@ def rules_html(
     def button(pick: str, text: str) -> str:
         return f'<button data-pick="{pick}">{text}</button>' if clickable else text
 
-    titles, rules = headings(run), rule_table(run, most, by, rising)
+    titles, rules = headings(run), rule_table(run, most, by, rising, plain_rule)
     arrows = {by: "&nbsp;↑" if rising else "&nbsp;↓"}
     head = [
         button(f"sort:{key}", escape(text) + arrows.get(key, "")) for key, text in titles.items()
@@ -55,7 +54,7 @@ def rules_html(
     ]
     notes = ["Coverage is the share of training rows."]
     if run.model.task == "classification":
-        of = "the predicted class" if run.model.positive is None else "the class of interest"
+        of = "the predicted class" if run.model.interest is None else "the class of interest"
         notes.append(f"Lift is how many times commoner {of} is here than overall.")
         notes.append("A bar spans the 95% interval of the precision: the longer, the less sure.")
     if len(rules) < run.tree.n_leaves:
@@ -65,7 +64,7 @@ def rules_html(
 
 
 def _name(rule: Record) -> str:
-    return f"<b>{escape(rule['name'])}</b> " if rule["name"] else ""
+    return f"<b>{escape(rule['name'])}:</b> " if rule["name"] else ""
 
 
 def _cell(run: Run, rule: Record, key: str) -> str:

@@ -1,7 +1,7 @@
 """One rule for each leaf, with the evidence for it."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from explorer.arrays import Floats, Ints
 from explorer.evaluation.metrics import wilson_interval
-from explorer.explain.rules import leaf_rules, rule_text
+from explorer.explain.rules import Rule, leaf_rules, rule_text
 from explorer.explain.wording import answer, like_answer
 from explorer.exports.summary import description
 from explorer.exports.text import paragraphs
@@ -23,7 +23,11 @@ Record = dict[Hashable, Any]
 
 
 def rule_table(
-    run: Run, most: int | None = None, by: str = "coverage", rising: bool = False
+    run: Run,
+    most: int | None = None,
+    by: str = "coverage",
+    rising: bool = False,
+    worded: Callable[[Rule], str] = rule_text,
 ) -> pd.DataFrame:
     """A row for each leaf, indexed by node and sorted on the column `by`; at most `most` rows.
 
@@ -46,7 +50,7 @@ def rule_table(
     # Among equals, the rule with more rows behind it comes first.
     table = table.sort_values("coverage", ascending=False, kind="stable")
     table = table.sort_values(by, ascending=rising, kind="stable").iloc[:most]
-    texts = {leaf: rule_text(rule) for leaf, rule in leaf_rules(run.tree, table.leaf.to_numpy())}
+    texts = {leaf: worded(rule) for leaf, rule in leaf_rules(run.tree, table.leaf.to_numpy())}
     return table.assign(
         name=[run.model.names.get(leaf, "") for leaf in table.index],
         rule=[texts[leaf] for leaf in table.index],
@@ -80,8 +84,8 @@ def _coverage_text(run: Run, rule: Record) -> str:
     text = f"covers {percent(rule['coverage'], 1)} of training rows"
     if run.model.task == "regression" or math.isnan(rule["lift"]):
         return text
-    if run.model.positive is not None:
-        name = run.model.classes[run.model.positive]
+    if run.model.interest is not None:
+        name = run.model.classes[run.model.interest]
         text += f", {percent(rule['train_rate'], 1)} of them {quoted(name)}"
     return f"{text}; lift {rule['lift']:.2f}"
 
@@ -107,7 +111,7 @@ def interval_text(rule: Record, part: str) -> str:
 
 
 def _class_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:
-    predicted, positive = run.model.answers[leaves], run.model.positive
+    predicted, positive = run.model.answers[leaves], run.model.interest
     columns: dict[str, np.ndarray] = {}
     for part, counts in (("train", run.train_counts), ("test", run.test_counts)):
         rows, hits = counts[leaves].sum(axis=1), counts[leaves, predicted]

@@ -62,7 +62,7 @@ def test_a_name_travels_in_the_link_and_waits_while_its_segment_is_gone():
     app = visit("segments", dataset="churn", rows_are="customers", node="LLL")
     assert "of customers account for" in sent(app, "finding")["html"]
     app = again(name_box(app).set_value(" <b>At  risk "))
-    named = "<b>&lt;b&gt;At risk</b>"
+    named = "<b>&lt;b&gt;At risk:</b>"
     assert named in sent(visit("segments", **url(app)), "segments")["html"]
     assert named not in sent(choose(app, "max_depth", 2), "segments")["html"]
     assert "lacks 1 segment that you named" in app.main.caption[-1].value

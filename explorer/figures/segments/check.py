@@ -13,9 +13,9 @@ from explorer.text import counted
 
 
 def check_html(result: Check, most: int) -> str:
-    """All rows, then up to `most` segments in their rank. Those that shifted are the last to go."""
+    """All rows, then up to `most` segments: those that shifted, then the rest, each in its rank."""
     model = result.model
-    places = np.sort(np.argsort(~result.shifted[result.leaves], kind="stable")[:most])
+    places = np.argsort(~result.shifted[result.leaves], kind="stable")[:most]
     leaves = result.leaves[places]
     lines = [["<div><i></i><b>All rows</b></div>", *_cells(result, 0)]]
     rules = plain_rules(model, leaves, markup.PANEL_LEVELS)

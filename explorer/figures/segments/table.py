@@ -65,7 +65,7 @@ def segments_html(segments: Segments, most: int, clickable: bool = False) -> str
 
 def segment_cell(model: Model, leaf: int, rank: int, rule: str, clickable: bool = False) -> str:
     """A segment's rank, name and rule."""
-    name = f"<b>{escape(model.names[leaf])}</b> " if leaf in model.names else ""
+    name = f"<b>{escape(model.names[leaf])}:</b> " if leaf in model.names else ""
     text = f"<i>{rank}</i><span>{name}{escape(rule)}</span>"
     return f'<button data-pick="{leaf}">{text}</button>' if clickable else f"<div>{text}</div>"
 

@@ -12,11 +12,13 @@ from explorer.exports.row_table import rows_frame
 from explorer.exports.segments import segments_frame
 from explorer.figures.segments.table import STYLE, finding_html, segments_html
 from explorer.run import Run
+from explorer.settings import SETTINGS
 from explorer.text import counted
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.segments.interest import class_picker
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.locks import control_of
 from explorer.ui.widgets.controls import bind, control
 from explorer.ui.widgets.row_download import row_download
 
@@ -35,8 +37,19 @@ def ranked(run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             with st.container():
                 html_view(finding_html(found.headline, found.detail), "finding")
-            with st.popover("Options", icon=":material/tune:"):
+            with st.popover(
+                "Options", icon=":material/tune:", key="segment_options", on_change="rerun"
+            ) as box:
                 _options(run, segments)
+                if box.open:
+                    with st.spinner("Listing…"):
+                        row_download(
+                            partial(segments_frame, segments),
+                            "All segments",
+                            "segments",
+                            run,
+                            "segments",
+                        )
         html_view(
             f"<style>{STYLE}</style>{table}",
             "segments",
@@ -53,7 +66,7 @@ def ranked(run: Run) -> None:
 
 
 def _options(run: Run, segments: Segments) -> None:
-    """Draw the controls of what the segments measure, and the download of all of them."""
+    """Draw the controls of what the segments measure."""
     if run.model.classes:
         class_picker(run)
     bind(
@@ -64,9 +77,20 @@ def _options(run: Run, segments: Segments) -> None:
         options=[column.name for column in run.dataset.table.columns if can_be_summed(column)],
         index=None,
         placeholder="None",
+        disabled=_locked(),
     )
-    bind(st.text_input, "The rows are", "rows_are", placeholder="customers", max_chars=LONGEST_NAME)
-    row_download(partial(segments_frame, segments), "All segments", "segments", run, "segments")
+    bind(
+        st.text_input,
+        "The rows are",
+        "rows_are",
+        placeholder="customers",
+        max_chars=LONGEST_NAME,
+        disabled=_locked(),
+    )
+
+
+def _locked() -> bool:
+    return exercise.hides(control_of(SETTINGS["segment_names"]))
 
 
 def _picked(run: Run, leaf: int, rank: int) -> None:
@@ -83,9 +107,9 @@ def _picked(run: Run, leaf: int, rank: int) -> None:
         name,
         rename,
         max_chars=LONGEST_NAME,
-        placeholder="Click a segment to name it",
+        placeholder="Such as At risk",
         width=300,
-        disabled=exercise.hides("more_limits"),
+        disabled=_locked(),
     )
     rows = run.rows_through(leaf)
     row_download(
