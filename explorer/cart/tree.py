@@ -197,8 +197,12 @@ class Tree:
 
     def path(self, node: int) -> str:
         """A node's lasting name, such as "LR"; the root's is empty."""
-        steps = self.lineage(node)[1:]
-        return "".join("L" if self.parent[step] == step - 1 else "R" for step in steps)
+        steps = []
+        while node:
+            above = self.parent.item(node)
+            steps.append("L" if above == node - 1 else "R")
+            node = above
+        return "".join(reversed(steps))
 
     def find(self, path: str) -> int | None:
         """The node with this path, if the tree has it."""

@@ -72,6 +72,8 @@ def finding(run: Run, segments: Segments) -> Finding:
     if rate <= overall:
         return Finding("No segment is confirmed.", detail, 0)
     doubt = "" if seen.low[0] > overall else ", which could be chance"
+    if not segments.test:  # There, the interval does not allow for the tree's choosing.
+        doubt = ", on training rows"
     return Finding(f"{headline}{doubt}.", detail, top)
 
 

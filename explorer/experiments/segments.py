@@ -6,7 +6,8 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
-from explorer.evaluation.metrics import Z_95, wilson_interval
+from explorer.evaluation.intervals import mean_interval
+from explorer.evaluation.metrics import wilson_interval
 from explorer.explain.plain import class_phrase, plain_rule
 from explorer.explain.rules import leaf_rules
 from explorer.explain.wording import like_answer
@@ -140,9 +141,10 @@ def evidence(model: Model, groups: Ints, y: np.ndarray, classes: Ints) -> Eviden
         return Evidence(rows, hits.astype(float), low, high, len(y), totals.astype(float))
     sums = np.bincount(groups, y, count)
     means = ratio(sums, rows)
-    squares = np.bincount(groups, (y - means[groups]) ** 2, count)
-    reach = _t_95(rows - 1) * np.sqrt(ratio(squares, rows * (rows - 1)))
-    return Evidence(rows, sums, means - reach, means + reach, len(y), np.full(count, y.sum()))
+    variances = ratio(np.bincount(groups, (y - means[groups]) ** 2, count), rows)
+    intervals = map(mean_interval, means.tolist(), variances.tolist(), rows.tolist())
+    low, high = np.array([ends or (np.nan, np.nan) for ends in intervals]).T
+    return Evidence(rows, sums, low, high, len(y), np.full(count, y.sum()))
 
 
 def value_column(table: Table, name: str) -> Column:
@@ -204,16 +206,3 @@ def _sums(column: Column, values: Floats, groups: Ints, count: int) -> ValueSums
     sums = np.bincount(groups[known], values[known], count)
     whole = 0 if (values[known] < 0).any() else sums.sum()
     return ValueSums(column, sums, ratio(sums, whole), int((~known).sum()))
-
-
-def _t_95(freedom: Ints) -> Floats:
-    """Student's t for a 95% interval, by its series in 1 / freedom: within 1% from 2 degrees."""
-    z = Z_95
-    terms = (
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (z**3 + z) / 4,
-        z,
-    )
-    return np.asarray(np.polyval(terms, 1 / np.where(freedom >= 2, freedom, np.nan)))
