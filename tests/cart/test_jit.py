@@ -1,10 +1,12 @@
-"""How kernels are compiled and cached. Numba reads its settings once, so most start a process."""
+"""How kernels are compiled and cached. Numba reads its settings once, so some start a process."""
 
 import os
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from numba.core.errors import NumbaError
@@ -54,12 +56,33 @@ def python(*arguments, **settings):
 
 
 @pytest.fixture
-def run(tmp_path):
-    """Runs a small program whose kernel is cached under `tmp_path`."""
+def program(tmp_path):
+    """A small program that prints its kernel's answer, and whether it came from the cache."""
     for name, source in {"constant": "STEP = 2", "helper": HELPER, "main": MAIN}.items():
         (tmp_path / f"{name}.py").write_text(source)
-    folder = str(tmp_path / "cache")
-    return lambda **more: python("-B", tmp_path / "main.py", NUMBA_CACHE_DIR=folder, **more)
+    return tmp_path / "main.py"
+
+
+@pytest.fixture
+def run(program, monkeypatch, capsys):
+    """Runs `program` in this process, with all of its modules read anew."""
+    monkeypatch.syspath_prepend(program.parent)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(program.with_name("cache")))
+
+    def forget():
+        for name in "constant", "helper", "main":
+            sys.modules.pop(name, None)
+
+    def run_again():
+        forget()
+        import_module("main")
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return printed.out.strip()
+
+    yield run_again
+    forget()
 
 
 def test_no_kernel_indexes_out_of_bounds(cache):
@@ -97,6 +120,15 @@ for seed in range(30):
     assert python("-c", program, NUMBA_DISABLE_JIT="1") == python("-c", program)
 
 
+def test_another_process_loads_the_cache_unless_it_checks_bounds(run, program):
+    folders = os.pathsep.join(map(str, (support.CHECKOUT, program.parent)))
+    settings = {"NUMBA_CACHE_DIR": numba.config.CACHE_DIR, "PYTHONPATH": folders}
+    assert run() == "42 compiled"
+    assert python("-c", "import main", **settings) == "42 loaded"
+    assert python("-c", "import main", **settings, NUMBA_BOUNDSCHECK="1") == "42 compiled"
+
+
+@pytest.mark.filterwarnings("error")
 def test_the_cache_sees_a_change_in_anything_that_a_kernel_reaches(run, tmp_path):
     assert [run(), run()] == ["42 compiled", "42 loaded"]
     (tmp_path / "constant.py").write_text("STEP = 3")
@@ -109,7 +141,6 @@ def test_the_cache_sees_a_change_in_anything_that_a_kernel_reaches(run, tmp_path
     assert run() == "37 compiled"
     (tmp_path / "helper.py").write_text(helper + "# A comment changes nothing.")
     assert run() == "37 loaded"
-    assert run(NUMBA_BOUNDSCHECK="1") == "37 compiled"
 
 
 def cut_short(path: Path):
@@ -127,6 +158,7 @@ def block(path: Path):
     path.mkdir()
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_damaged_cache_mends_itself_and_an_unwritable_one_is_passed_by(run, tmp_path):
     run()
     (index,), (code,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")

@@ -1,9 +1,12 @@
 """Every page on a phone, in both themes, to a screen reader and by keyboard alone."""
 
+import tomllib
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from explorer.locate import project_file
 from explorer.ui.shell.main import PAGES
 from tests.support import SCREEN
 from tests.ui.browsing import settle
@@ -86,9 +89,12 @@ def test_a_view_is_accessible_on_a_wide_dark_screen_and_a_light_phone(new_page, 
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_the_whole_sidebar_and_the_exercise_form_are_accessible(new_page, theme):
+def test_the_theme_follows_the_system_and_the_whole_sidebar_is_accessible_in_it(new_page, theme):
     page = new_page(color_scheme=theme, viewport={"width": 1366, "height": 1600})
     page.goto("/?dataset=heart")
+    config = tomllib.loads(project_file(".streamlit", "config.toml").read_text("utf-8"))
+    red, green, blue = bytes.fromhex(config["theme"][theme]["backgroundColor"][1:])
+    expect(page.locator(".stApp")).to_have_css("background-color", f"rgb({red}, {green}, {blue})")
     for name in ("Features and task", "Test rows", "More limits", "Exercise"):
         page.get_by_text(name, exact=True).click()
         settle(page)

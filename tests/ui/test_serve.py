@@ -6,7 +6,6 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect
 from streamlit import config, net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
@@ -101,13 +100,3 @@ def test_streamlit_knows_every_option_in_the_config_file():
             yield from names(value, f"{prefix}{key}.") if type(value) is dict else [prefix + key]
 
     assert set(names(CONFIG, "")) - set(config.get_config_options()) == set()
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_theme_follows_the_system(new_page, scheme):
-    page = new_page(color_scheme=scheme)
-    page.goto("/")
-    red, green, blue = bytes.fromhex(CONFIG["theme"][scheme]["backgroundColor"][1:])
-    expect(page.get_by_test_id("stApp")).to_have_css(
-        "background-color", f"rgb({red}, {green}, {blue})"
-    )
