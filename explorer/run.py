@@ -84,9 +84,12 @@ class Study:
 
     def weights(self, settings: Settings, rows: Ints | None = None) -> Floats | None:
         """A weight for each training row, or for a tree on only `rows` of them, if they differ."""
-        if settings.class_weight and self.problem.dataset.task == "classification":
-            return balanced_weights(self.training.labels[slice(None) if rows is None else rows])
-        return None
+        data, chosen = self.problem.dataset, slice(None) if rows is None else rows
+        given = None if data.weights is None else data.weights[self.problem.train[chosen]]
+        if settings.class_weight and data.task == "classification":
+            factors = balanced_weights(self.training.labels[chosen], given)
+            return factors if given is None else factors * given
+        return given
 
     @cached_property
     def span(self) -> tuple[float, float] | None:
@@ -331,7 +334,9 @@ def fit(study: Study, settings: Settings) -> Run:
     """
     settings = replace(settings, criterion=study.criterion(settings))
     grown = study.grown(settings)
-    model = replace(model_of(grown, study.problem.dataset.target, settings), span=study.span)
+    data = study.problem.dataset
+    model = model_of(grown, data.target, settings)
+    model = replace(model, span=study.span, filters=data.table.filters)
     model = replace(model, names=names_by_leaf(model, settings.segment_names))
     return Run(study, settings, model, grown.forced, edit_notices(grown))
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal["number", "category", "date", "text"]
+ValueKind = Literal["number", "date", "text", "truth"]
 Percent = Literal["fraction", "points"]
 Counts = Literal["spreadsheet days", "unix seconds", "unix milliseconds"]
 Clock = Literal["", "hh:mm", "h:mm:ss", "h:mm", "m:ss", "[h:]m:ss"]
@@ -95,6 +96,33 @@ class Writing:
     """Whether a workbook held only fractions, which it may have shown as percents."""
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Expression:
+    """One operation of a formula. `tables.formulas.operations` lists them."""
+
+    op: str
+    kind: ValueKind
+    arguments: tuple["Expression", ...] = ()
+    value: Any = None
+    """A constant, a `Column` of the file, or the table of an operation that has one."""
+    levels: tuple[str, ...] = ()
+    """The pieces of text that it is known to give."""
+    ordered: bool = False
+    size: int = 1
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Formula:
+    """How a column is worked out from those of a file."""
+
+    steps: tuple[str, ...]
+    """The formulas that it takes, its own last."""
+    inputs: tuple["Column", ...]
+    """The file's columns that those use."""
+    expression: Expression = field(compare=False)
+
+
 @dataclass(frozen=True)
 class Column:
     """How a column's cells become the float64 values that the engine sees.
@@ -123,6 +151,8 @@ class Column:
     """How numbers that are seconds are written: "hh:mm" is a time of day, the rest durations."""
     period: Period = ""
     """What the dates stand for, if each is the first day of a month or quarter so labelled."""
+    formula: Formula | None = field(default=None, repr=False)
+    """For a column that no file holds, so that whatever has the column can work it out."""
     writing: Writing = field(default=Writing(), compare=False, repr=False)
     observed: Callable[[], Sequence[float]] = field(default=tuple, compare=False, repr=False)
     """Gives the table's values, rising, where known. A threshold is never rounded across one."""

@@ -19,7 +19,7 @@ from explorer.text import shortened
 
 Options = TypeVar("Options")
 
-Stage = Literal["source", "read", "prepare", "grow", "cut", "answer", "label"]
+Stage = Literal["source", "read", "derive", "prepare", "grow", "cut", "answer", "label"]
 """The first step that must run again when a setting changes.
 
 "grow" changes which split wins, so it needs a refit. "cut" only removes nodes from a tree that is
@@ -27,6 +27,9 @@ already grown, and "answer" changes what its leaves predict. "label" changes onl
 described.
 """
 TREE_STAGES: tuple[Stage, ...] = ("grow", "cut", "answer")
+
+FORMULAS = ("derive", "where")
+"""The settings that list formulas."""
 
 Edit = tuple[str, str, str, tuple[str, ...]]
 """A change made by hand: (node path such as "LR", action, column name, values)."""
@@ -149,12 +152,21 @@ class Settings:
         (), "the order of a category's levels", "read"
     )
 
+    derive: tuple[str, ...] = option((), "formulas for new columns", "derive")
+    where: tuple[str, ...] = option((), "conditions that a row must meet to be kept", "derive")
+
     target: str | None = option(None, "the column to predict", "prepare", terms=("target",))
     features: tuple[str, ...] | None = option(
         None, "the columns to predict from", "prepare", terms=("feature",)
     )
     all_but: tuple[str, ...] | None = option(
         None, "predict from every column but these, where listing the rest is too long", "prepare"
+    )
+    weight: str | None = option(
+        None,
+        "a column that says how much each row counts",
+        "prepare",
+        help="Weights choose the splits and the answers. Counts, rates and scores stay of rows.",
     )
     task: Task | None = option(
         None,
@@ -330,6 +342,8 @@ def parse(options: type, name: str, text: str) -> Any:
     # A column or a class may really be called "none".
     if optional and (text == "" or (hint is not str and text.lower() == "none")):
         return None
+    if name in FORMULAS and not text.startswith(('["', "[]")):  # One formula, typed by hand.
+        text = json.dumps([text] if text else [])
     try:
         value = _convert(json.loads(text) if get_origin(hint) is tuple else text, hint)
         if type(value) in (int, float) and not (low <= value <= high and abs(value) < 2**63):

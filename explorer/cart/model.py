@@ -28,6 +28,8 @@ class Model:
     """The class of interest is predicted where its share of the weight reaches this."""
     span: tuple[float, float] | None = None
     """The lowest and highest training target of a regression, if known. Files do not keep it."""
+    filters: tuple[Column, ...] = ()
+    """The conditions that chose the training rows, as in `Table.filters`."""
     names: Mapping[int, str] = field(default_factory=dict, kw_only=True)
     """By leaf, the names that were given to segments."""
     boosted: bool = False

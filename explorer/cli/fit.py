@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
         metavar="F",
         help="sets --cutoff: missing the class of interest costs as much as F false alarms",
     )
-    add_settings(parser, [*TREE_STAGES, "label", "prepare", "read", "source"])
+    add_settings(parser, [*TREE_STAGES, "label", "prepare", "derive", "read", "source"])
     parser.set_defaults(handler=_fit)
 
 

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, get_args, get_origin
 
 from explorer.cli.streams import print_message
 from explorer.schema import ExplorerError, Kind
-from explorer.settings import NEW_TARGET, TREE_STAGES, Option, Settings, Stage, parse, settings_at
+from explorer.settings import (
+    FORMULAS,
+    NEW_TARGET,
+    TREE_STAGES,
+    Option,
+    Settings,
+    Stage,
+    parse,
+    settings_at,
+)
 
 if TYPE_CHECKING:
     Commands = argparse._SubParsersAction["CommandParser"]
@@ -20,11 +29,12 @@ else:
 TITLES: dict[Stage, str] = {
     "source": "a built-in sample in place of FILE",
     "read": "reading the file",
+    "derive": "new columns and rows to keep",
     "prepare": "columns and test rows",
     **dict.fromkeys(TREE_STAGES, "the tree"),
     "label": "its segments",
 }
-COLUMN_SETTINGS = ("target", "holdout_column", "value_column")
+COLUMN_SETTINGS = ("target", "weight", "holdout_column", "value_column")
 _ONLY_IN_LINKS = ("all_but",)
 """`--exclude` serves instead, and keeps out the IDs and copies of the target too."""
 
@@ -106,6 +116,8 @@ def settings_of(arguments: argparse.Namespace, saved: Settings | None = None) ->
     given = {f.name: getattr(arguments, f.name) for f in fields(Settings) if f.name in arguments}
     given.pop("features", None)
     base = saved or Settings()
+    for name in given.keys() & FORMULAS:
+        given[name] = tuple(dict.fromkeys([*getattr(base, name), *given[name]]))
     if given.get("target", base.target) != base.target:
         base = replace(base, **NEW_TARGET)
     for name, read in (("kinds", _kind), ("orders", _order), ("segment_names", _segment_name)):
@@ -149,6 +161,8 @@ _REPEATED = {
     "kinds": ("--kind", "COL=KIND", f"read a column as {', '.join(get_args(Kind))}; repeatable"),
     "orders": ("--order", "COL=A,B,C", "a category's levels from low to high; repeatable"),
     "segment_names": ("--segment-name", "ID=NAME", "name a segment by its ID; repeatable"),
+    "derive": ("--derive", "FORMULA", "add a column, such as 'High = Sales > 8'; repeatable"),
+    "where": ("--where", "FORMULA", "keep only rows such as 'Salary > 0'; repeatable"),
     "features": ("--features", "COL,...", "the columns to predict from"),
 }
 

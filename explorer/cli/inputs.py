@@ -13,6 +13,7 @@ from explorer.problem.applying import applied, for_test_file
 from explorer.project_file import Project, is_project, read_project
 from explorer.schema import ExplorerError
 from explorer.settings import Settings, from_query
+from explorer.tables.formulas.steps import with_steps
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample, needs_no_file
 from explorer.tables.table import Table
@@ -46,7 +47,7 @@ def inputs_of(arguments: Namespace, to_learn: bool = True) -> Inputs:
     if saved:
         return _with_project(arguments, saved, file, test, to_learn)
     settings = settings_of(arguments)
-    table = read_table(*file, settings) if file else load_sample(settings)
+    table = with_steps(read_table(*file, settings) if file else load_sample(settings), settings)
     return Inputs(table, read_table(*test, settings) if test else None, settings)
 
 
@@ -67,7 +68,7 @@ def _with_project(
         file = _saved_table(project, saved.name)
 
     def read(chosen: Settings) -> Table:
-        return read_table(*file, chosen) if file else load_sample(chosen)
+        return with_steps(read_table(*file, chosen) if file else load_sample(chosen), chosen)
 
     # What flags name must be there, and so must the target: a script must not predict another.
     table = None

@@ -1,14 +1,15 @@
 """`tree-explorer inspect`: how a file was read."""
 
 import json
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from explorer.cli.flags import Commands, add_project, add_settings
 from explorer.cli.streams import print_notices, write_result
 from explorer.exports.terminal import aligned, one_line
 from explorer.schema import ExplorerError
-from explorer.settings import Settings
+from explorer.settings import SETTINGS
 
 MOST_LEVELS = 5
 
@@ -18,7 +19,8 @@ def register(commands: Commands) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     add_project(parser)
-    add_settings(parser, ["read"])
+    add_settings(parser, ["derive", "read"])
+    parser.add_argument("--weight", default=SUPPRESS, metavar="COL", help=SETTINGS["weight"].about)
     parser.set_defaults(handler=_inspect)
 
 
@@ -31,13 +33,16 @@ def _inspect(arguments: Namespace) -> None:
     from explorer.problem.targets import likely_targets
     from explorer.text import counted
 
-    table = inputs_of(arguments, to_learn=False).table
+    inputs = inputs_of(arguments, to_learn=False)
+    table, weight = inputs.table, inputs.settings.weight
+    weight = weight and table.column(weight).name
     print_notices(table.notices)
     missing = table.missing
     if arguments.json:
         targets = likely_targets(table)
+        usual = replace(inputs.settings.up_to("derive"), target=targets[0], weight=weight)
         try:
-            features = prepare_problem(table, Settings(target=targets[0])).dataset.features
+            features = prepare_problem(table, usual).dataset.features
         except ExplorerError:  # A table that no tree can be grown from can still be inspected.
             features = ()
         used = {column.name for column in features}

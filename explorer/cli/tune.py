@@ -47,7 +47,9 @@ def register(commands: Commands) -> None:
     for name, about in GRID.items():
         flag, read = flag_of(name), partial(_values, name)
         group.add_argument(flag, dest=f"tried_{name}", type=read, metavar="LIST", help=about)
-    add_settings(parser, [*TREE_STAGES, "prepare", "read", "source"], without=[*GRID, "edits"])
+    add_settings(
+        parser, [*TREE_STAGES, "prepare", "derive", "read", "source"], without=[*GRID, "edits"]
+    )
     parser.set_defaults(handler=_tune, miss_cost=None)
 
 

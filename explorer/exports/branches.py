@@ -6,6 +6,7 @@ level. Code is then nested at most log2(leaves) deep, however deep the tree is.
 
 from bisect import bisect_right
 from datetime import datetime, timedelta
+from textwrap import wrap
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.explain.rules import Constraint, asked_features, narrowed
 from explorer.schema import ExplorerError
+from explorer.tables.formulas.compiling import raw_columns
+from explorer.tables.formulas.steps import conditions
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -47,10 +50,18 @@ def last_moment(threshold: float) -> datetime:
     return _EPOCH + moments[max(before - 1, 0)] * _MICROSECOND
 
 
+def filter_note(model: Model) -> list[str]:
+    """Lines for a comment, if filters chose the training rows."""
+    if not model.filters:
+        return []
+    shown = "".join(filter(str.isprintable, conditions(model.filters)))
+    return wrap(f"The tree learnt only from rows with {shown}. This scores any row.", 92)
+
+
 def check_sql_names(model: Model) -> None:
     """Refuses a model whose columns differ only by case, which SQL ignores."""
     seen: dict[bytes, str] = {}
-    for column in (model.features[feature] for feature in asked_features(model.tree)):
+    for column in raw_columns(model.features[feature] for feature in asked_features(model.tree)):
         other = seen.setdefault(column.name.encode().lower(), column.name)
         if other != column.name:
             raise ExplorerError(

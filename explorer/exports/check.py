@@ -36,7 +36,7 @@ def read_labelled_rows(model: Model, data: bytes, name: str, settings: Settings)
     """As `read_new_rows`, with the target as the last column."""
     asked = tuple(model.features[feature] for feature in asked_features(model.tree))
     try:
-        return read_by_schema(data, name, (*asked, model.target), settings)
+        return read_by_schema(data, name, (*asked, model.target), settings, model.filters)
     except ExplorerError as error:
         read_new_rows(model, data, name, settings)  # It raises unless the target is at fault.
         raise ExplorerError(

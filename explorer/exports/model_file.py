@@ -7,6 +7,7 @@ import json
 import math
 from collections.abc import Collection
 from dataclasses import asdict
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
 from explorer.explain.wording import crowding_values
 from explorer.schema import Column, Threshold
+from explorer.tables.formulas.compiling import raw_columns, steps_of
 
 FORMAT = "tree-explorer-model"
 VERSION = 3
@@ -51,7 +53,15 @@ def to_json(model: Model) -> str:
     for node in tree.splits:
         if isinstance(split := tree.condition(node), Threshold):
             observed[tree.feature[node]].update(crowding_values(split))
-    lists = {
+    computed = [c for c in (*model.features, model.target, *model.filters) if c.formula]
+    exported = raw_columns(compress(model.features, asked))
+    inputs = {c.name: _feature(c, (), c in exported) for c in reversed(raw_columns(computed))}
+    formulas: dict[str, Any] = {
+        "inputs": [*reversed(inputs.values())],
+        "derive": steps_of(computed),
+        "where": [column.name for column in model.filters],
+    }
+    lists = {key: items for key, items in formulas.items() if items} | {
         "features": map(_feature, model.features, observed, asked),
         "nodes": (_name(model, node) | _node(tree, node) for node in range(tree.node_count)),
     }

@@ -36,6 +36,7 @@ from explorer.schema import (
 )
 from explorer.tables.cells.date_layouts import is_layout
 from explorer.tables.cells.notation import DECIMAL_COMMA
+from explorer.tables.formulas.compiling import Compiled, compiled
 from explorer.tables.limits import check_size
 from explorer.text import shortened
 
@@ -51,6 +52,7 @@ _SAVE_AGAIN = 'Save it again from the Predict page, or with "tree-explorer fit -
 _NUMERAL = re.compile(r"-?(inf|[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
 _ROUNDING = 1e-6
 _ABSENT = msgspec.Raw()
+_NO_ITEMS = msgspec.Raw(b"[]")
 
 _Count = Annotated[int, Meta(ge=0, le=2**53)]
 _Amount = Annotated[float, Meta(ge=0, le=1e305)]
@@ -71,6 +73,9 @@ class _File(Struct):
     target: msgspec.Raw = _ABSENT
     positive_class: msgspec.Raw = _ABSENT
     cutoff: msgspec.Raw = _ABSENT
+    inputs: msgspec.Raw = _NO_ITEMS
+    derive: msgspec.Raw = _NO_ITEMS
+    where: msgspec.Raw = _NO_ITEMS
     features: msgspec.Raw = _ABSENT
     nodes: msgspec.Raw = _ABSENT
 
@@ -167,7 +172,7 @@ def from_json(data: bytes | str, name: str = "the model") -> Model:
                 f"This one reads up to version {VERSION}: upgrade it to open the file."
             )
         _check_count(name, content, MAX_VALUES, "Save a smaller tree.")
-        for columns in (file.target, file.features):
+        for columns in (file.target, file.features, file.inputs, file.derive, file.where):
             _check_count(name, bytes(columns), MAX_COLUMN_VALUES, "Use fewer categories.")
         return _model(file)
     except _DamageError as damage:
@@ -220,13 +225,14 @@ def _need_each(good: Bools, wanted: str, nodes: Ints | None = None) -> None:
 
 def _model(file: _File) -> Model:
     criterion = _part(file, "criterion", Criterion)
-    target = _column(_part(file, "target", _Column))
+    plan = _formulas(file)
+    target = _with_formula(_column(_part(file, "target", _Column)), plan, is_target=True)
     regression = CRITERIA[criterion].task == "regression"
     classes = () if regression else target.levels
     suits = target.kind in ("number", "date") if regression else classes
     _need(suits, "target", "of a kind that suits the criterion")
     stored = _part(file, "features", Annotated[list[_Column], Meta(min_length=1)])
-    features = tuple(map(_column, stored))
+    features = tuple(_with_formula(_column(column), plan) for column in stored)
     _need(len({c.name for c in features}) == len(features), "features", "of different names")
 
     positive = _part(file, "positive_class", str | None)
@@ -244,7 +250,25 @@ def _model(file: _File) -> Model:
     names = {at: tidy(node.name) for at, node in enumerate(nodes) if node.name.strip()}
     _need(not asks[list(names)].any(), "name", "only on leaves")
     code = None if positive is None else classes.index(positive)
-    return Model(tree, target, code, cutoff, names=names)
+    return Model(tree, target, code, cutoff, filters=tuple(plan.filters), names=names)
+
+
+def _formulas(file: _File) -> Compiled:
+    inputs = map(_column, _part(file, "inputs", list[_Column]))
+    plan = compiled(inputs, _part(file, "derive", list[str]), _part(file, "where", list[str]))
+    for problem in plan.problems:
+        raise _DamageError(f"a formula is faulty. {str(problem).rstrip('.')}")
+    return plan
+
+
+def _with_formula(column: Column, plan: Compiled, is_target: bool = False) -> Column:
+    """The column with the formula of its name, if there is one."""
+    made = plan.columns.get(column.name)
+    if made is None or made.formula is None:
+        return column
+    as_classes = column.kind == "category" and (made.kind == "text" or is_target)
+    _need(made.kind == column.kind or as_classes, "derive", "formulas of their columns' kinds")
+    return replace(column, formula=made.formula)
 
 
 def _column(stored: _Column) -> Column:

@@ -32,7 +32,7 @@ class Predictions:
 def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> NewRows:
     """Read a file of rows, converting the columns that the tree asks about as in training."""
     columns = tuple(model.features[feature] for feature in asked_features(model.tree))
-    return read_by_schema(data, name, columns, settings)
+    return read_by_schema(data, name, columns, settings, model.filters)
 
 
 def predictions(

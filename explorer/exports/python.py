@@ -5,18 +5,21 @@ import keyword
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, count
 
 from explorer.cart.model import Model
 from explorer.clock import clock_seconds, in_minutes
 from explorer.explain.rules import Interval, Levels, asked_features
-from explorer.exports.branches import branches, last_moment, nesting
+from explorer.exports.branches import branches, filter_note, last_moment, nesting
 from explorer.exports.loaded_forms import loaded_forms
+from explorer.exports.python_formulas import formula_lines
 from explorer.schema import Column
 from explorer.tables.cells import distinct
 from explorer.tables.cells.date_layouts import iso_text
 from explorer.tables.cells.notation import COUNTS
 from explorer.tables.cells.periods import MONTHS
+from explorer.tables.formulas.evaluating import read_columns
 
 _HEADING = '''\
 """A decision tree from Tree Explorer. It needs only Python 3.11 or later."""
@@ -103,25 +106,31 @@ def read_category(row, name):
 _KEYS = """\
 LEVEL_OF_KEY = {name: {level_key(x): x for x in levels} for name, levels in LEVELS.items()}
 LEVELS = {name: set(levels) for name, levels in LEVELS.items()}"""
-_RESERVED = {"row", "float", "datetime"} | {
+_RESERVED = {"row", "float", "datetime", "timedelta", "math", "abs", "sum", "edge"} | {
     f"read_{kind}" for kind in ("number", "clock", "date", "counted_date", "category")
 }
 
 
 def to_python(model: Model) -> str:
     """The source of a module whose `predict(row)` answers as the model does."""
-    columns = [model.features[feature] for feature in asked_features(model.tree)]
-    names = _variables(columns)
+    asked = [model.features[feature] for feature in asked_features(model.tree)]
+    columns, computed = read_columns(asked), [column for column in asked if column.formula]
+    variable = partial(_variable, {*_RESERVED, *keyword.kwlist})
+    names = {column.name: variable(column.name) for column in (*columns, *computed)}
     lines = [f"    {names[column.name]} = {_reading(column)}" for column in columns]
+    lines += (f"    {line}" for line in formula_lines(computed, names, variable))
     if columns:
         lines.append("")
     lines += _Writer(model, names).block(0, "    ")
 
     kinds = {column.kind for column in columns}
     categories = [column for column in columns if column.kind not in ("number", "date")]
-    imports = ["import re", "import unicodedata"] if categories else ["import re"]
-    imports += ["from datetime import UTC, datetime, timedelta"] if "date" in kinds else []
-    parts = [_HEADING.format(imports="\n".join(imports)) + "\n".join(lines)]
+    dated = "date" in kinds or any("timedelta(" in line for line in lines)
+    imports = ["import math"] if computed else []
+    imports += ["import re", "import unicodedata"] if categories else ["import re"]
+    imports += ["from datetime import UTC, datetime, timedelta"] if dated else []
+    note = [f"    # {line}" for line in filter_note(model)]
+    parts = [_HEADING.format(imports="\n".join(imports)) + "\n".join([*note, *lines])]
     counted = any(column.writing.counts for column in columns)
     timed = any(column.clock for column in columns)
     readers = {
@@ -238,15 +247,13 @@ def _doubtful_marks(replacements: tuple[tuple[str, str], ...]) -> str:
     return r"\.[0-9]{3}(?![0-9])" if comma else ""
 
 
-def _variables(columns: list[Column]) -> dict[str, str]:
-    taken, names = {*_RESERVED, *keyword.kwlist}, {}
-    for column in columns:
-        stem = re.sub("[^a-z0-9]+", "_", column.name.lower())[:30].strip("_")
-        stem = stem if stem[:1].isalpha() else f"x{stem}"
-        candidates = chain([stem], (f"{stem}_{n}" for n in count(2)))
-        names[column.name] = next(name for name in candidates if name not in taken)
-        taken.add(names[column.name])
-    return names
+def _variable(taken: set[str], title: str) -> str:
+    """A name like `title` for a new variable, which is then `taken` too."""
+    stem = re.sub("[^a-z0-9]+", "_", title.lower())[:30].strip("_")
+    stem = stem if stem[:1].isalpha() else f"x{stem}"
+    candidates = chain([stem], (f"{stem}_{n}" for n in count(2)))
+    taken.add(name := next(name for name in candidates if name not in taken))
+    return name
 
 
 def _constants(categories: list[Column]) -> str:

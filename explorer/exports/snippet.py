@@ -1,5 +1,6 @@
 """The few lines of Python that rebuild a run's tree with `explorer.cart`."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from explorer.problem.prepare import prepare_problem
 from explorer.run import Run
 from explorer.schema import Column
 from explorer.settings import SETTINGS, Settings
+from explorer.tables.read import read_again
 from explorer.tables.table import Table
 
 LINE_WIDTH = 88
@@ -23,11 +25,28 @@ def training_rows(
     """The X and y that the app trains on."""
     problem = prepare_problem(table, settings, test_table)
     data, rows = problem.dataset, problem.train
-    X = pd.DataFrame({c.name: _cells(c, data.X[rows, i]) for i, c in enumerate(data.features)})
+    X = _frame(data.features, data.X[rows])
     y = data.y[rows]
     if data.task == "classification" and not _needs_codes(data.target):
         y = np.array(data.target.levels)[y]
     return X, pd.Series(y, name=data.target.name)
+
+
+def training_weights(table: Table, settings: Settings) -> Floats | None:
+    """The weight of each of the `training_rows`."""
+    problem = prepare_problem(table, settings)
+    return None if problem.dataset.weights is None else problem.dataset.weights[problem.train]
+
+
+def with_formulas(rows: pd.DataFrame, table: Table, settings: Settings) -> pd.DataFrame:
+    """Raw new rows with the columns of `training_rows`. No filter drops any."""
+    features = prepare_problem(table, settings).dataset.features
+    new = read_again(Table("The new table", rows, ()), features)
+    return new.frame.set_axis(rows.index)
+
+
+def _frame(columns: Sequence[Column], X: Floats) -> pd.DataFrame:
+    return pd.DataFrame({c.name: _cells(c, X[:, i]) for i, c in enumerate(columns)})
 
 
 def to_snippet(run: Run, from_sample: bool) -> str:
@@ -82,11 +101,20 @@ def _add_estimator(run: Run, imports: list[str], lines: list[str]) -> None:
         del parameters["max_depth"]
         parameters["min_samples_split"] = len(run.train) + 1
     imports.append(f"explorer.cart import {estimator.__name__}")
-    imports.append("explorer.exports.snippet import training_rows")
+    helpers, fitted = ["training_rows"], "X, y"
     lines.append("X, y = training_rows(table, settings)")
+    if run.settings.weight:
+        helpers.append("training_weights")
+        lines.append("weights = training_weights(table, settings)")
+        fitted += ", sample_weight=weights"
     if _needs_codes(run.model.target):
         lines.append(f"classes = {list(run.model.classes)!r}  # y holds positions in this list")
-    lines.append(_call(f"tree = {estimator.__name__}", parameters) + ".fit(X, y)")
+    lines.append(_call(f"tree = {estimator.__name__}", parameters) + f".fit({fitted})")
+    if any(column.formula for column in run.model.features):
+        helpers.append("with_formulas")
+        lines += ["", "", "def predict(raw_rows):"]
+        lines += ["    return tree.predict(with_formulas(raw_rows, table, settings))", ""]
+    imports.append(f"explorer.exports.snippet import {', '.join(helpers)}")
 
 
 def _add_answering(run: Run, imports: list[str], lines: list[str]) -> None:

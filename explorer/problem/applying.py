@@ -1,12 +1,14 @@
 """Choices that outlive the table on which they were made."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from explorer.problem.dataset import Dataset
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import NEW_TARGET, Settings
-from explorer.tables.table import Table
+from explorer.tables.formulas.syntax import split_name
+from explorer.tables.table import Table, match_names
 from explorer.text import listed, quoted
 
 RANDOM_HOLDOUT: dict[str, Any] = {"holdout": Settings().holdout, "holdout_column": None}
@@ -37,21 +39,29 @@ def has(table: Table, name: str) -> bool:
     return True
 
 
+def can_name(settings: Settings, table: Table, name: str) -> bool:
+    """Whether the file has this column or a formula defines it, even one that needs mending."""
+    defined = [split_name(text)[0] for text in settings.derive]
+    return has(table.raw, name) or match_names([name], defined) != [None]
+
+
 def still_applying(settings: Settings, table: Table) -> dict[str, Any]:
     """The settings that name columns, without those that `table` lacks."""
+    known = partial(can_name, settings, table)
     kept: dict[str, Any] = {
-        "kinds": tuple(pair for pair in settings.kinds if has(table, pair[0])),
-        "orders": tuple(pair for pair in settings.orders if has(table, pair[0])),
-        "features": tuple(name for name in settings.features or () if has(table, name)) or None,
-        "all_but": tuple(name for name in settings.all_but or () if has(table, name)) or None,
-        "edits": tuple(edit for edit in settings.edits if not edit[2] or has(table, edit[2])),
+        "kinds": tuple(pair for pair in settings.kinds if has(table.raw, pair[0])),
+        "orders": tuple(pair for pair in settings.orders if has(table.raw, pair[0])),
+        "features": tuple(filter(known, settings.features or ())) or None,
+        "all_but": tuple(filter(known, settings.all_but or ())) or None,
+        "edits": tuple(edit for edit in settings.edits if not edit[2] or known(edit[2])),
+        "weight": settings.weight if settings.weight and known(settings.weight) else None,
         "target": settings.target,
     }
-    if settings.target and not has(table, settings.target):
+    if settings.target and not known(settings.target):
         kept |= NEW_TARGET | {"target": None}
     if settings.value_column and not has(table, settings.value_column):
         kept["value_column"] = None
-    if settings.holdout_column and not has(table, settings.holdout_column):
+    if settings.holdout_column and not known(settings.holdout_column):
         kept |= RANDOM_HOLDOUT
     return kept
 
@@ -62,17 +72,18 @@ def applied(settings: Settings, table: Table) -> tuple[Settings, list[Notice]]:
         "predicting": [settings.target],
         "predicting from": settings.features or (),
         "the sum of": [settings.value_column],
+        "weighting by": [settings.weight],
         "the kind of": [name for name, _ in settings.kinds],
         "the order of": [name for name, _ in settings.orders],
         "the splits by hand on": [edit[2] for edit in settings.edits],
         "the choice of test rows (now random) by": [settings.holdout_column],
     }
-    lost = []
+    lost, known = [], partial(can_name, settings, table)
     for choice, names in named.items():
-        if lacking := [name for name in dict.fromkeys(names) if name and not has(table, name)]:
+        if lacking := [name for name in dict.fromkeys(names) if name and not known(name)]:
             lost.append(f"{choice} {listed(lacking, 12)}")
     kept = replace(settings, **still_applying(settings, table))
-    if kept.target and (name := kept.positive_class):
+    if kept.target and has(table, kept.target) and (name := kept.positive_class):
         target = table.column(kept.target)
         if target.levels and name not in target.levels:
             lost.append(f"the class of interest {quoted(name)}")

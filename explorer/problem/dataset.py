@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.weights import total_weight
 from explorer.columns import describe, level_name
 from explorer.problem.roles import guess_task
 from explorer.problem.targets import guess_target
@@ -14,6 +15,7 @@ from explorer.quantities import value_text
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
 from explorer.tables.cells.categories import MAX_LEVELS
+from explorer.tables.formulas.binding import expression_of
 from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.table import Table
 from explorer.text import counted, quoted
@@ -40,6 +42,9 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     left_out: tuple[tuple[str, str], ...] = ()
     """Each column that the default choice of features leaves out, and why ("looks like an ID")."""
+    weight: Column | None = None
+    weights: Floats | None = None
+    """The column that says how much each row counts in training, and its values."""
 
     def line_name(self, row: int) -> str:
         """As `Table.line_names`, for a position in the dataset."""
@@ -69,8 +74,8 @@ def choose_target(table: Table, settings: Settings) -> tuple[Column, Task]:
     return column, settings.task or guess_task(column, values[~np.isnan(values)])
 
 
-def with_target(table: Table, column: Column, task: Task) -> Dataset:
-    """The rows that have a target, as a dataset with no features yet."""
+def with_target(table: Table, column: Column, task: Task, weight: Column | None = None) -> Dataset:
+    """The rows that have a target and any weight, as a dataset with no features yet."""
     if column.kind == "text":
         _check_classes(column, table.frame[column.name].nunique())
         column = as_feature(table, column)
@@ -89,6 +94,10 @@ def with_target(table: Table, column: Column, task: Task) -> Dataset:
     )
     if not len(rows):
         raise ExplorerError(f"Column {quoted(column.name)} has no finite number to predict.")
+    weights = None
+    if weight:
+        rows, weights, said = _weighted(table, weight, rows, task)
+        notices += said
     y: np.ndarray = values if len(rows) == len(values) else values[rows]
     if task == "classification":
         if column.kind == "number":
@@ -96,10 +105,46 @@ def with_target(table: Table, column: Column, task: Task) -> Dataset:
             _check_classes(column, len(distinct))
             y = np.searchsorted(distinct, y)
             name_of = partial(value_text, column) if column.clock else level_name
-            column = Column(column.name, "category", tuple(map(name_of, distinct.tolist())))
+            levels = tuple(map(name_of, distinct.tolist()))
+            column = Column(column.name, "category", levels, formula=column.formula)
+        elif table.preparation:  # A band may be empty, or a filter may have emptied a class.
+            present, y = np.unique(y, return_inverse=True)
+            levels = tuple(column.levels[int(code)] for code in present)
+            column = replace(column, levels=levels)
         _check_classes(column, len(column.levels))
         y = y.astype(np.int64)
-    return Dataset(table, rows, (), np.empty((len(rows), 0), order="F"), column, y, task, notices)
+    X = np.empty((len(rows), 0), order="F")
+    return Dataset(table, rows, (), X, column, y, task, notices, weight=weight, weights=weights)
+
+
+def _weighted(
+    table: Table, column: Column, rows: Ints, task: Task
+) -> tuple[Ints, Floats, tuple[Notice, ...]]:
+    """Those of `rows` that weigh anything, their weights, and notices that say so."""
+    name = quoted(column.name)
+    if column.kind != "number":
+        raise ExplorerError(f"Weights must be numbers, and column {name} is not. Choose another.")
+    # Scores count rows, so those of a test file need no weight.
+    weights = np.where(rows < (table.test_start or np.inf), table.values(column)[rows], 1.0)
+    if (bad := (weights < 0) | np.isinf(weights)).any():
+        raise ExplorerError(
+            f"A weight cannot be negative or infinite, but {name} is {weights[bad][0]:g} on line "
+            f"{table.line_names(rows[bad][:1])[0]}. Leave such rows out, or choose another column."
+        )
+    kept = weights > 0
+    if not kept.any():
+        raise ExplorerError(f"No row has a weight above 0 in {name}. Choose another column.")
+    total_weight(weights[kept])
+    answers = "answers" if task == "classification" else "each leaf's mean"
+    text = (
+        f"Rows are weighted by {name}. The weights set the splits and {answers}; counts, rates and "
+        "scores are of rows, unless they say otherwise."
+    )
+    notices = [Notice(text, topic="weight")]
+    if not kept.all():
+        text = f"Left out {counted(int((~kept).sum()), 'row')} where {name} is 0 or missing."
+        notices.append(Notice(text, warning=bool(kept.mean() < 0.9), topic="weight"))
+    return rows[kept], weights[kept], tuple(notices)
 
 
 def with_features(dataset: Dataset, features: tuple[Column, ...]) -> Dataset:
@@ -116,7 +161,11 @@ def as_feature(table: Table, column: Column) -> Column:
             f"Column {quoted(column.name)} has {cells.nunique():,} different values, and a tree "
             f"can use at most {MAX_LEVELS:,}. Leave it out."
         )
-    return describe(column.name, cells)
+    column, formula = describe(column.name, cells), column.formula
+    if formula:  # Only a renaming gives free text. New rows are to be read by these levels.
+        source = replace(column, name=formula.inputs[0].name)
+        formula = replace(formula, inputs=(source,), expression=expression_of(source))
+    return replace(column, formula=formula)
 
 
 def _check_classes(column: Column, count: int) -> None:

@@ -1,6 +1,6 @@
 """Carries choices across a second reading of a file that spells its names and levels anew."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -37,17 +37,28 @@ def respelled(settings: Settings, old: Table, new: Table) -> Settings:
 
     target, positive = settings.target, settings.positive_class
     return replace(
-        settings,
-        target=target and name(target),
+        with_names(settings, name),
         positive_class=levels(target, [positive])[0] if target and positive else positive,
-        features=settings.features and tuple(map(name, settings.features)),
-        all_but=settings.all_but and tuple(map(name, settings.all_but)),
-        holdout_column=settings.holdout_column and name(settings.holdout_column),
         kinds=tuple((name(column), kind) for column, kind in settings.kinds),
         orders=tuple((name(column), levels(column, order)) for column, order in settings.orders),
         edits=tuple(
             (path, action, name(column), levels(column, texts))
             for path, action, column, texts in settings.edits
+        ),
+    )
+
+
+def with_names(settings: Settings, name: Callable[[str], str]) -> Settings:
+    """`settings` with a new name for each column that has a part in the tree."""
+    return replace(
+        settings,
+        target=settings.target and name(settings.target),
+        features=settings.features and tuple(map(name, settings.features)),
+        all_but=settings.all_but and tuple(map(name, settings.all_but)),
+        holdout_column=settings.holdout_column and name(settings.holdout_column),
+        weight=settings.weight and name(settings.weight),
+        edits=tuple(
+            (at, action, name(column), rest) for at, action, column, rest in settings.edits
         ),
     )
 

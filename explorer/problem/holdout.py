@@ -1,7 +1,6 @@
 """Which rows are kept aside to test the tree."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,8 @@ from explorer.columns import natural_key
 from explorer.problem.dataset import Dataset
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
+from explorer.tables.formulas.compiling import raw_columns
+from explorer.tables.formulas.steps import passing, rows_of
 from explorer.tables.read import read_again
 from explorer.tables.table import Table, match_names
 from explorer.text import counted, quoted
@@ -69,11 +70,16 @@ def holdout_column(table: Table, settings: Settings) -> Column:
 
 def with_test_file(table: Table, test: Table, needed: list[Column], target: Column) -> Table:
     """One table: the rows of `table`, then those of `test`, read in the same way."""
-    names = list(table.frame.columns)
-    read = set(compress(names, match_names(names, test.frame.columns)))
+    names = [column.name for column in table.raw.columns]
+    held = dict(zip(names, match_names(names, test.frame.columns), strict=True))
+    read = {c.name for c in table.columns if all(held[raw.name] for raw in raw_columns([c]))}
     read.update(column.name for column in (*needed, target))
     columns = [column for column in table.columns if column.name in read]
     second = read_again(test, columns)
+    if filters := table.filters:
+        answers = read_again(test, filters).frame
+        kept, notice = passing(filters, [answers[column.name].array for column in filters])
+        second = replace(rows_of(second, kept), notices=(*second.notices, notice))
     first, extra = table.frame.copy(deep=False), second.frame.reindex(columns=table.frame.columns)
     for column in table.columns:
         name = column.name

@@ -9,12 +9,15 @@ from explorer.problem import guards, roles
 from explorer.problem.dataset import Dataset, as_feature, choose_target, with_features, with_target
 from explorer.problem.holdout import hold_out, holdout_column, with_test_file
 from explorer.problem.many_levels import UNHELPFUL, unhelpful_categories
+from explorer.problem.relatives import target_relatives
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
+from explorer.tables.formulas.steps import with_steps
 from explorer.tables.table import Table
 from explorer.text import joined, listed, quoted
 
 GROUPING = "picks the test rows"
+WEIGHT = "holds the weights"
 _OTHERS_BESIDE_COPY = 3
 """Among fewer features than this, a perfect one is likely to be the point of the table."""
 
@@ -37,8 +40,12 @@ class Problem:
 
 def prepare_problem(table: Table, settings: Settings, test_table: Table | None = None) -> Problem:
     """Choose the target, features and test rows. `test_table` serves the holdout "file"."""
+    table = with_steps(table, settings)
     target, task = choose_target(table, settings)
-    data = with_target(table, target, task)
+    weight = table.column(settings.weight) if settings.weight else None
+    if weight == target:
+        raise ExplorerError(f"Column {quoted(target.name)} cannot be both target and weight.")
+    data = with_target(table, target, task, weight)
     holdout = hold_out(data, settings)
     train, test = np.flatnonzero(~holdout.is_test), np.flatnonzero(holdout.is_test)
 
@@ -89,7 +96,8 @@ def _default_features(
             f"{table.name} has only one column, {quoted(data.target.name)}. A tree needs a column "
             "to predict and at least one to predict it from."
         )
-    reasons = roles.unusable(table, others)
+    reasons = roles.unusable(table, others) | _barred(data)
+    reasons |= {name: kin.why for name, kin in target_relatives(table, data.target).items()}
     if settings.holdout == "groups":
         grouping = holdout_column(table, settings)
         reasons |= {grouping.name: GROUPING} if grouping in others else {}
@@ -129,19 +137,39 @@ def _default_features(
     return replace(data, left_out=in_order), notices
 
 
+def _barred(data: Dataset) -> dict[str, str]:
+    """The columns that are no features even if they are chosen, each with the reason."""
+    relatives = target_relatives(data.table, data.target)
+    barred = {name: kin.why for name, kin in relatives.items() if kin.barred}
+    return barred | ({data.weight.name: WEIGHT} if data.weight else {})
+
+
 def _chosen_features(
     data: Dataset, names: tuple[str, ...], train: Ints
 ) -> tuple[Dataset, list[Notice]]:
     """Take the user's features, in the table's order, with a warning where one is risky."""
     table = data.table
     wanted = {table.column(name).name for name in names} - {data.target.name}
+    barred = {name: why for name, why in _barred(data).items() if name in wanted}
+    wanted -= barred.keys()
     if not wanted:
-        raise ExplorerError(f"Choose at least one feature besides {quoted(data.target.name)}.")
+        besides = joined([quoted(data.target.name), _with_reasons(barred)][: 1 + bool(barred)])
+        raise ExplorerError(f"Choose at least one feature besides {besides}.")
     data = with_features(
         data, tuple(as_feature(table, c) for c in table.columns if c.name in wanted)
     )
     notices = []
-    leaks, _ = _leaks(data, train)
+    if barred:
+        data = replace(data, left_out=tuple(barred.items()))
+        text = f"Not used: {_with_reasons(barred)}."
+        notices.append(Notice(text, topic="left-out", columns=tuple(barred)))
+    if kin := [name for name in target_relatives(table, data.target) if name in wanted]:
+        text = (
+            f"{quoted(data.target.name)} is worked out from the same values as {listed(kin)}, so "
+            "the tree may only be learning the formula."
+        )
+        notices.append(Notice(text, warning=True, topic="leak", columns=tuple(kin)))
+    leaks = [name for name in _leaks(data, train)[0] if name not in kin]
     if leaks:
         notices.append(guards.leak_notice(leaks, data, left_out=False))
     if noisy := [name for name in guards.noisy_categories(data, train) if name not in leaks]:
@@ -178,7 +206,7 @@ def _add_test_file(data: Dataset, target: Column, test_table: Table | None) -> D
         raise ExplorerError("Give the file of test rows, or choose them in another way.")
     needed = [data.table.column(column.name) for column in data.features]
     both = with_test_file(data.table, test_table, needed, target)
-    whole = with_target(both, both.column(target.name), data.task)
+    whole = with_target(both, both.column(target.name), data.task, data.weight)
     if len(whole.rows) == len(data.rows):
         raise ExplorerError(
             f"No row of {test_table.name} has a value for {quoted(target.name)}, so it cannot "

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
 
-from explorer.arrays import Floats
+from explorer.arrays import Bools, Floats
 from explorer.columns import level_name
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
@@ -22,6 +23,9 @@ from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.registry import opened, read_raw
 from explorer.tables.formats.skipping import BLANK, with_lines
 from explorer.tables.formats.workbook import stored_columns
+from explorer.tables.formulas.compiling import raw_columns
+from explorer.tables.formulas.evaluating import evaluate
+from explorer.tables.formulas.steps import conditions, passing
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
 
@@ -48,6 +52,8 @@ class NewRows:
     notices: tuple[Notice, ...] = ()
     stored: Callable[[], Mapping[str, Sequence[StoredCell]]] = dict
     """Fetches the columns of `text` whose cells have types of their own in the file."""
+    kept: Bools | None = None
+    """Which rows pass the training rows' filters, if there are any and the file can tell."""
 
 
 def read_table(data: bytes, name: str, settings: Settings = DEFAULTS) -> Table:
@@ -62,12 +68,19 @@ def table_from_frame(frame: pd.DataFrame, name: str, settings: Settings = DEFAUL
 
 
 def read_by_schema(
-    data: bytes, name: str, columns: tuple[Column, ...], settings: Settings = DEFAULTS
+    data: bytes,
+    name: str,
+    columns: tuple[Column, ...],
+    settings: Settings = DEFAULTS,
+    filters: tuple[Column, ...] = (),
 ) -> NewRows:
-    """Read new rows as the columns of an earlier file, which they may hold in any order."""
+    """Read new rows as the columns of an earlier file, which they may hold in any order.
+
+    A column with a formula is worked out. `filters` drop no row: a notice counts those outside.
+    """
     # A row of empty cells is a row too: without it, answers would not line up with the file.
     settings = replace(settings, keep_lines=with_lines(settings.keep_lines, BLANK))
-    source = Source(data, name, len(data), settings, columns, as_written=True)
+    source = Source(data, name, len(data), settings, raw_columns(columns), as_written=True)
     raw = read_raw(source)
     text = {
         key: pd.Series(as_text(cells), dtype="str")
@@ -75,7 +88,26 @@ def read_by_schema(
     }
     table = _match_columns(raw, name, columns, settings)
     stored = _stored_cells(source, raw)
-    return NewRows(table.matrix(columns), pd.DataFrame(text), table, table.notices, stored)
+    kept, outside = _filtered(raw, name, filters, settings)
+    notices = (*table.notices, *outside)
+    return NewRows(table.matrix(columns), pd.DataFrame(text), table, notices, stored, kept)
+
+
+def _filtered(
+    raw: RawTable, name: str, filters: tuple[Column, ...], settings: Settings
+) -> tuple[Bools | None, list[Notice]]:
+    """Which new rows pass the filters, and a notice unless all do."""
+    if not filters:
+        return None, []
+    kept, learnt = None, f"The tree learnt only from rows with {conditions(filters)}."
+    with suppress(ExplorerError):  # A filter may ask about what new rows lack, such as the target.
+        answers = _match_columns(raw, name, filters, settings).frame
+        kept, _ = passing(filters, [answers[column.name].array for column in filters])
+    if kept is None:
+        return None, [Notice(f"{learnt} Every row of {name} is scored.", topic="filter")]
+    outside = f"{counted(int((~kept).sum()), 'row')} of {name} that would not pass"
+    notice = Notice(f"{learnt} It also scores {outside}.", warning=True, topic="filter")
+    return kept, [] if kept.all() else [notice]
 
 
 def _stored_cells(source: Source, raw: RawTable) -> Callable[[], dict[str, list[StoredCell]]]:
@@ -100,7 +132,8 @@ def read_again(table: Table, columns: Sequence[Column]) -> Table:
     if table.source is None:
         return _match_columns(read_frame(table.frame, table.name), table.name, columns, DEFAULTS)
     data, settings = table.source
-    raw = read_raw(Source(data, table.name, len(data), settings, columns, as_written=True))
+    needed = raw_columns(columns)
+    raw = read_raw(Source(data, table.name, len(data), settings, needed, as_written=True))
     return _match_columns(raw, table.name, columns, settings)
 
 
@@ -140,6 +173,7 @@ def _match_columns(
     raw: RawTable, name: str, columns: Sequence[Column], settings: Settings
 ) -> Table:
     """Read the columns named in an earlier file's schema as that file's were read."""
+    wanted, columns = columns, raw_columns(columns)
     cells = dict(zip(raw.names, raw.cells, strict=True))
     keys = match_names([column.name for column in columns], cells)
     if absent := [column.name for column, key in zip(columns, keys, strict=True) if key is None]:
@@ -155,7 +189,14 @@ def _match_columns(
 
     drafts = _each(read, columns, raw)
     _finish(drafts, raw, settings)
-    return _table(drafts, raw, name)
+    table = _table(drafts, raw, name)
+    if not (computed := [column for column in wanted if column.formula]):
+        return table
+    read = dict(zip(columns, drafts, strict=True))
+    made = iter(evaluate(computed, lambda column: pd.Series(read[column].values, copy=False)))
+    values = {c.name: next(made) if c.formula else read[c].values for c in wanted}
+    described = tuple(c if c.formula else read[c].column for c in wanted)
+    return replace(table, frame=pd.DataFrame(values, copy=False), columns=described)
 
 
 def _finish(drafts: list[Draft], raw: RawTable, settings: Settings) -> None:

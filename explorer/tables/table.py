@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -74,6 +75,16 @@ class Reading:
         return ", ".join(parts) + "."
 
 
+class Preparation(NamedTuple):
+    """What formulas did to a table."""
+
+    raw: "Table"
+    steps: tuple[tuple[str, ...], tuple[str, ...]]
+    """The settings `derive` and `where`."""
+    filters: tuple[Column, ...]
+    """For each of `where`, a column of its answers that is named by its condition."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Typed columns of equal length, with the notices from reading them."""
@@ -90,6 +101,16 @@ class Table:
     """Each row's line in its file or sheet, counting from 1. Empty if the format has no lines."""
     test_start: int | None = None
     """The first row that came from a test file, where the lines start again."""
+    preparation: Preparation | None = field(default=None, repr=False)
+
+    @property
+    def raw(self) -> "Table":
+        """The table as it was read, before any formula."""
+        return self.preparation.raw if self.preparation else self
+
+    @property
+    def filters(self) -> tuple[Column, ...]:
+        return self.preparation.filters if self.preparation else ()
 
     def lines_of(self, rows: Ints) -> Ints:
         """The numbers by which the user knows these rows. A format with no lines counts rows."""

@@ -197,7 +197,7 @@ def read_clock(source: Input) -> None:
     source.excuse_odd_cells()
 
 
-def read_date(source: Input) -> None:
+def read_date(source: Input, in_seconds: bool = False) -> None:
     """How the query reads dates: through ISO text, the one form that all databases share."""
     writing, strip = source.column.writing, source.dialect.stripped
     if writing.counts:
@@ -232,6 +232,8 @@ def read_date(source: Input) -> None:
         _in_utc(source, iso, source.add("zone", zone))
     else:
         source.unreadable.append(f"{zone} <> ''")
+        if in_seconds:
+            _in_utc(source, iso)
 
 
 def _iso_text(cell: str, layout: str) -> str:
@@ -267,7 +269,7 @@ def _iso_text(cell: str, layout: str) -> str:
     return text
 
 
-def _in_utc(source: Input, iso: str, zone: str) -> None:
+def _in_utc(source: Input, iso: str, zone: str = "") -> None:
     """Seconds since 1970 by arithmetic, which no session's time zone can change."""
 
     def whole(text: str, start: int | str, length: int = 2) -> str:
@@ -279,14 +281,18 @@ def _in_utc(source: Input, iso: str, zone: str) -> None:
     month = whole(f"'{_DAYS_SINCE_MARCH}'", f"CAST(3 * {whole(iso, 6)} - 2 AS INT)", 3)
     days = f"365 * {year} + {leaps[0]} - {leaps[1]} + {leaps[2]} + {month} + {whole(iso, 9)}"
     day = source.add("day", f"{days} - 719469")
+    clock = f"{day} * 86400 + {whole(iso, 12)} * 3600 + {whole(iso, 15)} * 60"
+    source.in_seconds = True
+    if not zone:
+        second = f"CAST('0' || SUBSTRING({iso}, 18, 9) AS DOUBLE)"
+        source.value = source.add("seconds", f"{clock} + {second}")
+        return
     local = f"RTRIM(SUBSTRING({iso}, 1, LENGTH({iso}) - LENGTH({zone})))"
     bare = f"REPLACE({zone}, ':', '')"
     sign = f"CASE WHEN {zone} LIKE '-%' THEN -1 ELSE 1 END"
     offset = f"{sign} * ({whole(bare, 2)} * 3600 + {whole(bare, 4)} * 60)"
-    clock = f"{whole(iso, 12)} * 3600 + {whole(iso, 15)} * 60"
     second = f"CAST('0' || SUBSTRING({local}, 18, 9) AS DOUBLE)"
-    source.value = source.add("seconds", f"{day} * 86400 + {clock} - {offset} + {second}")
-    source.in_seconds = True
+    source.value = source.add("seconds", f"{clock} - {offset} + {second}")
     shapes = " OR ".join(
         f"{bare} LIKE '{sign}{hours}'" for sign in "+-" for hours in ("__", "____")
     )

@@ -1,19 +1,20 @@
 """The model as one query: the conversions that the training file needed, then a plain CASE."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, zip_longest
 from textwrap import wrap
 
 import numpy as np
 
 from explorer.cart.model import Model
 from explorer.explain.rules import Constraint, Interval, Levels, asked_features, narrowed, rule_of
-from explorer.exports.branches import branches, check_sql_names, last_moment, nesting
+from explorer.exports.branches import branches, check_sql_names, filter_note, last_moment, nesting
 from explorer.exports.formats import DIALECTS, PORTABLE
 from explorer.exports.predictions import free_name
 from explorer.exports.sql.dialects import Dialect, in_list, string_literal
+from explorer.exports.sql.formulas import Formulas, Stages
 from explorer.exports.sql.inputs import (
     Case,
     Input,
@@ -23,6 +24,10 @@ from explorer.exports.sql.inputs import (
     read_date,
     read_number,
 )
+from explorer.tables.formulas.binding import expression_of
+from explorer.tables.formulas.compiling import raw_columns, steps_of
+from explorer.tables.formulas.evaluating import named_levels, read_columns
+from explorer.tables.formulas.operations import in_order
 from explorer.text import listed
 
 DEEPEST_CASE = 7
@@ -39,27 +44,47 @@ def to_sql(model: Model, dialect: str | None = None) -> str:
     return "\n".join(_Query(model, Dialect(dialect)).lines()) + "\n"
 
 
-def _inputs(model: Model, dialect: Dialect) -> dict[str, Input]:
-    tree, inputs, stems = model.tree, {}, set[str]()
-    for feature in asked_features(tree):
-        column = tree.columns[feature]
-        stem = column.name.encode()[:_STEM_BYTES].decode(errors="ignore")
-        if stem.lower() in stems:
-            stem = next(new for n in count(2) if (new := f"{stem} {n}").lower() not in stems)
-        stems.add(stem.lower())
-        source = inputs[column.name] = Input(column, dialect, stem)
+def _free_stem(stems: set[str], name: str) -> str:
+    stem = name.encode()[:_STEM_BYTES].decode(errors="ignore")
+    if stem.lower() in stems:
+        stem = next(new for n in count(2) if (new := f"{stem} {n}").lower() not in stems)
+    stems.add(stem.lower())
+    return stem
+
+
+def _level_splits(model: Model, name: str) -> list[Levels]:
+    """The yes side of each split by levels of the feature with this name, if there is one."""
+    tree = model.tree
+    nodes = [node for node in tree.splits.tolist() if tree.columns[tree.feature[node]].name == name]
+    sides = (narrowed(None, tree.condition(node), True) for node in nodes)
+    return [side for side in sides if isinstance(side, Levels)]
+
+
+def _inputs(model: Model, dialect: Dialect, free_stem: Callable[[str], str]) -> dict[str, Input]:
+    """How to read each column of the table that the tree asks about, or that a formula uses."""
+    features = [model.features[feature] for feature in asked_features(model.tree)]
+    computed = [column for column in features if column.formula]
+    sources = {column.name for column in raw_columns(computed)}
+    # A formula may pass a level on unchanged, to be asked about under another column's name.
+    named = {level for p in in_order(map(expression_of, computed)) for level in named_levels(p)}
+    for column in computed:
+        sides = _level_splits(model, column.name) if column.levels else []
+        named.update(column.levels[code] for side in sides for code in side.listed)
+    inputs = {}
+    for column in read_columns(features):
+        source = inputs[column.name] = Input(column, dialect, free_stem(column.name))
+        feeds = column.name in sources
         if column.clock:
             read_clock(source)
         elif column.kind == "number":
             read_number(source)
         elif column.kind == "date":
-            read_date(source)
+            read_date(source, in_seconds=feeds)
         else:
-            nodes = tree.splits[tree.feature[tree.splits] == feature].tolist()
-            sides = [narrowed(None, tree.condition(node), True) for node in nodes]
-            asks = [side for side in sides if isinstance(side, Levels)]
-            asked = {column.levels[code] for side in asks for code in side.listed}
-            read_category(source, asked, any(side.missing != side.unseen for side in asks))
+            asks = _level_splits(model, column.name)
+            asked = {side.column.levels[code] for side in asks for code in side.listed}
+            asked.update(named.intersection(column.levels if feeds else ()))
+            read_category(source, asked, feeds or any(s.missing != s.unseen for s in asks))
     return inputs
 
 
@@ -67,7 +92,15 @@ class _Query:
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self.model, self.tree, self.nesting = model, model.tree, nesting(model.tree)
         self.dialect, self.transpile = dialect, dialect.transpile
-        self.inputs = _inputs(model, dialect)
+        free_stem = partial(_free_stem, set())
+        self.inputs = _inputs(model, dialect, free_stem)
+        steps = zip_longest(*(source.steps for source in self.inputs.values()))
+        self.stages: Stages = [list(filter(None, stage)) for stage in steps]
+        formulas = Formulas(self.inputs, self.stages, dialect, free_stem)
+        asked = (model.features[feature] for feature in asked_features(self.tree))
+        self.features = {
+            c.name: formulas.input(c) if c.formula else self.inputs[c.name] for c in asked
+        }
 
     def lines(self) -> Iterator[str]:
         name = self.dialect.name
@@ -78,14 +111,16 @@ class _Query:
             yield from (f"-- {line}" for line in wrap(f"It needs a number type for {names}.", 96))
             if len(numbers) < len(self.inputs):
                 yield "-- The other columns may be text."
-        stages = max((len(source.steps) for source in self.inputs.values()), default=0)
+        yield from (f"-- {line}" for line in filter_note(self.model))
+        for step in steps_of(source.column for source in self.features.values()):
+            yield f"-- It works out {''.join(c if c.isprintable() else ' ' for c in step)}"
         table = "data"
-        for stage in range(stages):
+        for stage in range(len(self.stages)):
             yield f"{'),' if stage else 'WITH'} step_{stage + 1} AS ("
             yield from self._conversions(stage)
             yield f"  FROM {table}"
             table = f"step_{stage + 1} AS data"
-        if stages:
+        if self.stages:
             yield ")"
         regression = self.model.task == "regression"
         yield f"SELECT data.*, {'CAST(' if regression else ''}CASE"
@@ -96,7 +131,8 @@ class _Query:
 
     def _title(self) -> str:
         """The answer column's name, which as in a scored file is never that of another."""
-        taken = {column.name.casefold() for column in (*self.model.features, self.model.target)}
+        columns = raw_columns([*self.model.features, self.model.target])
+        taken = {column.name.casefold() for column in columns}
         return free_name("prediction", taken)
 
     @property
@@ -104,7 +140,7 @@ class _Query:
         return self.dialect.type("DOUBLE")
 
     def _conversions(self, stage: int) -> Iterator[str]:
-        steps = [s.steps[stage] for s in self.inputs.values() if stage < len(s.steps)]
+        steps = self.stages[stage]
         columns = [f"    {self._laid_out(case)} AS {self.transpile(name)}" for name, case in steps]
         yield ",\n".join(["  SELECT data.*", *columns])
 
@@ -169,7 +205,7 @@ class _Query:
         moments = [
             str(last_moment(split.threshold))
             for part in rule
-            if isinstance(part, Interval) and self.inputs[part.column.name].in_seconds
+            if isinstance(part, Interval) and self.features[part.column.name].in_seconds
             for split in (part.above, part.up_to)
             if split
         ]
@@ -190,7 +226,7 @@ class _Query:
         return self.transpile(digits if "e" in digits or "(" in digits else f"{digits}e0")
 
     def _test(self, constraint: Constraint) -> str:
-        source = self.inputs[constraint.column.name]
+        source = self.features[constraint.column.name]
         if isinstance(constraint, Levels):
             return _level_test(source, constraint)
         return _interval_test(source, constraint)

@@ -53,8 +53,10 @@ def _row(row: ColumnRow, rows: int) -> str:
         f"<option{' selected' if kind == row.kind else ''}>{kind}</option>"
         for kind in get_args(Kind)
     )
-    order = ""
-    if 2 < len(column.levels) <= MOST_ORDERED or column.ordered:
+    order, fixed = "", ""
+    if column.formula and column.formula.expression.op != "column":
+        fixed = ' disabled title="Its formula decides its kind"'
+    elif 2 < len(column.levels) <= MOST_ORDERED or column.ordered:
         word = "In order" if column.ordered else "Order…"
         order = f'<button aria-label="{word} {name}">{word}</button>'
     gaps = f"{missing:,} ({escape(percent(missing / rows))})" if missing else "0"
@@ -62,7 +64,7 @@ def _row(row: ColumnRow, rows: int) -> str:
         f'<tr data-name="{name}" class="{"" if row.used or row.is_target else "te-unused"}">'
         f"<td>{'<b>Target</b>' if row.is_target else use}</td>"
         f'<th scope="row">{name}{why}</th>'
-        f'<td><select aria-label="Kind of {name}">{kinds}</select>{order}</td>'
+        f'<td><select aria-label="Kind of {name}"{fixed}>{kinds}</select>{order}</td>'
         f"<td>{gaps}</td><td>{_bars(column, row.profile)}</td>"
         f"<td>{escape(values_text(column, row.profile))}</td></tr>"
     )

@@ -9,10 +9,13 @@ from explorer.problem import dataset
 from explorer.problem.applying import RANDOM_HOLDOUT, applied, has, still_applying
 from explorer.problem.following import renamed_columns, respelled
 from explorer.problem.prepare import chosen_names
+from explorer.problem.relatives import target_relatives
 from explorer.problem.roles import unusable
 from explorer.problem.targets import guess_target
 from explorer.schema import ExplorerError, Kind, Task
 from explorer.settings import NEW_TARGET, SETTINGS, Settings
+from explorer.tables.formulas.compiling import copied_column
+from explorer.tables.formulas.steps import working_steps
 from explorer.tables.table import Table
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import Selection
@@ -32,7 +35,22 @@ def choose_target(work: Work, target: str) -> Work:
     after = work.changed(target=target).having(Selection())
     if work.settings.features == (target,) and (last := roles(work)[0]):
         after = after.changed(features=(last, target))
+    if after.settings.weight == target:
+        after = after.changed(weight=None)
+    with suppress(ExplorerError):
+        after = _without_relatives(after, target)
     return _retargeted(after, work)
+
+
+def _without_relatives(work: Work, target: str) -> Work:
+    """Leave out what formulas tie to a new target: features chosen for the last would leak it."""
+    table, settings = table_or_plain(work), work.settings
+    if not (kin := target_relatives(table, table.column(target))):
+        return work
+    if settings.features is not None:
+        features = tuple(name for name in settings.features if table.column(name).name not in kin)
+        return work.changed(features=features if set(features) - {target} else None)
+    return work.changed(all_but=settings.all_but and (*settings.all_but, *kin))
 
 
 def _retargeted(work: Work, before: Work) -> Work:
@@ -124,19 +142,29 @@ def _following(work: Work, before: Work) -> Work:
 
 def set_kinds(work: Work, kinds: Mapping[str, Kind | None]) -> Work:
     """Set how columns are read. None leaves a column's kind to its cells again."""
-    settings, (target, _) = work.settings, roles(work)
+    settings, (target, _), asked = work.settings, roles(work), kinds
+    kinds = {_name_in_file(work, name): kind for name, kind in asked.items()}
     chosen = {name: kind for name, kind in (dict(settings.kinds) | dict(kinds)).items() if kind}
     orders = tuple(o for o in settings.orders if kinds.get(o[0]) in (None, "category"))
     after = reread(work, kinds=tuple(chosen.items()), orders=orders)
     if roles(after)[0] != target:  # It was a guess, which the new kinds would move.
         after = after.changed(target=target)
-    return _retargeted(after, work) if target in kinds else after
+    return _retargeted(after, work) if target in asked else after
 
 
 def set_order(work: Work, name: str, levels: Collection[str]) -> Work:
     """Order a column's levels from low to high, or with no levels remove its order."""
+    name = _name_in_file(work, name)
     others = tuple(pair for pair in work.settings.orders if pair[0] != name)
     return reread(work, orders=(*others, (name, tuple(levels))) if levels else others)
+
+
+def _name_in_file(work: Work, name: str) -> str:
+    """What a column was called before any renaming."""
+    with suppress(ExplorerError):
+        column = table_or_plain(work).column(name)
+        return (copied_column(column) or column).name if column.formula else name
+    return name
 
 
 def use(work: Work, wanted: Mapping[str, bool]) -> Work:
@@ -174,17 +202,22 @@ def roles(work: Work) -> tuple[str | None, set[str]]:
         if (chosen := chosen_names(table, settings)) is not None:
             return target, set(chosen) - {target}
         # Without the choices that can fail, the guards still say which columns to leave out.
-        plain = replace(settings, kinds=(), orders=(), task=None, **RANDOM_HOLDOUT)
+        plain = replace(settings, kinds=(), orders=(), task=None, weight=None, **RANDOM_HOLDOUT)
         return target, {c.name for c in results.study(plain).problem.dataset.features} - {target}
     return target, {column.name for column in table.columns} - {*unusable_columns(table), target}
 
 
 def table_or_plain(work: Work) -> Table:
-    """The table or, if a chosen kind or order stops it from being read, the one without those."""
+    """The table or, if a chosen kind, order or formula is at fault, the one without that."""
+    results, settings = Results(work), work.settings
+    with suppress(ExplorerError):
+        return results.table()
     try:
-        return Results(work).table()
+        raw = results.table(settings.up_to("read"))
     except ExplorerError:
-        return Results(work).table(replace(work.settings, kinds=(), orders=()))
+        settings = replace(settings, kinds=(), orders=())
+        raw = results.table(settings.up_to("read"))
+    return results.table(replace(settings, derive=working_steps(raw, settings)["derive"], where=()))
 
 
 def kinds_of(table: Table, settings: Settings) -> dict[str, Kind]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from explorer.problem.applying import applied, has
+from explorer.problem.applying import applied, can_name
 from explorer.project_file import read_project
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.folder import shared_names
@@ -66,7 +66,7 @@ def _on_table(work: Work, slot: str, file: Upload) -> tuple[Work, list[Notice]] 
     # If it cannot be read as the last was, the page says why, and the choices wait.
     with suppress(ExplorerError):
         table, target = choices.table_or_plain(work), work.settings.target
-        if target and not has(table, target):
+        if target and not can_name(work.settings, table, target):
             return None
         settings, notices = applied(work.settings, table)
         return work.having(settings), notices

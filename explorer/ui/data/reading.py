@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from explorer.settings import Settings
+from explorer.settings import Settings, settings_at
 from explorer.tables.table import Table
 from explorer.ui.data import choices
 from explorer.ui.data.switching import read_as
@@ -14,13 +14,19 @@ from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import ReadingForm
 
 READING_FORM = ReadingForm(Settings, partial(state.apply, read_as))
+FILE_SETTINGS = [s for s in settings_at("read") if s.name not in ("kinds", "orders")]
+LAYOUT = ("encoding", "header", "sheet", "decimal", "date-order")
+"""The topics of notices that the form answers."""
 
 
 def reading_controls(table: Table | None) -> None:
-    """Draw the reading form, if the data comes from a file."""
-    dataset = state.settings().dataset
-    if file := current.file_of(dataset):
-        READING_FORM.draw(file, table, pasted=dataset == PASTED)
+    """Draw the reading form, if the data comes from a file. It is folded after a clean read."""
+    settings = state.settings()
+    if file := current.file_of(settings.dataset):
+        chosen = any(getattr(settings, s.name) != s.default for s in FILE_SETTINGS)
+        doubtful = table is None or any(n.warning or n.topic in LAYOUT for n in table.raw.notices)
+        with st.expander("How the file is read", chosen or doubtful, type="compact"):
+            READING_FORM.draw(file, table, pasted=settings.dataset == PASTED)
 
 
 def corrections() -> None:

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from explorer.problem.applying import RANDOM_HOLDOUT, has, still_applying
+from explorer.problem.applying import RANDOM_HOLDOUT, can_name, still_applying
 from explorer.schema import ExplorerError
 from explorer.settings import NEW_TARGET, Settings, settings_at
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import shared_names
+from explorer.tables.formulas.steps import working_steps
 from explorer.tables.samples import needs_no_file
 from explorer.tables.table import Table
 from explorer.text import shortened
@@ -17,7 +18,7 @@ from explorer.ui.data.choices import DEFAULTS, USUAL_FEATURES
 from explorer.ui.session.options import Selection, Source, Tried, TypedRow
 from explorer.ui.session.work import PASTED, UPLOAD, Left, Upload, Work
 
-READING = ("drawing", *(setting.name for setting in settings_at("read")))
+READING = ("drawing", *(setting.name for setting in settings_at("read", "derive")))
 OF_A_TABLE = (
     *READING,
     *(s.name for s in settings_at("prepare") if s.name not in ("test_size", "seed")),
@@ -102,7 +103,9 @@ def _resumed(work: Work, left: Left | None, before: Work) -> Work:
         work = choices.reread(work)  # An edited copy may lack some of the columns.
         work = work.having(left.typed, Selection(row=left.typed.typed_row))
     elif work.settings.dataset == DRAWN:
-        work = work.changed(target=None, **USUAL_FEATURES | NEW_TARGET | RANDOM_HOLDOUT)
+        work = work.changed(
+            target=None, weight=None, **USUAL_FEATURES | NEW_TARGET | RANDOM_HOLDOUT
+        )
     else:
         work = _carried_over(work, before)
     return choices.with_suited_gains(work, before, otherwise=left.settings if left else DEFAULTS)
@@ -117,7 +120,10 @@ def _carried_over(work: Work, before: Work) -> Work:
         table, settings = choices.table_or_plain(work), work.settings
     except ExplorerError:
         return work  # The page says why, and the choices wait for a file that can be read.
-    kept = still_applying(settings, table)
+    settings = replace(settings, **working_steps(table, settings))
+    work, kept = work.having(settings), still_applying(settings, table)
+    if moved:
+        kept["weight"] = None  # Another table's column of that name may mean anything.
     # Another table that happens to share "age" must not be fitted on that alone, nor one that
     # shares only the name of a column left out have its IDs used as features.
     if kept["features"] != settings.features or settings.all_but is not None:
@@ -154,6 +160,7 @@ def _named(settings: Settings) -> list[str]:
     named = [
         settings.target,
         settings.holdout_column,
+        settings.weight,
         *(settings.features or settings.all_but or ()),
         *(name for name, _ in (*settings.kinds, *settings.orders)),
     ]
@@ -161,4 +168,4 @@ def _named(settings: Settings) -> list[str]:
 
 
 def _lacking(table: Table, settings: Settings) -> list[str]:
-    return [name for name in _named(settings) if not has(table, name)]
+    return [name for name in _named(settings) if not can_name(settings, table, name)]

@@ -13,6 +13,7 @@ from explorer.text import counted
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.data.columns import columns_view, preview_rows
 from explorer.ui.data.notices import notice_list
+from explorer.ui.data.preparing import steps_view
 from explorer.ui.data.reading import corrections, reading_controls
 from explorer.ui.session import current, state
 from explorer.ui.widgets.messages import escape_markdown, plain_errors
@@ -34,6 +35,8 @@ def data_view(with_error: bool = True) -> None:
             corrections()
     if table is None:
         return
+    with st.container(gap="xsmall", key="steps"):
+        steps_view(table)
     with st.container(gap="xsmall"):
         notices = problem.notices if problem else table.notices
         # The table of columns says which are left out, and why.

@@ -11,6 +11,7 @@ from explorer.cart.model import Model
 from explorer.explain.rules import asked_features
 from explorer.exports.predictions import predictions, read_new_rows
 from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
+from explorer.tables.formulas.compiling import raw_columns
 from explorer.text import counted, listed
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.new_rows import new_rows_picker, reading_notices, rows_as_read
@@ -21,7 +22,8 @@ def many_rows(model: Model) -> None:
     """Show the tab that predicts every row of an uploaded file."""
     file = new_rows_picker("New rows (CSV, Excel…)")
     if file is None:
-        names = [model.features[feature].name for feature in asked_features(model.tree)]
+        asked = raw_columns(model.features[feature] for feature in asked_features(model.tree))
+        names = list(dict.fromkeys(column.name for column in asked))
         needs = f"The file needs {listed(names, 20)}, in any order. " if names else ""
         st.caption(
             escape_markdown(f"{needs}Its rows come back with prediction, probabilities and rule.")

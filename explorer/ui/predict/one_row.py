@@ -15,6 +15,7 @@ from explorer.run import Run
 from explorer.text import counted, short_labels
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.predict.form import feature_control
+from explorer.ui.predict.sources import Fields
 from explorer.ui.predict.typed import typed_values, with_typed
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
@@ -30,17 +31,20 @@ TYPICAL_OF = 5_000
 
 def one_row(model: Model, run: Run | None) -> None:
     """Show the tab that predicts one row. `run` is None for a model from a file."""
-    start, spreads = _start(model, run)
-    typed, unusable = typed_values(state.work(), model.features)
-    row = start.copy()
-    row[list(typed)] = list(typed.values())
+    fields = remember(model, "fields", lambda: Fields.of(model))
+    start, spreads = _start(model, run, fields)
+    typed, unusable = typed_values(state.work(), fields.columns)
+    values = start.copy()
+    values[list(typed)] = list(typed.values())
+    values = fields.completed(values)
+    row = values[: len(model.features)]
     leaf = int(model.tree.apply(row[None, :])[0])
 
     controls, results = st.columns([1, 2.8], gap="small")
     with controls.container(gap="xsmall"):
         if run:
             _starting_row(run, changed=bool(typed))
-        _controls(model, row, spreads)
+        _controls(model, fields, values, spreads)
         for column in unusable:
             problem = f'What was typed for "{column.name}" is not used. Use {example_text(column)}.'
             st.warning(escape_markdown(problem))
@@ -55,26 +59,28 @@ def one_row(model: Model, run: Run | None) -> None:
         with left:
             html_view(prediction_panel(model, row, leaf), "prediction")
         with right.container(gap="xsmall"):
-            _what_if(model, row, spreads, leaf)
+            _what_if(model, fields, row, spreads, leaf)
         tree_view(run or model, "row_tree", selected=leaf, height=376, row=tuple(row.tolist()))
 
 
-def _start(model: Model, run: Run | None) -> tuple[Floats, Floats]:
-    """The row that the form starts from, and each feature's spread."""
+def _start(model: Model, run: Run | None, fields: Fields) -> tuple[Floats, Floats]:
+    """The row that the form starts from, and each field's spread."""
+
+    def from_tree() -> tuple[Floats, Floats]:
+        tree, ones = model.tree, np.ones(len(fields.columns) - len(model.features))
+        row, spreads = whatif.example_row(tree), whatif.spreads_of_tree(tree)
+        return np.r_[row, ones * np.nan], np.r_[spreads, ones]
+
     if run is None:
-        return remember(
-            model,
-            "start",
-            lambda: (whatif.example_row(model.tree), whatif.spreads_of_tree(model.tree)),
-        )
+        return remember(model, "start", from_tree)
 
     def summarise() -> tuple[Floats, Floats]:
-        X = run.dataset.X[thinned(run.train, TYPICAL_OF)]
-        return np.array(list(map(typical, model.features, X.T))), whatif.spreads_of_rows(X)
+        X = fields.values(run.dataset, thinned(run.train, TYPICAL_OF))
+        return np.array(list(map(typical, fields.columns, X.T))), whatif.spreads_of_rows(X)
 
     usual, spreads = remember(run.study, "typical row", summarise)
     chosen = current.selected_row(run)
-    return usual if chosen is None else run.dataset.X[chosen], spreads
+    return usual if chosen is None else fields.values(run.dataset, np.array([chosen]))[0], spreads
 
 
 def _starting_row(run: Run, changed: bool) -> None:
@@ -95,9 +101,9 @@ def _starting_row(run: Run, changed: bool) -> None:
         st.caption(escape_markdown(f"{'Before your changes' if changed else 'Actual'}: {actual}"))
 
 
-def _controls(model: Model, row: Floats, spreads: Floats) -> None:
+def _controls(model: Model, fields: Fields, row: Floats, spreads: Floats) -> None:
     def draw(feature: int) -> None:
-        column = model.features[feature]
+        column = fields.columns[feature]
         feature_control(
             column,
             row[feature],
@@ -105,10 +111,15 @@ def _controls(model: Model, row: Floats, spreads: Floats) -> None:
             lambda value: state.apply(with_typed, [(column, value)]),
         )
 
-    asked = sorted(asked_features(model.tree), key=lambda f: -model.tree.importances[f])
+    features = sorted(asked_features(model.tree), key=lambda f: -model.tree.importances[f])
+    asked = fields.typed_for(features)
     for feature in asked[:FIRST_CONTROLS]:
         draw(feature)
-    rest = asked[FIRST_CONTROLS:] + sorted(set(range(len(row))).difference(asked))
+    for feature in (feature for feature in features if feature in fields.computed):
+        column = fields.columns[feature]
+        st.caption(escape_markdown(f"So {column.name}: {cell(column, row[feature])}"))
+    unasked = set(range(len(row))).difference(asked, fields.computed)
+    rest = asked[FIRST_CONTROLS:] + sorted(unasked)
     if not rest:
         return
     label = counted(len(rest), "other feature")
@@ -118,21 +129,26 @@ def _controls(model: Model, row: Floats, spreads: Floats) -> None:
         if len(asked) <= FIRST_CONTROLS:
             st.caption("The tree does not ask about these.")
         if len(rest) > MOST_CONTROLS:
-            labels = list(short_labels(tuple(model.feature_names)).values())
+            labels = list(short_labels(tuple(c.name for c in fields.columns)).values())
             rest = [st.selectbox("Feature", rest, format_func=labels.__getitem__)]
         for feature in rest:
             draw(feature)
 
 
-def _what_if(model: Model, row: Floats, spreads: Floats, leaf: int) -> None:
+def _what_if(model: Model, fields: Fields, row: Floats, spreads: Floats, leaf: int) -> None:
     places = {column.name: place for place, column in enumerate(model.features)}
     fixed = [places[name] for name in state.options(TypedRow).fixed if name in places]
-    found = whatif.alternatives(model, row, spreads, fixed)
+    # Neither can move alone, and the search moves one feature at a time.
+    computed = [feature for feature in asked_features(model.tree) if feature in fields.computed]
+    tied = [*computed, *fields.typed_for(computed)]
+    found = whatif.alternatives(model, row, spreads, [*fixed, *tied])
 
     def apply(pick: str) -> None:
         state.apply(with_typed, picked_changes(model, pick))
 
     html_view(alternatives_panel(model, leaf, found), "alternatives", apply)
+    if tied:
+        st.caption("These keep columns with a formula, and their sources, as they are.")
     offered = sorted({*asked_features(model.tree), *fixed})
     bind(
         st.multiselect,

@@ -24,7 +24,7 @@ def control_of(setting: Option) -> Control:
     """The control that an exercise hides in order to lock `setting`."""
     if setting.name in TEST_ROWS:
         return "test_rows"
-    if setting.stage in ("source", "read", "prepare"):
+    if setting.stage in ("source", "read", "derive", "prepare"):
         return "data"
     return SINGLE_CONTROLS.get(setting.name, "more_limits")
 

@@ -11,6 +11,7 @@ from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import SharedFile, shared_file
+from explorer.tables.formulas.steps import with_steps
 from explorer.tables.read import read_table
 from explorer.tables.samples import load_sample, needs_no_file
 from explorer.tables.table import Table
@@ -21,8 +22,8 @@ from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Upload, Work
 
 Value = TypeVar("Value")
 
-ALWAYS_KEPT = 4
-"""A table, its study, and two runs to compare."""
+ALWAYS_KEPT = 5
+"""A table as read and as prepared, its study, and two runs to compare."""
 
 _samples = LruCache(256 * MEGABYTE, ALWAYS_KEPT)
 _shared = LruCache(1024 * MEGABYTE, ALWAYS_KEPT)
@@ -44,8 +45,14 @@ class Results:
         return None if needs_no_file(dataset) else shared_file(dataset)
 
     def table(self, settings: Settings | None = None) -> Table:
-        """The table as the reading settings have it."""
-        key = (settings or self.work.settings).up_to("read")
+        """The table as the reading settings and the formulas have it."""
+        key = (settings or self.work.settings).up_to("derive")
+        raw = self._read(key.up_to("read"))
+        if not (key.derive or key.where):
+            return raw
+        return self._cached(key, "Preparing", lambda: with_steps(raw, key), _table_size, raw)
+
+    def _read(self, key: Settings) -> Table:
         file = self._needed_file(key.dataset)
         if file is None:
             return self._cached(key, "Making the table", lambda: load_sample(key), _table_size)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from explorer.schema import Notice
+from explorer.schema import ExplorerError, Notice
 from explorer.ui.server import memory
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache
@@ -48,6 +48,8 @@ class Visit:
     """By upload box. Each file taken makes way for a new, empty box."""
     upload_problems: dict[str, str] = field(default_factory=dict)
     """By upload box, why its last file was refused."""
+    refused_step: tuple[str, str, ExplorerError] | None = None
+    """A formula that was to be changed (none for a new one), what was typed, and the fault."""
     ordering: str | None = None
     """The column whose levels are being put in order."""
     dismissed: set[tuple[str, str]] = field(default_factory=set)

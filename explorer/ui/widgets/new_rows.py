@@ -71,6 +71,6 @@ def _read(model: Model, file: Upload, reader: Reader) -> NewRows:
     asked = tuple(model.features[feature] for feature in asked_features(model.tree))
     with st.spinner("Reading…"):
         return file.cache.get(
-            (reader, asked, model.target, settings),
+            (reader, asked, model.target, model.filters, settings),
             lambda: reader(model, file.data, file.name, settings),
         )

@@ -1,0 +1,1 @@
+"""Formulas that add columns and keep rows. They are parsed into fixed operations, never run."""
