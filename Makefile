@@ -6,7 +6,7 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11 python3.1
 	&& { echo $$name; break; }; done)
 BIN := .venv/bin
 # pygraphviz's Linux wheel bundles Graphviz but links to these, and needs a font to measure text.
-DRAWING_PACKAGES := libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1 fontconfig fonts-liberation
+DRAWING_PACKAGES := $(shell cat packages.txt)
 # Playwright's driver needs libatomic1, whichever browser it drives.
 BROWSER_PACKAGES := chromium fonts-liberation libatomic1
 # A worker a core, each with a server and a browser. Tests are handed out a few at a time, or one

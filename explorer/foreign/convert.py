@@ -174,7 +174,9 @@ def _with_spread(tree: Tree, keep_values: bool) -> Tree:
         tree.total_below(weight * (leaves - centre) ** power) / np.maximum(total, 1e-9)
         for power in (1, 2)
     )
-    value = np.where(tree.is_leaf, leaves, centre + mean)[:, None, None]
+    # The contributions below a root often cancel, and what rounding leaves would read as 5e-09.
+    above = np.where(np.abs(centre + mean) < 1e-4 * np.sqrt(square[0]), 0, centre + mean)
+    value = np.where(tree.is_leaf, leaves, above)[:, None, None]
     return replace(
         tree,
         impurity=np.where(tree.is_leaf, 0, np.maximum(square - mean**2, 0)),

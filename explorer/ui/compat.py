@@ -13,6 +13,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState, SessionState
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 
 def keep_private() -> None:
@@ -60,6 +61,11 @@ def is_in_browser(key: str) -> bool:
 def network_address() -> str | None:
     """This computer's address on its own network, from the routing table."""
     return net_util.get_internal_ip()
+
+
+def answers_to(host: str) -> bool:
+    """Whether Streamlit would open a session for a request with this Host header."""
+    return is_host_allowed(host)
 
 
 def is_history_navigation() -> bool:

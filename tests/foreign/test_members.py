@@ -213,8 +213,12 @@ def test_a_boosted_leaf_is_called_a_contribution():
     member = members[4]
     scene = tree_scene(member.model, Frame(hidden=member.hidden, unfold_all=True))
     leaf = next(card for card in scene["nodes"] if card["leaf"])
-    said = node_panel(member.run, leaf["node"])
-    assert "contributes" in said and leaf["title"][0][0] in "+-−"
+    said = str(scene) + node_panel(member.run, leaf["node"])
+    assert (
+        "contributes" in said
+        and leaf["about"].startswith("Contribution ")
+        and leaf["title"][0][0] in "+-−"
+    )
     assert "redict" not in said and "MSE" not in said and not member.scored
     assert members.title(4) == "Tree 4, for class 1"
 

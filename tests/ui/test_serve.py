@@ -69,7 +69,8 @@ def allowed_names(host):
 def test_sharing_lets_visitors_names_in_unless_the_owner_lists_them(monkeypatch):
     monkeypatch.delenv("STREAMLIT_SERVER_ALLOWED_HOSTS", raising=False)
     assert allowed_names("localhost") == []
-    assert allowed_names("classroom") == ["classroom", *CONFIG["server"]["allowedHosts"]]
+    assert allowed_names("classroom") == ["classroom", *serve.LOOPBACK]
+    assert CONFIG["server"]["allowedHosts"] == [*serve.LOOPBACK, "*.streamlit.app"]
     assert allowed_names("0.0.0.0") == ["*"]
     monkeypatch.setenv("STREAMLIT_SERVER_ALLOWED_HOSTS", "trees.example")
     assert allowed_names("0.0.0.0") == []

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from explorer.schema import ExplorerError
 from explorer.ui import compat
-from explorer.ui.server import assets, films, memory
+from explorer.ui.server import assets, films, hosts, memory
 from explorer.ui.server.serve import greeting, own_url
 
 SWEEP_SECONDS = 15
@@ -34,7 +34,7 @@ def app_arguments() -> dict[str, Any]:
     return {
         "lifespan": _lifespan,
         "routes": [*assets.routes(_base_path()), films.route(_base_path())],
-        "middleware": [Middleware(_sessions_after_imports)],
+        "middleware": [Middleware(hosts.explain_refusals), Middleware(_sessions_after_imports)],
     }
 
 
