@@ -11,7 +11,12 @@ const ruler = document.createElement("canvas").getContext("2d");
 
 class PlaneView {
   id = `te-plane-${Math.random().toString(36).slice(2)}`;
-  svg = element("svg", { role: "img" });
+  stripe = element("path", { d: "M0,0V6", stroke: "currentColor", "stroke-opacity": 0.6, "stroke-width": 1.5 });
+  hatch = element("pattern", { id: this.id, width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, this.stripe);
+  /** An inner svg clips what it holds. */
+  marks = element("svg");
+  labels = element("g", { fill: "currentColor" });
+  svg = element("svg", { role: "img" }, this.hatch, this.marks, this.labels);
   tip = element("div", { class: "te-tip", hidden: "" });
   box = element("div", { class: "te-zooming", hidden: "" });
   reset = element("button", { hidden: "" }, "Reset zoom");
@@ -62,27 +67,21 @@ class PlaneView {
   }
 
   draw() {
-    const [width, height] = this.size;
-    if (!width) return;
+    if (!this.size[0]) return;
     const { corners, ink, paper, textScale = 1 } = this.data;
-    const { axes, area } = this.axes(13 * textScale);
+    const { xaxis, yaxis, annotations } = this.figure.layout;
+    const frame = JSON.stringify([xaxis, yaxis, annotations, this.zoom, this.size, textScale]);
+    if (frame !== this.frame) this.drawAxes(13 * textScale);
+    this.frame = frame;
     const colours = { [ink]: "currentColor", [paper]: "var(--st-background-color)" };
     const look = { x: this.x, y: this.y, corners, textScale, paint: (colour) => colours[colour] ?? colour, hatch: `url(#${this.id})` };
-    const stripe = element("path", { d: "M0,0V6", stroke: "currentColor", "stroke-opacity": 0.6, "stroke-width": 1.5 });
-    this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    this.svg.setAttribute("font-size", 13 * textScale);
-    this.svg.replaceChildren(
-      element("pattern", { id: this.id, width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" }, stripe),
-      // An inner svg clips what it holds.
-      element("svg", { ...area, viewBox: Object.values(area).join(" ") }, ...this.figure.data.flatMap((trace) => marksOf(trace, look))),
-      element("g", { class: "te-axes", fill: "currentColor" }, ...axes),
-    );
+    this.marks.replaceChildren(...this.figure.data.flatMap((trace) => marksOf(trace, look)));
     this.reset.hidden = !this.zoom;
     this.tip.hidden = true;
   }
 
-  /** Fit the scales inside their labels. Returns the labels, and the area that is left. */
-  axes(letter) {
+  /** Draw the labels, and fit the scales inside them. */
+  drawAxes(letter) {
     const { xaxis, yaxis, annotations = [] } = this.figure.layout;
     const [width, height] = this.size;
     this.ranges = this.zoom ?? [xaxis.range, yaxis.range];
@@ -110,7 +109,7 @@ class PlaneView {
     const apart = (ticks, clash) => ticks.reduce((kept, tick) => (kept.length && clash(tick, kept.at(-1)) ? kept : [...kept, tick]), []);
     const near = (pixel, room) => (a, b) => Math.abs(pixel(a.value) - pixel(b.value)) < room;
     const below = bottom + GAP + letter / 2;
-    const axes = [
+    this.labels.replaceChildren(
       element("path", { d: `M${left},8V${bottom}H${right}`, fill: "none", stroke: xaxis.linecolor }),
       ...apart(across, slanted ? near(this.x, letter * 1.4) : crowd).map(({ value, words, length }) =>
         slanted ? label(words, "end", this.x(value), below, -40) : label(words, "middle", Math.min(this.x(value), width - length / 2), below),
@@ -118,8 +117,12 @@ class PlaneView {
       ...apart(up, near(this.y, letter)).map(({ value, words }) => label(words, "end", left - GAP, this.y(value))),
       label(plain(xaxis.title.text), "middle", (left + right) / 2, height - letter * 0.7, 0, { class: "xtitle" }),
       label(plain(yaxis.title.text), "middle", letter * 0.7, (8 + bottom) / 2, -90, { class: "ytitle" }),
-    ];
-    return { axes, area: (this.area = { x: left, y: 8, width: Math.max(right - left, 1), height: Math.max(bottom - 8, 1) }) };
+    );
+    const area = { x: left, y: 8, width: Math.max(right - left, 1), height: Math.max(bottom - 8, 1) };
+    for (const [name, value] of Object.entries({ ...area, viewBox: Object.values(area).join(" ") })) this.marks.setAttribute(name, value);
+    this.labels.setAttribute("class", "te-axes");
+    this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    this.svg.setAttribute("font-size", letter);
   }
 
   placeOf({ clientX, clientY }) {
