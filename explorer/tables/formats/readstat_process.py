@@ -7,7 +7,10 @@ import io
 import pickle
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from subprocess import DEVNULL, PIPE
+from threading import Timer
 from typing import Any
 
 _SECONDS = 300
@@ -17,18 +20,31 @@ class ReadStatError(Exception):
     """The file could not be read. The text says why."""
 
 
-def call(function: str, data: bytes, **options: Any) -> tuple[Any, Any]:
-    """The result of pyreadstat's `function` on a file's bytes."""
-    command, request = [sys.executable, "-P", __file__], pickle.dumps((function, data, options))
+@contextmanager
+def reader(function: str, data: bytes) -> Iterator[Callable[..., tuple[Any, Any]]]:
+    """pyreadstat's `function` on a file's bytes, to be called with its options, once or more."""
+    command = [sys.executable, "-P", __file__]
+    child: Any = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+
+    def call(**options: Any) -> tuple[Any, Any]:
+        try:
+            pickle.dump((function, data, options), child.stdin)
+            child.stdin.flush()
+            result = pickle.load(child.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise ReadStatError("it seems to be damaged") from None
+        if isinstance(result, str):
+            raise ReadStatError(result)
+        return result
+
+    limit = Timer(_SECONDS, child.kill)
+    limit.start()
     try:
-        done = subprocess.run(
-            command, input=request, capture_output=True, timeout=_SECONDS, check=True
-        )
-    except subprocess.SubprocessError:
-        raise ReadStatError("it seems to be damaged") from None
-    if isinstance(result := pickle.loads(done.stdout), str):
-        raise ReadStatError(result)
-    return result
+        yield call
+    finally:
+        limit.cancel()
+        child.kill()
+        child.communicate()
 
 
 def _answer() -> None:
@@ -36,14 +52,16 @@ def _answer() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    function, data, options = pickle.load(sys.stdin.buffer)
-    try:
-        import pyreadstat
+    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+        function, data, options = pickle.load(sys.stdin.buffer)
+        try:
+            import pyreadstat
 
-        result = getattr(pyreadstat, function)(io.BytesIO(data), **options)
-    except Exception as error:  # Damage surfaces as errors of many types.
-        result = str(error)
-    pickle.dump(result, sys.stdout.buffer)
+            result = getattr(pyreadstat, function)(io.BytesIO(data), **options)
+        except Exception as error:  # Damage surfaces as errors of many types.
+            result = str(error)
+        pickle.dump(result, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

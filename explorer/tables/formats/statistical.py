@@ -1,7 +1,8 @@
 """Reads the files of SPSS, Stata and SAS, with the labels of their coded values."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from explorer.columns import level_name
 from explorer.schema import ExplorerError, Kind, Notice
 from explorer.tables.formats.frames import from_pandas, raw_from_typed
 from explorer.tables.formats.raw import RawTable, Source
-from explorer.tables.formats.readstat_process import ReadStatError, call
+from explorer.tables.formats.readstat_process import ReadStatError, reader
 from explorer.tables.limits import MAX_ROWS, check_growth, check_shape, most_growth
 from explorer.text import listed, shortened
 
@@ -49,7 +50,14 @@ def read_sas(source: Source) -> RawTable:
 
 
 def _read(source: Source, format: str, function: str) -> RawTable:
-    frame, about = _load(source, format, function)
+    try:
+        with reader(function, source.data) as call:
+            frame, about = _load(source, format, call)
+    except ReadStatError as error:
+        raise ExplorerError(
+            f"{source.name} cannot be opened as {format} ({shortened(str(error), 100)}). "
+            "Choose its encoding if that is at fault; otherwise save it again, or as CSV."
+        ) from None
     columns, coded = [], []
     for key, cells in frame.items():
         name, given = str(key), about.variable_value_labels.get(key, {})
@@ -70,18 +78,9 @@ def _read(source: Source, format: str, function: str) -> RawTable:
     return raw
 
 
-def _load(source: Source, format: str, function: str) -> tuple[Any, Any]:
+def _load(source: Source, format: str, call: Callable[..., tuple[Any, Any]]) -> tuple[Any, Any]:
     """The frame and pyreadstat's account of it, whose sizes are checked before any row is read."""
-
-    def read(**options: Any) -> tuple[Any, Any]:
-        try:
-            return call(function, source.data, encoding=source.settings.encoding, **options)
-        except ReadStatError as error:
-            raise ExplorerError(
-                f"{source.name} cannot be opened as {format} ({shortened(str(error), 100)}). "
-                "Choose its encoding if that is at fault; otherwise save it again, or as CSV."
-            ) from None
-
+    read = partial(call, encoding=source.settings.encoding)
     _, about = read(metadataonly=True, output_format="dict")
     widths = about.variable_storage_width.values()
     row_bytes = max(1, sum(max(_CELL_BYTES, width) for width in widths))
