@@ -16,6 +16,8 @@ from explorer.text import counted
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # A signed amount such as -5, +1.5e3 or -$1,200.50, or a sign alone, is not run.
 _HARMLESS = r"^ *[+-] *(\p{Sc} ?)?([0-9.,]+([eE][+-]?[0-9]+)? ?[%\p{Sc}]?)? *$"
+_NEED_QUOTES = '",;\t\r\n'
+"""Semicolons and tabs part cells in some spreadsheets, where a formula could then start."""
 _BATCH_BYTES = 2**23
 
 
@@ -99,10 +101,14 @@ def _stored_values(cells: pa.Array) -> pa.Array:
 
 
 def _risky(text: pa.Array) -> pa.Array:
-    risky = pc.match_substring_regex(text, _FORMULA)
-    if not pc.any(risky).as_py():
-        return risky
-    return pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
+    def is_formula(cells: pa.Array) -> pa.Array:
+        starts = pc.match_substring_regex(cells, _FORMULA)
+        return pc.and_not(starts, pc.match_substring_regex(cells, _HARMLESS))
+
+    # A pattern costs ten times a comparison. Spaces, + and - all sort before the point.
+    signed = pc.or_(pc.starts_with(text, "="), pc.starts_with(text, "@"))
+    suspects = text.filter(pc.or_(pc.less(text, "."), signed))
+    return is_formula(text) if pc.any(is_formula(suspects)).as_py() else pa.repeat(False, len(text))
 
 
 def _guarded(cells: pa.Array) -> pa.Array:
@@ -114,9 +120,17 @@ def _guarded(cells: pa.Array) -> pa.Array:
 
 
 def _quoting(texts: list[pa.Array]) -> str:
-    # Semicolons and tabs part cells in some spreadsheets, where a formula could then start.
-    special = (pc.match_substring_regex(cells, r'[",;\t\r\n]') for cells in texts)
+    pattern = f"[{_NEED_QUOTES}]"
+    special = (
+        pc.match_substring_regex(cells, pattern) for cells in filter(_may_need_quotes, texts)
+    )
     return "needed" if any(pc.any(found).as_py() for found in special) else "none"
+
+
+def _may_need_quotes(text: pa.Array) -> bool:
+    """A quick search of the column's memory, which may also hold cells that were sliced off."""
+    stored = (bytes(chunk.buffers()[2] or b"") for chunk in getattr(text, "chunks", [text]))
+    return any(mark in letters for letters in stored for mark in _NEED_QUOTES.encode())
 
 
 def is_text(cells: pa.Array) -> bool:
