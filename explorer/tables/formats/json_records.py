@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from explorer.schema import ExplorerError, Notice
@@ -17,6 +18,8 @@ Record = dict[str, Any]
 
 _OBJECT_BYTES = 150
 """The least memory that Python takes for an object or a list, with what is in it."""
+_FLAT = {str, type(None)}
+"""The types of cells that need no conversion. Numbers are parsed as text."""
 _SPACE = re.compile(r"(?:\s++|(?://|```)[^\r\n]*+)*+")
 """With the comments and code fences that surround JSON copied from a page."""
 _MAX_NAME_LENGTH = 1_000
@@ -35,9 +38,10 @@ def read_json(source: Source) -> RawTable:
     try:
         records, key = _find_records(list(_documents(data.decode())), source)
         for place, record in enumerate(records):
-            records[place] = dict(_flattened(record))
-        names = list(dict.fromkeys(field for record in records for field in record))
-        rows = ([record.get(field, "") for field in names] for record in records)
+            if not _FLAT.issuperset(map(type, record.values())):
+                records[place] = dict(_flattened(record))
+        names = list(dict.fromkeys(chain.from_iterable(records)))
+        rows = ([record.get(field) or "" for field in names] for record in records)
         cells = text_columns(source, rows, len(names))
         reading = Reading("JSON", encoding)
         raw = with_unique_names(name, [field.encode().decode() for field in names], cells, reading)
