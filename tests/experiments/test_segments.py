@@ -48,7 +48,7 @@ def test_a_worked_example(class_weight):
     choices = {"value_column": "fee", "rows_are": "customers", "class_weight": class_weight}
     run = grown(SHOP, features=("plan",), **choices)
     segments = segments_of(run)
-    assert headline(run) == "20% of customers account for 60% of churn."
+    assert headline(run) == "20% of customers account for 60% of churn, on training rows."
     assert segments.train.rate.tolist() == [0.75, 0.125]
     assert (segments.value.sums.tolist(), segments.value.blanks) == ([190, 400], 1)
 
