@@ -14,6 +14,7 @@ from explorer.columns import SECONDS_A_DAY
 from explorer.currencies import is_currency, with_currency
 from explorer.number_format import number, rounded
 from explorer.schema import Column
+from explorer.text import quoted
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?")
@@ -58,6 +59,29 @@ def error_text(column: Column, size: float, digits: int = 4) -> str:
     return statistic(
         replace(column, clock="h:mm:ss") if column.clock == "hh:mm" else column, size, digits
     )
+
+
+def bare_unit(column: Column, squared: bool = False) -> str:
+    """The unit of the engine's numbers for a column, such as "$" or "seconds²"; empty if none."""
+    unit = "seconds" if column.clock else column.unit
+    if not unit or (unit == "%" and column.percent == "fraction"):
+        return ""
+    if not squared:
+        return unit
+    return f"{unit}²" if unit.isalpha() or len(unit) == 1 else f"({unit})²"
+
+
+def squared_text(column: Column, size: float, digits: int = 4) -> str:
+    """An impurity or a gain, with its unit if the target `column` has one: "1,200 kg²"."""
+    unit = bare_unit(column, squared=True) if column.kind == "number" else ""
+    return f"{rounded(size, digits)} {unit}".rstrip()
+
+
+def squared_note(column: Column) -> str:
+    """The sentence that gives the unit of a regression's squared errors."""
+    unit = bare_unit(column, squared=True) or f"the unit of {quoted(column.name)}, squared"
+    fraction = column.unit == "%" and column.percent == "fraction"
+    return f"Squared errors are in {unit}{', with 25% as 0.25' if fraction else ''}."
 
 
 def period_start(column: Column, seconds: float, later: bool = False) -> float:

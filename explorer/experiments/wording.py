@@ -9,7 +9,7 @@ from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scorer import Scorer, scorer_for
 from explorer.number_format import MINUS, fixed, format_score, number, percent_range, rounded
-from explorer.quantities import error_text, has_notation
+from explorer.quantities import bare_unit, error_text, has_notation
 from explorer.run import Run
 from explorer.schema import CRITERIA, criteria_for
 from explorer.settings import SETTINGS
@@ -48,18 +48,9 @@ def score_text(scorer: Scorer, value: float, minus: str = MINUS) -> str:
 
 def score_unit(scorer: Scorer) -> str:
     """The unit of an error that is written as a bare number, such as "$" or "seconds²"."""
-    target = scorer.target
-    unit = "seconds" if target.clock else target.unit
-    if (
-        scorer.sign > 0
-        or scorer.classifies
-        or not unit
-        or (unit == "%" and target.percent == "fraction")
-    ):
+    if scorer.sign > 0 or scorer.classifies:
         return ""
-    if scorer.metric == "rmse":
-        return unit
-    return f"{unit}²" if unit.isalpha() or len(unit) == 1 else f"({unit})²"
+    return bare_unit(scorer.target, squared=scorer.metric != "rmse")
 
 
 def scorer_name(scorer: Scorer, classes: tuple[str, ...]) -> str:

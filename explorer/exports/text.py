@@ -16,7 +16,8 @@ from explorer.exports.summary import (
     why_it_stopped,
 )
 from explorer.exports.terminal import aligned, one_line
-from explorer.number_format import percent, rounded
+from explorer.number_format import percent
+from explorer.quantities import bare_unit, squared_note, squared_text
 from explorer.run import Run
 from explorer.schema import CRITERIA, Subset
 from explorer.text import counted
@@ -69,6 +70,8 @@ def _outline(model: Model, heading: list[str], counts: Ints | None) -> list[list
     if model.task == "classification":
         what = "Shares of weight" if counts is None else "Class counts"
         heading = [*heading, f"{what} are in the order [{', '.join(model.classes)}]."]
+    elif not (model.boosted or bare_unit(model.target)):
+        heading = [*heading, squared_note(model.target)]
     mixes = model.shares.round(3) if counts is None else counts
     nodes = aligned([_node_cells(model, node, mix) for node, mix in enumerate(mixes)], right=[2])
     if any(_most_levels(tree, node) for node in tree.splits.tolist()):
@@ -86,7 +89,8 @@ def _node_cells(model: Model, node: int, mix: np.ndarray) -> list[str]:
     if model.task == "classification":
         impurity, content = f"{tree.impurity[node]:.4f}", str(mix.tolist())
     else:
-        impurity, content = rounded(tree.impurity[node]), f"mean {answer(model, node)}"
+        impurity = squared_text(model.target, tree.impurity[node])
+        content = f"mean {answer(model, node)}"
     return [
         _branch(tree, node) + says,
         f"{CRITERIA[tree.criterion].label.lower()} {impurity}",

@@ -8,9 +8,11 @@ from bs4 import BeautifulSoup
 from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
 from explorer.experiments.wording import score_text
+from explorer.exports.text import to_text
 from explorer.figures.common.palette import scale_of
 from explorer.figures.common.plots import score_axis
 from explorer.figures.regions.plane import plane_of
+from explorer.figures.splits.reasons import node_story
 from explorer.figures.tree.cards import Style, card
 from explorer.figures.tree.scene import Frame, tree_scene
 from explorer.figures.tune.heat_map import heat_map
@@ -73,6 +75,13 @@ def test_errors_of_money_and_time_carry_their_unit(run_of):
         assert score_text(found.scores.scorer, np.std(prices)) == spread
         assert f"RMSE in {unit}" in heat_map(found, None)
         assert f"RMSE in {unit}" in score_axis("RMSE", found.scores.scorer)["title"]["text"]
+
+
+def test_a_squared_error_carries_the_square_of_its_unit(run_of):
+    run, prices = priced(run_of, "${:,}".format)
+    assert f"squared error {np.var(prices):,.0f} $²" in to_text(run)
+    assert f"which gains {run.tree.gain[0]:,.0f} $²" in node_story(run, 0, None)
+    assert ", squared." in to_text(priced(run_of, str)[0])
 
 
 def test_categories_that_start_alike_get_different_ticks(houses):

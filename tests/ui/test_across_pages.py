@@ -81,7 +81,7 @@ def test_a_setting_that_is_out_of_sight_is_named_and_can_be_taken_off():
 
 def test_pruning_in_one_targets_units_is_not_used_on_another():
     app = choose(visit(dataset="concrete", ccp_alpha="5"), "dataset", "iris")
-    assert cards(app) == cards(visit())
+    assert cards(app) == cards(visit(dataset="iris"))
     app = choose(visit(dataset="wine", ccp_alpha="0.02"), "dataset", "iris")
     assert url(app)["ccp_alpha"] == "0.02"
 

@@ -96,9 +96,9 @@ def test_a_locked_setting_has_no_frames():
 
 
 def test_frames_last_while_only_their_own_control_moves_and_are_each_visitors_own():
-    app = visit()
+    app = visit(dataset="iris")
     depths, leaves = (film_name(app, f"Settings.{n}") for n in ("max_depth", "min_samples_leaf"))
-    assert film_name(visit(), "Settings.max_depth") != depths
+    assert film_name(visit(dataset="iris"), "Settings.max_depth") != depths
     again(app.select_slider(key="Settings.max_depth").set_value(2))
     assert film_name(app, "Settings.max_depth") == depths
     assert film_name(app, "Settings.min_samples_leaf") != leaves

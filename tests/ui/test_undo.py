@@ -64,7 +64,7 @@ def test_back_to_the_address_of_an_earlier_upload_opens_that_file():
 
 
 def test_a_lesson_cannot_undo_the_visitors_own_change():
-    app = go(choose(visit(), "max_depth", 1), "learn")
+    app = go(choose(visit(dataset="iris"), "max_depth", 1), "learn")
     assert app.button(key="undo").disabled
     assert url(undo(go(app, "explore")))["max_depth"] == "3"
 

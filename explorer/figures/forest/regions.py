@@ -65,7 +65,7 @@ def regions_pair(
         }
         line = {"color": palette.INK, "width": 2.5}
         traces.append(steps | {"mode": "lines", "line": line, "hoverinfo": "skip"})
-    traces += single.marks if single.is_grid else _marks(forest, single.scatter, row, bool(held))
+    traces += single.marks if single.grid else _marks(forest, single.scatter, row, bool(held))
 
     if stand_in:
         caption = "A separate forest, trained on only the features shown here."
@@ -86,7 +86,7 @@ def regions_pair(
         f"The answers of {counted(len(forest.trees), 'tree')} together, with "
         f"{plane.x.column.name} across and {plane.y.column.name} up."
     )
-    layout = plane.layout()
+    layout = (single.grid or plane).layout()
     return single.figure(), plots.figure(traces, alt, caption, markup.legend(run.model), **layout)
 
 

@@ -13,7 +13,7 @@ from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
 from explorer.figures.common import palette, plots, points
 from explorer.figures.common.plots import Trace
-from explorer.figures.regions.grid import grid_of
+from explorer.figures.regions.grid import Grid, grid_of
 from explorer.figures.regions.plane import Plane, plane_of
 from explorer.figures.regions.scatter import Scatter
 from explorer.run import Run
@@ -33,14 +33,14 @@ class RegionParts:
     alt: str
     caption: str
     key: str
-    is_grid: bool = False
-    """Whether the marks are a grid's rates, not the points of `scatter`."""
+    grid: Grid | None = None
+    """What the marks show, if not the points of `scatter`."""
 
     def figure(self, legend: bool = False) -> plots.Figure:
         """The finished plot. `legend` adds Plotly's own legend."""
-        legend = legend and not self.is_grid
+        legend = legend and not self.grid
         traces = self.areas + self.marks + (_legend_traces(self.scatter.run) if legend else [])
-        layout = self.scatter.plane.layout()
+        layout = (self.grid or self.scatter.plane).layout()
         return plots.figure(traces, self.alt, self.caption, self.key, showlegend=legend, **layout)
 
 
@@ -108,7 +108,7 @@ def region_parts(
             caption = f"Lines: {caption[0].lower()}{caption[1:]}"
         marks = [grid.labels(), *([] if row is None else [grid.row_mark(row)])]
         alt = f"{_regions_alt(plane, found)}. {about}"
-        return RegionParts(scatter, areas + outlines, marks, alt, f"{about} {caption}", "", True)
+        return RegionParts(scatter, areas + outlines, marks, alt, f"{about} {caption}", "", grid)
     marks = [scatter.dots(opacity, **scatter.tooltips(stands_in_for))]
     if run.model.task == "classification":
         # A ring on a point above some other leaf's region would look like a fault in the picture.

@@ -98,6 +98,18 @@ class Grid:
         at = self._at([corner])
         return points.rings(at["x"], at["y"], "Selected row", 12, palette.ACCENT)
 
+    def layout(self) -> dict[str, Any]:
+        """The plane's layout, where a number with two values has a tick at each and no other."""
+        layout, axes = self.plane.layout(), {"xaxis": self.plane.x, "yaxis": self.plane.y}
+        for (side, axis), lanes in zip(axes.items(), self.lanes, strict=True):
+            if not axis.lanes:
+                names = [
+                    plots.label(cell(axis.column, value)) for value in lanes.values[:2].tolist()
+                ]
+                middles = axis.plotted(np.mean(lanes.spans[:2], axis=1))
+                layout[side] |= {"tickvals": middles, "ticktext": names}
+        return layout
+
     def subject(self) -> str:
         """What a cell gives, such as "the rate of churn"."""
         model = self.run.model

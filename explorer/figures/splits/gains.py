@@ -22,6 +22,7 @@ from explorer.figures.common.sweeps import (
     short_numbers,
 )
 from explorer.number_format import rounded
+from explorer.quantities import bare_unit
 from explorer.text import counted
 
 MOST_BARS = 60
@@ -61,7 +62,10 @@ def gain_figure(
 
     top = max(best, line.gain.max(initial=0), np.nan_to_num(line.candidates.gain_is_missing))
     top = (top or line.node_rows.impurity or 1) * factor * HEADROOM
-    layout["yaxis"] = _upright("Gain", domain=GAIN_DOMAIN, range=[-top / 30, top])
+    squares = bare_unit(model.target, squared=True) if model.task == "regression" else ""
+    layout["yaxis"] = _upright(
+        f"Gain in {squares}" if squares else "Gain", domain=GAIN_DOMAIN, range=[-top / 30, top]
+    )
     traces, keys = _gain_traces(line, axis, stops, factor, best)
     if len(line.peaks):
         peak = int(line.peaks[0])

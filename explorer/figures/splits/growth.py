@@ -24,7 +24,8 @@ from explorer.figures.regions.figure import (
 from explorer.figures.regions.plane import Plane
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.figures.tree.scene import Frame, tree_scene
-from explorer.number_format import format_score, rounded
+from explorer.number_format import format_score
+from explorer.quantities import squared_text
 from explorer.run import Run
 from explorer.text import counted
 
@@ -120,11 +121,11 @@ def _story(run: Run, node: int | None, count: int, unit: Unit) -> str:
         return f"<b>The whole tree</b>, after {counted(count - MOST_STEPS, 'more split')}."
     path = tree.path(node)
     asks = escape(question(asked_at(tree, node), LISTED_LEVELS))
+    gain = squared_text(run.model.target, tree.gain[node] * in_unit(tree.criterion, unit), 3)
     return (
         f"<b>Split {count} of {total:,}.</b> At {place(path) if path else 'the root'}, "
         f"{'you ask' if path in run.forced else 'CART asks'} <b>{asks}</b> of "
-        f"{counted(int(tree.n_node_samples[node]), 'row')}. That gains "
-        f"{rounded(tree.gain[node] * in_unit(tree.criterion, unit), 3)}."
+        f"{counted(int(tree.n_node_samples[node]), 'row')}. That gains {escape(gain)}."
     )
 
 

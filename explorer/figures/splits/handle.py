@@ -16,8 +16,8 @@ from explorer.figures.common.plots import Figure
 from explorer.figures.common.sweeps import axis_for, on_axis
 from explorer.figures.splits.gains import gain_figure
 from explorer.figures.tree.cards import LISTED_LEVELS, impurity_name
-from explorer.number_format import digits_for, percent, rounded
-from explorer.quantities import statistic
+from explorer.number_format import digits_for, percent
+from explorer.quantities import squared_text, statistic
 from explorer.text import counted, shortened
 
 LEVEL_LETTERS = 20
@@ -60,7 +60,7 @@ def handle_of(model: Model, trial: Trial, best: float, unit: Unit, hidden: bool 
             {
                 "question": text,
                 "across": round(float(across[i]), 4),
-                "gain": rounded(gains[i] * factor),
+                "gain": squared_text(model.target, gains[i] * factor),
                 "verdict": "" if hidden else _verdict(gains[i], best, node_rows.impurity, small[i]),
                 "sides": [yes[i], no[i]],
             }
@@ -99,7 +99,7 @@ def _listed_classes(model: Model, trial: Trial) -> list[int]:
 def _cards(model: Model, sides: Sides, codes: list[int], factor: float) -> list[list[Any]]:
     """For each split: its rows, its impurity, and its class counts or its mean."""
     facts = [
-        [counted(rows, "row"), rounded(impurity * factor)]
+        [counted(rows, "row"), squared_text(model.target, impurity * factor)]
         for rows, impurity in zip(sides.rows.tolist(), sides.impurity.tolist(), strict=True)
     ]
     if sides.counts is None:

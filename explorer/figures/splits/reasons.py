@@ -20,6 +20,7 @@ from explorer.figures.common import markup
 from explorer.figures.common.sweeps import axis_for, on_axis
 from explorer.figures.tree.cards import LISTED_LEVELS
 from explorer.number_format import rounded
+from explorer.quantities import squared_text
 from explorer.run import Run
 from explorer.schema import Condition
 from explorer.text import counted, shortened
@@ -48,9 +49,9 @@ def node_story(run: Run, node: int, ranking: Ranking | None, unit: Unit = "bits"
         said.append(f"This is a <b>leaf</b> because {escape(why_a_leaf(run, node))}.")
     else:
         who = "You ask" if path in run.forced else "CART asks"
-        said.append(f"{who} {_offer(tree.condition(node), tree.gain[node] * factor)}.")
+        said.append(f"{who} {_offer(run, tree.condition(node), tree.gain[node] * factor)}.")
     if ranking and winner and winner.condition:
-        best = _offer(winner.condition, winner.gain * factor)
+        best = _offer(run, winner.condition, winner.gain * factor)
         if tree.is_leaf[node]:
             said.append(f"CART's best question here would be {best}.")
         elif path in run.forced:
@@ -108,8 +109,9 @@ def _typeset(working: str) -> str:
     )
 
 
-def _offer(condition: Condition, gain: float) -> str:
-    return f"<b>{escape(question(condition, LISTED_LEVELS))}</b>, which gains {rounded(gain)}"
+def _offer(run: Run, condition: Condition, gain: float) -> str:
+    asks, amount = question(condition, LISTED_LEVELS), squared_text(run.model.target, gain)
+    return f"<b>{escape(asks)}</b>, which gains {escape(amount)}"
 
 
 def _ranked(ranked: FeatureSplit, standing: str, curve: str, factor: float, chosen: int) -> str:

@@ -7,6 +7,7 @@ from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.guess import target_guess
 from explorer.ui.data.notices import first_warning, notes_button
 from explorer.ui.explore import views
+from explorer.ui.explore.welcome import welcome
 from explorer.ui.session import current
 from explorer.ui.session.options import ExploreTab
 from explorer.ui.session.presenting import presenting
@@ -16,6 +17,7 @@ from explorer.ui.widgets.tabs import linked_tab
 from explorer.ui.widgets.views import headline, selectable_tree
 
 with st.container(gap="xsmall"):
+    welcome()
     run = current.run()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         follow(headline, "scores")

@@ -38,6 +38,8 @@ PASTED = "pasted"
 """The `dataset` settings of a visitor's own tables, and their slots in `Work.files`."""
 TEST_FILE = "test upload"
 PASTED_NAME = "pasted.tsv"
+OPENING_DEPTH = 2
+"""A third question changes no answer on iris, which looks like a mistake on a first screen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,8 @@ class Work:
     """The name of the opened project file, whose choices the next table takes as they are."""
     grouping_feature: str | None = None
     """The chosen feature that is left out while it names the groups of test rows."""
+    opening: bool = False
+    """Whether the visitor came by no link, and is still on the table that greeted them."""
 
     def options(self, kind: type[Options]) -> Options:
         chosen: Options = getattr(self, FIELD_OF[kind])
@@ -120,7 +124,16 @@ class Work:
         """This work with its choices noted under the open table, or a part `within` it."""
         typed = self.typed if self.typed.typed_row == self.selection.row else TypedRow()
         left = {(self.table_key(), *within): Left(self.settings, typed)}
-        return replace(self, tables={**self.tables, **left})
+        work = replace(self, tables={**self.tables, **left})
+        if within or not self.opening:
+            return work
+        if self.settings.max_depth == OPENING_DEPTH:
+            work = work.changed(max_depth=Settings.max_depth)  # It was no choice of theirs.
+        return replace(work, opening=False)
+
+    def opened(self) -> "Work":
+        """This work as it greets a visitor who came by no link."""
+        return replace(self, opening=True).changed(max_depth=OPENING_DEPTH)
 
     def left(self, *within: str) -> Left | None:
         return self.tables.get((self.table_key(), *within))

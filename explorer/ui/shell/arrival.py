@@ -27,6 +27,8 @@ def arrive(page: str) -> None:
     is_first = visit.lag.written is None
     if query := state.read_url():
         _follow(visit, query, is_first)
+    elif is_first and page == "explore":
+        visit.amend(visit.work.opened())
     # On every run, since a link's file may come later.
     work, problems = usable(begun(visit.work))
     visit.amend(work)
@@ -49,7 +51,9 @@ def _follow(visit: Visit, query: dict[str, str], is_first: bool) -> None:
         work, unknown = place.followed(work, query)
         problems += unknown
     if (work.settings.dataset, work.source) != (visit.work.settings.dataset, visit.work.source):
-        work = _with_its_file(replace(work, tables=visit.work.leaving().tables), visit.history)
+        work = _with_its_file(
+            replace(work, tables=visit.work.leaving().tables, opening=False), visit.history
+        )
     work = begun(work)
     if is_first:
         visit.amend(work)

@@ -1,5 +1,7 @@
 """The Splits page's views of one node: its ranking, trial, arithmetic and candidates."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from explorer.explain.arithmetic import arithmetic, in_unit
@@ -8,6 +10,7 @@ from explorer.explain.edits import edit_for
 from explorer.exports.spreadsheet import to_csv
 from explorer.figures.splits import reasons
 from explorer.figures.splits.handle import handle_of
+from explorer.quantities import squared_note
 from explorer.run import Run
 from explorer.schema import CRITERIA
 from explorer.ui.components import html_view
@@ -49,6 +52,8 @@ def trial_view(at: NodeSurvey) -> None:
 def arithmetic_view(at: NodeSurvey) -> None:
     """Work out the impurities and the gain of the split on trial."""
     sums = arithmetic(at.node_rows, at.trial.left if at.trial else None, at.unit)
+    if at.run.model.task == "regression":
+        sums = replace(sums, notes=(*sums.notes, squared_note(at.run.model.target)))
     html_view(reasons.arithmetic_table(sums), "arithmetic")
 
 

@@ -202,7 +202,7 @@ class PlaneView {
 
   clicked(point) {
     const customdata = point?.trace.customdata?.[point.index];
-    if (!customdata) return;
+    if (!customdata || customdata[0] === null) return; // A cell of a grid is no row.
     const { lights, clickable } = this.data;
     if (lights) window.dispatchEvent(new CustomEvent(LIGHT, { detail: { tree: lights, path: customdata[1] } }));
     if (clickable) this.send("click", { customdata });
