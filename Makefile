@@ -8,7 +8,7 @@ BIN := .venv/bin
 # pygraphviz's Linux wheel bundles Graphviz but links to these, and needs a font to measure text.
 DRAWING_PACKAGES := $(shell cat packages.txt)
 # Playwright's driver needs libatomic1, whichever browser it drives.
-BROWSER_PACKAGES := chromium fonts-liberation libatomic1
+BROWSER_PACKAGES := chromium chromium-headless-shell fonts-liberation libatomic1
 # A worker a core, each with a server and a browser. Tests are handed out a few at a time, or one
 # worker would be left with all the long ones.
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
@@ -25,7 +25,7 @@ test: .venv/has-test drawing browser postgres
 	$(PYTEST) $(ARGS)
 
 test-fast: .venv/has-test drawing
-	$(PYTEST) -m 'not slow' $(ARGS)
+	$(PYTEST) -m 'not slow' --ignore tests/ui $(ARGS)
 
 bench: .venv/has-test .venv/has-bench drawing browser
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,6 +1,7 @@
 """Fixtures that every test folder shares."""
 
 import gc
+import shutil
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from tests.profiles import CHROMIUM_FLAGS, Profiles
 
 SLOW_FIXTURES = {"browser", "postgres"}
 
+# At the default of 700, importing and parsing spend much of their time collecting garbage.
+gc.set_threshold(20_000)
+
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_xdist_setupnodes():
-    """Compile the engine once, so that each worker and server only loads it."""
+def pytest_testnodeready():
+    """Compile the engine once while the workers collect, so that they and servers only load it."""
     from explorer.cart.grow import warm_up
 
     warm_up()
@@ -81,7 +85,8 @@ def browser():
     from playwright.sync_api import expect
 
     expect.set_options(timeout=support.PATIENCE_MS)
-    with support.chromium(CHROMIUM_FLAGS) as launched:
+    # Unlike the whole browser, the shell builds and paints no window round each tab.
+    with support.chromium(CHROMIUM_FLAGS, shutil.which("chromium-headless-shell")) as launched:
         yield launched
 
 

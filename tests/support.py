@@ -70,12 +70,13 @@ def browser_on_path():
 
 
 @contextmanager
-def chromium(flags=()):
-    """Headless Chromium: the one on PATH, or else Playwright's own."""
+def chromium(flags=(), program=None):
+    """Headless Chromium: `program`, the one on PATH, or else Playwright's own."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=browser_on_path(), args=flags)
+        program = program or browser_on_path()
+        browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()
 
