@@ -32,6 +32,11 @@ def register(commands: Commands) -> None:
         "--include-rows", action="store_true", help="let the html report plot and quote your rows"
     )
     parser.add_argument(
+        "--trust",
+        action="store_true",
+        help="for text and html: add calibration, and how often each split recurs in resamples",
+    )
+    parser.add_argument(
         "--miss-cost",
         type=float,
         metavar="F",
@@ -51,9 +56,11 @@ def _fit(arguments: Namespace) -> None:
         raise ExplorerError("--cutoff and --miss-cost both set the cut-off. Give one.")
     if arguments.include_rows and name != "html":
         raise ExplorerError("--include-rows is for the report. Add --format html, or leave it out.")
+    if arguments.trust and name not in ("text", "html"):
+        raise ExplorerError("--trust is for the text and the report. Choose one, or leave it out.")
     if arguments.dialect and name != "sql":
         raise ExplorerError("--dialect is for SQL. Add --format sql, or leave it out.")
-    given = {"include_rows": arguments.include_rows, "dialect": arguments.dialect}
+    given = {key: getattr(arguments, key) for key in ("include_rows", "dialect", "trust")}
     options = {key: value for key, value in given.items() if value}
 
     from explorer.cli.inputs import inputs_of

@@ -7,11 +7,10 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.r_squared import r_squared
+from explorer.evaluation.intervals import student_t_95
 from explorer.problem.dataset import Dataset
 
 Z_95 = 1.959963984540054
-STUDENT_T_95 = (12.706, 4.303, 3.182, 2.776)
-"""By degrees of freedom from 1. The last serves for any more, and errs on the wide side."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,8 +159,9 @@ def corrected_reach(differences: Floats, test_to_train: float) -> float:
     count = len(differences)
     if count < 2:
         return math.inf
-    t = STUDENT_T_95[min(count - 1, len(STUDENT_T_95)) - 1]
-    return t * math.sqrt((1 / count + test_to_train) * differences.var(ddof=1))
+    return student_t_95(count - 1) * math.sqrt(
+        (1 / count + test_to_train) * differences.var(ddof=1)
+    )
 
 
 def r_squared_interval(actual: Floats, errors: Floats) -> tuple[float, float]:

@@ -19,6 +19,7 @@ from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
 from explorer.evaluation.scorer import Scorer
 from explorer.evaluation.workers import Progress, quietly, run_all
+from explorer.experiments.stability import RESAMPLES
 from explorer.experiments.validate import WORKERS, scorer_of
 from explorer.run import Run, limits_of
 from explorer.settings import Settings
@@ -29,7 +30,6 @@ Features = Literal["sqrt", "all"] | int
 MOST_BYTES = 250_000_000
 """A forest stops growing when its trees take up this much."""
 BATCH = 8
-RESAMPLES = 100
 LOOKED_AT = 200
 
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from plotly.offline import get_plotlyjs
 
+from explorer.experiments.stability import stability
 from explorer.exports import rule_html
 from explorer.exports.pictures import to_svg
 from explorer.exports.summary import applied_settings, description, why_it_stopped
 from explorer.figures.common import markup, plots
 from explorer.figures.explore import scores
+from explorer.figures.explore.trust import calibration_figure, score_table, stability_table
 from explorer.figures.regions.figure import bare_regions_figure, regions_figure
 from explorer.figures.segments.curves import CURVES_KEY, curve_figures, outcome_sentence
 from explorer.run import Run
@@ -43,7 +45,7 @@ for (const plot of document.querySelectorAll(".plot")) {
 """
 
 
-def to_html(run: Run, include_rows: bool = False) -> str:
+def to_html(run: Run, include_rows: bool = False, trust: bool = False) -> str:
     """The report. It is made to be sent on, so it plots and quotes rows only if asked."""
     title = escape(f"Predicting {run.model.target.name} from {run.dataset.table.name}")
     style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
@@ -57,6 +59,7 @@ def to_html(run: Run, include_rows: bool = False) -> str:
         _tree(run),
         _section("Decision regions", _plot(regions)),
         _scores(run, include_rows),
+        _trust(run, resample=trust),
         _class_of_interest(run),
         _section("Rules", rule_html.rules_html(run, MOST_RULES)),
         _settings(run),
@@ -117,6 +120,15 @@ def _scores(run: Run, include_rows: bool) -> str:
     elif include_rows:
         parts = {"Predicted against actual": _plot(scores.predicted_against_actual(run))}
     return _section("Scores", _columns(parts | {"Features": scores.importance_bars(run)}))
+
+
+def _trust(run: Run, resample: bool) -> str:
+    parts = {
+        "Scores with intervals": score_table(run),
+        "Calibration": _plot(calibration_figure(run)),
+    }
+    stable = stability_table(run, stability(run)) if resample else ""
+    return _section("How far to trust it", _columns(parts) + stable)
 
 
 def _class_of_interest(run: Run) -> str:

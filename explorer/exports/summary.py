@@ -12,6 +12,7 @@ from explorer.cart.tree import Stop
 from explorer.evaluation.choices import OF_PROBABILITIES
 from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.metrics import ClassScores, RegressionScores
+from explorer.experiments.trust import source_name
 from explorer.experiments.wording import estimate_name, estimate_text, interval_text, unseen_text
 from explorer.explain.weighting import answer_rule
 from explorer.explain.wording import WHY_A_LEAF
@@ -107,7 +108,7 @@ def _class_scores(run: Run, scores: ClassScores) -> list[str]:
     for name, found in zip(OF_PROBABILITIES, others, strict=True):
         if not math.isnan(found.value):
             sentences.append(
-                f"{estimate_name(run, name)}, {_source(run).lower()}: "
+                f"{estimate_name(run, name)}, {source_name(run).lower()}: "
                 f"{_with_interval(run, name, found)}; "
                 f"guessing gives {estimate_text(run, name, found.guess, precise=True)}."
             )
@@ -123,11 +124,7 @@ def _regression_scores(run: Run, scores: RegressionScores) -> list[str]:
     if not (scores.held_out or run.deals):
         return [f"{training}; {errors}.", baseline]
     score = _with_interval(run, "r2", r2, unseen_text(run))
-    return [f"{_source(run)} R²: {score}; {errors}.", f"{training}.", baseline]
-
-
-def _source(run: Run) -> str:
-    return "Cross-validated" if run.deals else "Test" if run.scores.held_out else "Training"
+    return [f"{source_name(run)} R²: {score}; {errors}.", f"{training}.", baseline]
 
 
 def _with_interval(run: Run, score: Score, found: Estimate, rows: str = "") -> str:

@@ -1,11 +1,15 @@
 """The tree as indented text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from explorer.arrays import Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import Tree
 from explorer.evaluation.metrics import ClassScores
+from explorer.experiments.stability import stability
+from explorer.experiments.trust import TextTable, bands_of, calibration_table, stability_table
 from explorer.explain.rules import drawn_condition, leaf_rules, rule_text
 from explorer.explain.wording import answer, branch_label, question
 from explorer.exports.summary import (
@@ -28,13 +32,24 @@ LISTED_LEVELS = 12
 CUT_SHORT = "Long lists of categories are cut short here. The rules and the code have them whole."
 
 
-def to_text(run: Run) -> str:
-    """The tree, one indented line a node, with its description and scores."""
+def to_text(run: Run, trust: bool = False) -> str:
+    """The tree, one indented line a node, with its description and scores.
+
+    `trust` adds its calibration, and how often each split recurs in resamples.
+    """
     blocks = _outline(run.model, description(run), run.train_counts)
     blocks += why_it_stopped(run), score_sentences(run)
     if isinstance(run.scores, ClassScores):
         blocks.append(aligned(class_table(run.scores, run.model.classes), right=range(1, 5)))
+    if trust:
+        blocks.append(_titled("Calibration", calibration_table(run, bands_of(run)), range(4)))
+    if trust and run.tree.n_leaves > 1:
+        blocks.append(_titled("Stability", stability_table(run, stability(run)), (1, 2)))
     return paragraphs(blocks)
+
+
+def _titled(title: str, table: TextTable, right: Sequence[int]) -> list[str]:
+    return [f"{title}. {table.note}", *aligned([table.head, *table.rows], right=right)]
 
 
 def model_text(model: Model) -> str:

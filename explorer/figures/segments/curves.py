@@ -8,6 +8,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.evaluation.curves import Curves, Outcome, curves
 from explorer.evaluation.metrics import ClassScores
+from explorer.experiments.wording import interval_text
 from explorer.explain.weighting import cutoff_unit, shown_cutoff
 from explorer.figures.common import palette, plots
 from explorer.number_format import percent
@@ -67,7 +68,7 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
         "ROC": chart.figure(
             (found.false_alarm_rate, found.recall),
             guess=([0, 1], [0, 1]),
-            caption=f"The area under the curve is {found.auc:.2f}; guessing gives 0.50.",
+            caption=_area_text(run, found),
             from_origin=True,
             xaxis=plots.axis("Other rows flagged (false alarms)", **SHARE_AXIS),
             yaxis=plots.axis("Found (recall)", **SHARE_AXIS),
@@ -80,6 +81,14 @@ def curve_figures(run: Run) -> dict[str, plots.Figure]:
             yaxis=plots.axis("Right when flagged (precision)", **SHARE_AXIS),
         ),
     }
+
+
+def _area_text(run: Run, found: Curves) -> str:
+    [area] = run.estimates("auc")
+    likely = f"{area.value:.2f} (likely {interval_text(run, 'auc', area)})"
+    if run.deals:
+        likely += f" in cross-validation, and {found.auc:.2f} on these training rows"
+    return f"The area under the curve is {likely}; guessing gives 0.50."
 
 
 class _Chart:

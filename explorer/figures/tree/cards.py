@@ -21,7 +21,7 @@ from explorer.text import counted, shortened
 
 Detail = Literal["question", "answer", "rows", "impurity", "mix"]
 """The parts of a node that an exercise can hide."""
-Extra = Literal["interval", "counts", "share", "impurity"]
+Extra = Literal["interval", "counts", "share", "impurity", "stability"]
 """What a card can show besides its rate and its rows."""
 
 LISTED_LEVELS = 3

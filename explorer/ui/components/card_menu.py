@@ -15,6 +15,7 @@ LABELS: dict[Extra, str] = {
     "counts": "Rows of each class",
     "share": "Share of all rows",
     "impurity": "Impurity",
+    "stability": "How often a split recurs",
 }
 TEACHING_PAGES = ("splits", "compare", "learn")
 NO_CLASS = -1
@@ -29,6 +30,11 @@ def with_card_choices(frame: Frame, row: tuple[float, ...] = ()) -> Frame:
     return replace(
         frame, shows=look.cards, plain=plain, teaching=teaching, row=row if plain else ()
     )
+
+
+def resamples() -> bool:
+    """Whether the open page's tree can show how often its splits recur."""
+    return state.visit().page == "explore" and not exercise.hidden_details()
 
 
 def card_menu(model: Model, frame: Frame, of_run: bool) -> dict[str, Any]:
@@ -66,5 +72,5 @@ def follow_card_menu(action: dict[str, Any], model: Model, frame: Frame) -> None
 
 def _offered(model: Model, frame: Frame) -> list[Extra]:
     style = Style(shows=tuple(LABELS), hidden=frame.hidden)
-    extras = filter(style.has, LABELS)
-    return [extra for extra in extras if extra != "counts" or model.task == "classification"]
+    applies = {"counts": model.task == "classification", "stability": resamples()}
+    return [extra for extra in LABELS if style.has(extra) and applies.get(extra, True)]

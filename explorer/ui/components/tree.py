@@ -1,6 +1,6 @@
 """The tree that can be zoomed, unfolded and clicked."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -76,6 +76,7 @@ def tree_view(
     whole: bool = False,
     unit: Unit = "bits",
     row: tuple[float, ...] = (),
+    extra: Mapping[int, str] | None = None,
 ) -> None:
     """Draw a tree. Given a Run, its toolbar also offers the rows at each split.
 
@@ -83,7 +84,7 @@ def tree_view(
     "" when the selection is cleared. `marked` nodes get a dashed ring, as does a folded subtree
     that holds one; `faded` nodes are dimmed. `hidden` parts never reach the browser. `height` is
     pixels or a CSS length. A `whole` tree shrinks to fit, where another would fold. `row` is a new
-    row that stands beside the tree.
+    row that stands beside the tree. `extra` has a last line for cards, by node.
     """
     model = source.model if isinstance(source, Run) else source
     text_scale = presenting.text_scale()
@@ -106,10 +107,10 @@ def tree_view(
         frame = current_frame()
 
         def make() -> tuple[dict[str, Any], str]:
-            scene = tree_scene(model, frame, rows_of)
+            scene = tree_scene(model, frame, rows_of, extra)
             return scene, to_json(scene)
 
-        return remember(model, (frame, rows_of is not None), make)
+        return remember(model, (frame, rows_of is not None, bool(extra)), make)
 
     asked = current_frame()
 

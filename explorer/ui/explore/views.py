@@ -21,7 +21,7 @@ from explorer.ui.widgets.regions import TREE, select_point
 from explorer.ui.widgets.row_download import row_download
 from explorer.ui.widgets.views import node_panel
 
-TABS = {"scores": "Scores", "importance": "Feature importance"}
+TABS = {"scores": "Scores", "importance": "Feature importance", "trust": "How far to trust it"}
 
 
 def below_regions(run: Run, focus: Focus) -> None:

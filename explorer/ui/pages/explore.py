@@ -7,6 +7,7 @@ from explorer.ui.components.tree import FULL_HEIGHT
 from explorer.ui.data.guess import target_guess
 from explorer.ui.data.notices import first_warning, notes_button
 from explorer.ui.explore import views
+from explorer.ui.explore.trust import trust_view
 from explorer.ui.explore.welcome import welcome
 from explorer.ui.session import current
 from explorer.ui.session.options import ExploreTab
@@ -44,3 +45,5 @@ with tab:
         views.scores_view(run, focus)
     elif name == "importance":
         follow(views.importance)
+    else:
+        trust_view(run)

@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from explorer.experiments.trust import stability_lines
 from explorer.figures.explore import details, scores
 from explorer.ui.components import html_view, tree_view
+from explorer.ui.components.card_menu import resamples
 from explorer.ui.session import current, exercise, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.focus import focus_of
+from explorer.ui.widgets.stability import recurrences, stability_asked
 
 
 def headline(key: str) -> None:
@@ -20,6 +23,8 @@ def selectable_tree(key: str, **look: Any) -> None:
     focus = focus_of(run)
     # The leaves behind a cell of the matrix would tell what they answer.
     marked = () if exercise.hidden_details() else focus.leaves(run)
+    if resamples() and stability_asked():
+        look["extra"] = stability_lines(run, recurrences(run, "Resampling each split"))
     tree_view(run, key, selected=focus.node, on_select=state.select, marked=marked, **look)
 
 
