@@ -139,7 +139,7 @@ def evidence(model: Model, groups: Ints, y: np.ndarray, classes: Ints) -> Eviden
         low, high = np.where(rows > 0, ends.T, np.nan)
         totals = np.bincount(y, minlength=len(model.classes))[classes]
         return Evidence(rows, hits.astype(float), low, high, len(y), totals.astype(float))
-    sums = np.bincount(groups, y, count)
+    sums = np.bincount(groups, y, count).astype(float)
     means = ratio(sums, rows)
     variances = ratio(np.bincount(groups, (y - means[groups]) ** 2, count), rows)
     intervals = map(mean_interval, means.tolist(), variances.tolist(), rows.tolist())
@@ -203,6 +203,6 @@ def ratio(part: np.ndarray, whole: np.ndarray | int) -> Floats:
 
 def _sums(column: Column, values: Floats, groups: Ints, count: int) -> ValueSums:
     known = np.isfinite(values)
-    sums = np.bincount(groups[known], values[known], count)
+    sums = np.bincount(groups[known], values[known], count).astype(float)
     whole = 0 if (values[known] < 0).any() else sums.sum()
     return ValueSums(column, sums, ratio(sums, whole), int((~known).sum()))

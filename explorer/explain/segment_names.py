@@ -50,7 +50,9 @@ def tidy(name: str) -> str:
 def _meaning(constraint: Constraint) -> list[object]:
     column = constraint.column
     # Where no training row was blank, the side that blanks take is an accident of the sample.
-    common = [column.name, constraint.missing and constraint.saw_missing]
+    common: list[object] = [column.name, constraint.missing and constraint.saw_missing]
+    if column.formula:
+        common.append(column.formula.steps)
     if isinstance(constraint, Interval):
         return [*common, constraint.present, constraint.low, constraint.high]
     return [*common, sorted(column.levels[code] for code in constraint.codes)]

@@ -28,6 +28,7 @@ from explorer.number_format import percent
 from explorer.problem.dataset import LARGEST_TARGET
 from explorer.schema import UNSEEN, ExplorerError, Notice
 from explorer.settings import Settings
+from explorer.tables.formulas.steps import conditions
 from explorer.tables.read import NewRows, read_by_schema
 from explorer.text import counted, listed, quoted
 
@@ -48,17 +49,29 @@ def read_labelled_rows(model: Model, data: bytes, name: str, settings: Settings)
 def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
     """Check a model on rows from `read_labelled_rows`, and say what bears on the result."""
     X, y, target = rows.X[:, :-1], rows.X[:, -1], quoted(model.target.name)
-    known = np.abs(y) <= LARGEST_TARGET
+    notices, texts = list(rows.notices), []
+    kept = np.ones(len(y), dtype=bool) if rows.kept is None else rows.kept
+    if outside := int((~kept).sum()):
+        # The training rows were filtered, so any others would look like a shift.
+        wanted = conditions(model.filters)
+        if not kept.any():
+            raise ExplorerError(
+                f"The tree is for rows with {wanted}, and {rows.table.name} has none."
+            )
+        notices = [notice for notice in notices if notice.topic != "filter"]
+        notices.append(
+            Notice(f"Left out {counted(outside, 'row')}: the tree is for rows with {wanted}.")
+        )
+    known = kept & (np.abs(y) <= LARGEST_TARGET)
     if not (known & (y != UNSEEN) if model.classes else known).any():
         wanted = f"one of its classes, {listed(model.classes)}" if model.classes else "a number"
         raise ExplorerError(
             f"No row of {rows.table.name} has a value of {target} that is {wanted}, so the tree "
             "cannot be checked on it."
         )
-    texts = []
-    if left_out := int((~known).sum()):
+    if left_out := int((kept & ~known).sum()):
         texts.append(f"Left out {counted(left_out, 'row')} with no outcome in {target}.")
-    if model.classes and (strange := int((y == UNSEEN).sum())):
+    if model.classes and (strange := int((y[known] == UNSEEN).sum())):
         texts.append(
             f"The outcome of {counted(strange, 'row')} is no class of the tree's, and counts as a "
             "wrong answer."
@@ -68,7 +81,7 @@ def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
     leaves = leaves_of(model.tree, replace(rows, X=X))[known]
     outcomes = y[known].astype(np.int64) if model.classes else y[known]
     result = check(_worded_for(model, X), leaves, outcomes)
-    return result, (*rows.notices, *(Notice(text, warning=True) for text in texts))
+    return result, (*notices, *(Notice(text, warning=True) for text in texts))
 
 
 def to_text(result: Check) -> str:

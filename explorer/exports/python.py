@@ -172,7 +172,8 @@ class _Writer:
             yield from self.block(child, indent + "    ")
         value = model.answers[otherwise]
         answer = _float(value) if model.task == "regression" else repr(model.classes[value])
-        yield f"{indent}return {answer}"
+        name = f"  # {model.names[otherwise]!r}" if otherwise in model.names else ""
+        yield f"{indent}return {answer}{name}"
 
 
 def _level_test(name: str, levels: Levels) -> str:

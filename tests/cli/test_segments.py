@@ -20,3 +20,12 @@ def test_a_named_segment_is_predicted_and_checked(cli, shop):
 
 def test_only_amounts_are_summed(cli, shop):
     assert "cannot be summed" in cli("fit", shop, "--value-column", "bought").err
+
+
+def test_a_check_works_out_the_target_and_keeps_the_same_kind_of_rows(cli, shop):
+    steps = "--derive", "rich = income > 55000", "--where", "age > 25", "--target", "rich"
+    assert cli("fit", shop, *steps, "-o", "model.json").code == 0
+    checked = cli("check", "model.json", shop, "--json")
+    overall = json.loads(checked.out)["overall"]
+    assert overall["now"] == overall["then"] == {"rows": 8, "share": 1, "rate": 0.25}
+    assert "Left out 2 rows" in checked.err

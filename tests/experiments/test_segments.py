@@ -14,9 +14,12 @@ from explorer.exports.formats import FORMATS
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.exports.predictions import predictions, read_new_rows
+from explorer.exports.sql.query import to_sql
 from explorer.run import fit, prepare
 from explorer.settings import Settings
 from explorer.tables.read import table_from_frame
+from tests.databases import ask_duckdb, ask_sqlite
+from tests.exports.answers import cells_of
 
 
 def grown(frame, **choices):
@@ -111,8 +114,28 @@ def test_names_reach_the_model_file_predictions_and_rules():
     rows = read_new_rows(model, b"plan,x\nyearly,1\nmonthly,2\n", "new.csv", Settings())
     expected = [f"group {run.leaves[row]}" for row in (99, 0)]
     assert predictions(model, rows, details=False).frame["segment"].tolist() == expected
-    for name in ("text", "rules", "segments", "html"):
+    for name in ("text", "rules", "segments", "html", "python"):
         assert b"group 1" in FORMATS[name].of_run(run), name
+
+
+@pytest.mark.parametrize("ask", [ask_sqlite, ask_duckdb])
+def test_a_database_gives_each_row_its_segments_name(run_of, ask):
+    run = run_of("heart")
+    names = {int(leaf): f"it's {leaf}" for leaf in np.flatnonzero(run.tree.is_leaf)[1:]}
+    query = f"SELECT segment AS prediction FROM ({to_sql(replace(run.model, names=names))})"
+    assert ask(query, cells_of(run.model, run.dataset.X)) == list(map(names.get, run.leaves))
+
+
+def test_a_name_does_not_follow_a_column_whose_formula_changes():
+    def with_formula(formula, **more):
+        settings = Settings(
+            target="churn", derive=(formula,), features=("odd",), test_size=0, **more
+        )
+        return fit(prepare(table_from_frame(SHOP.dropna(), "t", settings), settings), settings)
+
+    names = with_every_name(with_formula("odd = fee > 7")).settings.segment_names
+    assert with_formula("odd = fee > 7", segment_names=names).model.names
+    assert not with_formula("odd = fee < 7", segment_names=names).model.names
 
 
 def test_merging_keeps_a_name_on_its_rows_or_drops_it(run_of):

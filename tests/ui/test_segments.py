@@ -88,3 +88,12 @@ def test_a_model_file_is_checked_without_the_table_that_grew_it(run_of):
     upload(app, "later.csv", rows, "new_rows_box")
     assert "No segment has clearly shifted" in sent(app, "check")["html"]
     assert "303 new rows" in sent(app, "check")["html"]
+
+
+@pytest.mark.parametrize("name", ["markup-names", "forty-classes", "one-class", "rare-class"])
+def test_every_tab_opens_on_awkward_files(shared_data, name):
+    file = f"{name}.csv", (shared_data / "cases" / f"{name}.csv").read_bytes()
+    app = visit("segments", {"table": file, "new_rows": file}, dataset="upload")
+    for tab in ("Rules", "Class of interest", "Check"):
+        assert not open_tab(app, tab).error
+    assert "No segment has clearly shifted" in sent(app, "check")["html"]

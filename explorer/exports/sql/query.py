@@ -38,8 +38,9 @@ _STEM_BYTES = 40
 
 
 def to_sql(model: Model, dialect: str | None = None) -> str:
-    """A query that gives the model's answer for each row of a table."""
-    model = model.merged()  # The query gives only the answer, which these splits do not change.
+    """A query that gives the model's answer for each row of a table, and any segment's name."""
+    if not model.names:
+        model = model.merged()  # These splits change no answer.
     check_sql_names(model)
     return "\n".join(_Query(model, Dialect(dialect)).lines()) + "\n"
 
@@ -125,15 +126,27 @@ class _Query:
         regression = self.model.task == "regression"
         yield f"SELECT data.*, {'CAST(' if regression else ''}CASE"
         yield from self._tree()
-        yield f"END{f' AS {self._double})' if regression else ''} AS {self._title()}"
+        yield f"END{f' AS {self._double})' if regression else ''} AS {self._title('prediction')}"
+        if self.model.names:
+            yield from self._segment_names()
         yield f"FROM {table}"
         yield from self._checks()
 
-    def _title(self) -> str:
-        """The answer column's name, which as in a scored file is never that of another."""
+    def _segment_names(self) -> Iterator[str]:
+        yield ", CASE"
+        for leaf, name in self.model.names.items():
+            tests = " AND ".join(
+                f"({self._test(part)})" for part in rule_of(self.tree, leaf).values()
+            )
+            test, text = self.transpile(tests or "1 = 1"), self.transpile(string_literal(name))
+            yield f"  WHEN {test} THEN {text}"
+        yield f"END AS {self._title('segment')}"
+
+    def _title(self, wanted: str) -> str:
+        """An added column's name, which as in a scored file is never that of another."""
         columns = raw_columns([*self.model.features, self.model.target])
         taken = {column.name.casefold() for column in columns}
-        return free_name("prediction", taken)
+        return free_name(wanted, taken)
 
     @property
     def _double(self) -> str:
