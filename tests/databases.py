@@ -9,6 +9,7 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -87,10 +88,18 @@ def ask_sqlite(query, cells, declared=""):
         return [row[0] for row in database.execute(f"SELECT prediction FROM ({query})")]
 
 
+@cache
+def _duckdb():
+    """One database for all queries: opening it takes longer than most of them."""
+    database = duckdb.connect(config={"threads": 1})
+    database.execute("SET GLOBAL TimeZone = 'Europe/Berlin'")
+    return database
+
+
 def ask_duckdb(query, cells):
     """`cells` may be the path of a CSV file, whose types DuckDB then guesses."""
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.execute("SET TimeZone = 'Europe/Berlin'")
+    with _duckdb().cursor() as database:
+        database.begin()  # Closing rolls it back.
         if isinstance(cells, Path):
             database.read_csv(cells, header=True).create("data")
         else:

@@ -39,8 +39,11 @@ class Profiles:
 
         Put scripts and listeners on the tab: on its context they would reach later tests.
         """
+        permissions = options.pop("permissions", None)
         idle = self._idle[repr(sorted(options.items()))]
         context = idle.pop() if idle else self._open(options)
+        if permissions:
+            context.grant_permissions(permissions)
         page = context.new_page()
         page.set_viewport_size(viewport)
         page.emulate_media(color_scheme=color_scheme, reduced_motion=reduced_motion)
@@ -53,8 +56,6 @@ class Profiles:
         context.unroute_all()
         context.clear_permissions()
         context.set_offline(False)
-        if "permissions" in options:
-            context.grant_permissions(options["permissions"])
         idle.append(context)
 
     def _open(self, options):

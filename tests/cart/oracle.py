@@ -21,9 +21,12 @@ def impurity(y, w, criterion):
     return shares @ np.logaddexp2(0, np.log2(np.maximum(others, 1e-320)) - np.log2(shares))
 
 
+def impurity_after(left, y, w, criterion):
+    return sum(w[s].sum() / w.sum() * impurity(y[s], w[s], criterion) for s in (left, ~left))
+
+
 def gain(left, y, w, criterion):
-    sides = (w[s].sum() / w.sum() * impurity(y[s], w[s], criterion) for s in (left, ~left))
-    return impurity(y, w, criterion) - sum(sides)
+    return impurity(y, w, criterion) - impurity_after(left, y, w, criterion)
 
 
 def partitions(x, column):
@@ -45,8 +48,9 @@ def partitions(x, column):
 
 def best_split(X, columns, y, w, criterion, min_leaf=1, min_weight=0.0):
     """(gain, feature, mask) of the first split that ties with the best; None if there is none."""
+    before = impurity(y, w, criterion)
     found = [
-        (gain(left, y, w, criterion), feature, left)
+        (before - impurity_after(left, y, w, criterion), feature, left)
         for feature, column in enumerate(columns)
         for left in partitions(X[:, feature], column)
         if min(left.sum(), (~left).sum()) >= min_leaf
@@ -54,7 +58,7 @@ def best_split(X, columns, y, w, criterion, min_leaf=1, min_weight=0.0):
     ]
     if not found:
         return None
-    enough = max(split[0] for split in found) - 1e-10 * impurity(y, w, criterion)
+    enough = max(split[0] for split in found) - 1e-10 * before
     return next(split for split in found if split[0] >= enough)
 
 
