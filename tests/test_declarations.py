@@ -108,6 +108,7 @@ def outcome(run):
 
 
 @pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.slow
 def test_a_changed_setting_changes_the_run_and_the_caches_give_the_fresh_one(name, monkeypatch):
     before, value = CHANGES[name]
     after = replace(before, **{name: value})

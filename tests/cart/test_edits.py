@@ -126,6 +126,7 @@ def random_edit(rng, run):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_an_edited_tree_agrees_with_brute_force_and_with_its_rules_and_exports(seed):
     rng, run = np.random.default_rng(seed), random_run(seed, rows=60, merge_leaves=False)
     for _ in range(5):

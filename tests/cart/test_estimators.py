@@ -32,6 +32,7 @@ SHOP = pd.DataFrame(
 
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit", "ignore:Skipping check")
 @pytest.mark.parametrize("estimator", [DecisionTreeClassifier, DecisionTreeRegressor])
+@pytest.mark.slow
 def test_passes_scikit_learns_checks(estimator):
     results = check_estimator(estimator())
     assert sum(result["status"] == "passed" for result in results) > 50
@@ -45,6 +46,7 @@ def test_works_in_pipelines_searches_clones_and_pickles():
     assert pickle.loads(pickle.dumps(search)).score(X, y) == search.score(X, y) > 0.95
 
 
+@pytest.mark.slow
 def test_the_engine_loads_neither_scikit_learn_nor_pandas():
     code = (
         "import sys; from explorer.cart import DecisionTreeClassifier as Tree;"

@@ -17,6 +17,7 @@ X, Y = datasets.make_classification(6000, 10, n_informative=6, n_classes=3, rand
 @pytest.mark.filterwarnings("ignore:Estimator .* does not inherit", "ignore:Skipping check")
 @pytest.mark.parametrize("forest", [RandomForestClassifier, RandomForestRegressor])
 @pytest.mark.parametrize("bootstrap", [True, False])
+@pytest.mark.slow
 def test_passes_scikit_learns_checks(forest, bootstrap):
     results = check_estimator(forest(10, bootstrap=bootstrap), on_fail=None)
     failed = {result["check_name"] for result in results if result["status"] == "failed"}

@@ -49,12 +49,14 @@ def test_every_node_holds_the_first_best_split(seed):
 
 
 @pytest.mark.parametrize("seed", range(1000, 1024))
+@pytest.mark.slow
 def test_skipping_blocks_in_large_nodes_hides_no_better_split(seed):
     check_every_node(seed, rows=1100, max_depth=2)
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "squared_error"])
 @pytest.mark.parametrize("holes", [0, 0.15])
+@pytest.mark.slow
 def test_scikit_learn_finds_the_same_gain_at_every_node(criterion, holes):
     X, y = datasets.make_classification(20_000, 8, n_informative=5, n_classes=3, random_state=1)
     X = X.astype(np.float32).astype(float)

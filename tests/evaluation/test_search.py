@@ -54,6 +54,7 @@ def test_probability_scores_are_scikit_learns(scoring, classes):
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes", "ignore:A single label")
 @pytest.mark.parametrize("seed", range(45))
+@pytest.mark.slow
 def test_cutting_scores_every_cell_as_a_refit_would(seed):
     rng = np.random.default_rng(seed)
     X, columns, y, classes, _, _ = random_problem(seed, rows=int(rng.choice([23, 61, 140])))

@@ -41,6 +41,7 @@ def test_a_rare_class_is_tuned_on_probabilities(run_of, counts, score):
     assert tuning_score(run_of(frame, target="y", test_size=0).study) == score
 
 
+@pytest.mark.slow
 def test_accuracy_endorses_nothing_where_auc_finds_the_risk(run_of):
     run = run_of(loans(0.3), target="loan")
     assert recommended(run, "accuracy").chosen is None

@@ -16,6 +16,7 @@ def drawn_under(run, held):
 
 @pytest.mark.parametrize("depth", [2, 3, 5, 10, None])
 @pytest.mark.parametrize("sample", ["iris", "wine", "breast_cancer", "penguins", "heart", "churn"])
+@pytest.mark.slow
 def test_most_points_lie_on_the_colour_of_their_prediction(run_of, sample, depth):
     run = run_of(sample, max_depth=depth)
     drawn = drawn_under(run, usual_slice(run, useful_features(run)))

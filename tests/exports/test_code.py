@@ -80,6 +80,7 @@ def test_text_messier_than_in_training_is_read_by_python_and_refused_by_sql(seed
 
 
 @ENGINES
+@pytest.mark.slow
 def test_a_tree_thousands_deep(engine):
     run = chain_run(3000)
     X = np.arange(0, 3001, 7.5)[:, None]
@@ -87,6 +88,7 @@ def test_a_tree_thousands_deep(engine):
 
 
 @ENGINES
+@pytest.mark.slow
 def test_a_tree_too_bushy_for_nested_cases(engine):
     x = np.arange(2048.0)
     day = pd.Timestamp("2024-01-01") + pd.to_timedelta(x % 32, unit="D")

@@ -158,6 +158,7 @@ def test_chained_steps_are_sql_in_every_dialect(dialect, postgres):
         assert ask(query, cells) == in_app(model, cells)
 
 
+@pytest.mark.slow
 def test_formulas_read_cells_as_the_training_file_wrote_them():
     draw = random.Random(0)
     cells = {

@@ -28,6 +28,7 @@ def test_a_png_fills_a_slide_with_no_graphviz_on_the_path(run_of, monkeypatch):
     assert max(width / SLIDE[0], height / SLIDE[1]) == pytest.approx(1, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_png_of_a_huge_tree_stays_within_bounds():
     width, height = png_size(to_png(chain_run(600).model))
     assert width * height < MOST_PIXELS * 1.01

@@ -78,6 +78,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("suffix", SAVED)
+@pytest.mark.slow
 def test_each_format_reads_as_the_csv_does_for_fitting_predicting_and_sharing(
     suffix, tmp_path, monkeypatch
 ):
@@ -159,6 +160,7 @@ def test_arff_keeps_its_types_escapes_and_sparse_zeros():
         read_table(f"{text}{{7 1}}".encode(), "t")
 
 
+@pytest.mark.slow
 def test_value_labels_name_categories_but_leave_a_scale_a_number(tmp_path):
     labels = {"risk": {1: "low", 2: "mid", 3: "high"}, "mood": {1: "sad", 5: "glad"}}
 

@@ -14,6 +14,7 @@ def read(path):
     return read_table(path.read_bytes(), path.name)
 
 
+@pytest.mark.slow
 def test_every_file_reads_as_expected(shared_data):
     for facts in json.loads((shared_data / "expected.json").read_text(encoding="utf-8")):
         table, file = read(shared_data / facts["file"]), facts["file"]

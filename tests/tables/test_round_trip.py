@@ -77,6 +77,7 @@ def test_random_files_read_back(large_bytes, monkeypatch):
         assert frame.where(frame.notna(), None).to_dict("list") == expected, (seed, data[:300])
 
 
+@pytest.mark.slow
 def test_a_file_reads_the_same_by_its_own_schema():
     for seed in range(40):
         data, _ = random_file(random.Random(seed))

@@ -96,6 +96,7 @@ def test_a_sum_below_nothing_but_numbers():
     assert len(read("a,b\n1,5\n2,7\n4,1\n3,3\n10,16\n").frame) == 4
 
 
+@pytest.mark.slow
 def test_small_numbers_are_not_taken_for_sums():
     random = np.random.default_rng(0)
     for _ in range(150):

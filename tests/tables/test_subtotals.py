@@ -50,6 +50,7 @@ def test_subtotals_far_apart_in_a_large_file_are_skipped():
 
 @pytest.mark.parametrize("label", ["Total", "Total knee replacement", "Below average"])
 @pytest.mark.parametrize("share", [0.02, 0.2, 0.45])
+@pytest.mark.slow
 def test_a_level_that_sounds_like_a_total_keeps_its_rows(label, share):
     for seed in range(10):
         random = np.random.default_rng(seed)

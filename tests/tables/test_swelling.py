@@ -151,6 +151,7 @@ SWELLING = {
 
 
 @pytest.mark.parametrize("kind", SWELLING)
+@pytest.mark.slow
 def test_a_file_that_would_swell_is_refused(kind):
     with pytest.raises(ExplorerError, match=TOO_MUCH):
         read_table(SWELLING[kind](), "t")
