@@ -111,7 +111,7 @@ def tab_to(page, target):
 
 
 def test_the_keyboard_alone_sets_the_depth_selects_a_node_copies_and_changes_page(page):
-    page.goto("/")
+    page.goto("/?max_depth=3")
     settle(page)
     tab_to(page, page.get_by_role("slider", name="Max depth"))
     page.keyboard.press("ArrowLeft")
