@@ -29,8 +29,8 @@ def _inspect(arguments: Namespace) -> None:
 
     from explorer.cli.inputs import inputs_of
     from explorer.explain.wording import cell, level_list
+    from explorer.problem.dataset import guessed_targets
     from explorer.problem.prepare import prepare_problem
-    from explorer.problem.targets import likely_targets
     from explorer.text import counted
 
     inputs = inputs_of(arguments, to_learn=False)
@@ -39,7 +39,7 @@ def _inspect(arguments: Namespace) -> None:
     print_notices(table.notices)
     missing = table.missing
     if arguments.json:
-        targets = likely_targets(table)
+        targets = guessed_targets(table, weight)
         usual = replace(inputs.settings.up_to("derive"), target=targets[0], weight=weight)
         try:
             features = prepare_problem(table, usual).dataset.features

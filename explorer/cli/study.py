@@ -9,8 +9,9 @@ from explorer.cli.streams import print_notices
 from explorer.evaluation.curves import cutoff_for_cost
 from explorer.experiments.segments import value_column
 from explorer.explain.segment_names import leaf_with_id
+from explorer.problem.dataset import guessed_targets
 from explorer.problem.prepare import prepare_problem
-from explorer.problem.targets import is_guessed, likely_targets
+from explorer.problem.targets import is_guessed
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
@@ -33,7 +34,7 @@ def _study_of(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
 def _prepared(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
     table, test_table, settings = inputs.table, inputs.test_table, inputs.settings
     if settings.target is None and is_guessed(table):
-        print_notices([_guess_notice(table)])
+        print_notices([_guess_notice(table, settings.weight)])
     if "features" in arguments:
         settings = replace(settings, features=_columns(table, arguments.features))
     if "exclude" in arguments:
@@ -49,8 +50,8 @@ def _prepared(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
     return prepare(table, settings, test_table), settings
 
 
-def _guess_notice(table: Table) -> Notice:
-    first, *others = likely_targets(table)
+def _guess_notice(table: Table, weight: str | None) -> Notice:
+    first, *others = guessed_targets(table, weight)
     text = f"Predicting {quoted(first)}, the likeliest target. Choose another with --target"
     return Notice(f"{text}; next likeliest: {listed(others[:3])}." if others else f"{text}.")
 

@@ -90,7 +90,7 @@ def notes_on(node_rows: NodeRows, unit: Unit) -> list[str]:
     if in_unit(node_rows.criterion, unit) != 1:
         notes.append(f"The tree's own figures are in bits. One bit is {rounded(math.log(2))} nats.")
     if node_rows.weights is not None:
-        notes.append("Classes are balanced, so these are sums of row weights, not counts of rows.")
+        notes.append("Rows are weighted, so these are sums of row weights, not counts of rows.")
     return notes
 
 

@@ -10,6 +10,8 @@ from explorer.text import quoted
 
 def answer_rule(model: Model) -> list[str]:
     """How a leaf chooses its answer. No sentence if it just takes its commonest class."""
+    if model.task == "regression":
+        return [] if model.rates_known else ["Rows are weighted, and so is each mean."]
     rule = _threshold_rule(model)
     if not model.is_weighted:
         return [f"A leaf answers {rule}."] if rule else []
@@ -29,7 +31,7 @@ def answer_rule(model: Model) -> list[str]:
 def weighting_key(model: Model) -> list[str]:
     """`answer_rule` for a drawing, if weights would otherwise make the drawing misleading."""
     leaves = np.flatnonzero(model.tree.is_leaf)
-    if model.is_weighted and (not model.rates_known or outweighs(model, leaves)):
+    if not model.rates_known or (model.is_weighted and outweighs(model, leaves)):
         return answer_rule(model)
     return []
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from explorer.cart.model import Model
+from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import Stop
 from explorer.evaluation.choices import OF_PROBABILITIES
 from explorer.evaluation.estimate import Estimate, Score
@@ -19,7 +20,9 @@ from explorer.explain.wording import WHY_A_LEAF
 from explorer.number_format import percent
 from explorer.run import Run
 from explorer.settings import settings_at, to_query
-from explorer.text import counted
+from explorer.tables.formulas.compiling import steps_of
+from explorer.tables.formulas.steps import conditions
+from explorer.text import counted, quoted
 
 
 def description(run: Run) -> list[str]:
@@ -37,6 +40,10 @@ def model_description(model: Model, rows: int, edits: Sequence[str] = ()) -> lis
         f"{counted(tree.n_leaves, 'leaf', 'leaves')}, {counted(rows, 'training row')}.",
         *edits,
     ]
+    if steps := steps_of([model.target, *model.features, *model.filters]):
+        sentences.append(f"Worked out first: {'; '.join(steps)}.")
+    if model.filters:
+        sentences.append(f"Only rows with {conditions(model.filters)} were used.")
     sentences += answer_rule(model)
     if model.is_weighted:
         sentences.append("Impurity is weighted; counts and shares of rows are not.")
@@ -74,9 +81,27 @@ def score_sentences(run: Run) -> list[str]:
         if isinstance(scores, ClassScores)
         else _regression_scores(run, scores)
     )
+    sentences += _weighted_score(run)
     if not (scores.held_out or run.deals):
         sentences.append("No rows were kept for testing, so expect worse on new rows.")
     return sentences
+
+
+def _weighted_score(run: Run) -> list[str]:
+    """The main score with each row counted by its weight, if the scored rows have weights."""
+    data = run.dataset
+    if data.weight is None or data.weights is None or data.table.test_start:
+        return []
+    parts = run.unseen()
+    rows = np.concatenate([part.rows for part in parts])
+    predicted = np.concatenate([part.model.answers[part.leaves] for part in parts])
+    actual, weights = data.y[rows], data.weights[rows]
+    if data.task == "regression":
+        r2 = r_squared(actual, predicted, weights)
+        score = f"R²: {estimate_text(run, 'r2', r2, precise=True)}"
+    else:
+        score = f"accuracy: {percent(np.average(actual == predicted, weights=weights), 1)}"
+    return [f"By weight ({quoted(data.weight.name)}), {source_name(run).lower()} {score}."]
 
 
 def class_table(scores: ClassScores, classes: tuple[str, ...]) -> list[list[str]]:

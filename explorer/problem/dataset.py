@@ -10,7 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.weights import total_weight
 from explorer.columns import describe, level_name
 from explorer.problem.roles import guess_task
-from explorer.problem.targets import guess_target
+from explorer.problem.targets import guess_target, likely_targets
 from explorer.quantities import value_text
 from explorer.schema import Column, ExplorerError, Notice, Task
 from explorer.settings import Settings
@@ -51,9 +51,17 @@ class Dataset:
         return self.table.line_names(self.rows[[row]])[0]
 
 
+def guessed_targets(table: Table, weight: str | None) -> tuple[str, ...]:
+    """The `likely_targets`, with the column of weights last."""
+    last = weight and table.column(weight).name
+    return tuple(sorted(likely_targets(table), key=lambda name: name == last))
+
+
 def choose_target(table: Table, settings: Settings) -> tuple[Column, Task]:
     """The column to predict, as the table has it, and the task."""
     column = guess_target(table) if settings.target is None else table.column(settings.target)
+    if settings.target is None and settings.weight:
+        column = table.column(guessed_targets(table, settings.weight)[0])
     name = quoted(column.name)
     if table.missing[column.name] == len(table.frame):
         raise ExplorerError(f"Column {name} is empty, so it cannot be predicted. Choose another.")

@@ -56,6 +56,7 @@ def with_names(settings: Settings, name: Callable[[str], str]) -> Settings:
         features=settings.features and tuple(map(name, settings.features)),
         all_but=settings.all_but and tuple(map(name, settings.all_but)),
         holdout_column=settings.holdout_column and name(settings.holdout_column),
+        value_column=settings.value_column and name(settings.value_column),
         weight=settings.weight and name(settings.weight),
         edits=tuple(
             (at, action, name(column), rest) for at, action, column, rest in settings.edits

@@ -34,6 +34,15 @@ $40,60%,family,1/15/2024,2024-03-01T10:00:00Z,stayed
 "$2,000",9%,family,1/12/2024,2024-03-01T11:00:00Z,stayed
 "$2,000",9%,Basic,12/1/2024,2024-03-01T11:00:00Z,stayed
 """
+VERSION_3_ROWS = """\
+bill,months,plan,joined,answer
+$900,3,pro,1/15/2024,yes
+$900,30,pro,1/15/2024,no
+$900,3,lite,1/15/2024,no
+$900,3,pro,1/15/2022,no
+$90,0,basic,1/15/2024,no
+"$9,000",12,brand new,12/15/2024,yes
+"""
 
 
 def test_a_version_1_file_opens_and_gives_the_same_answers():
@@ -52,6 +61,16 @@ def test_a_version_2_file_gives_the_same_answers_here_and_in_its_exports():
     assert predictions(model, rows, details=False).frame["prediction"].tolist() == cells["answer"]
     assert in_sqlite(model, cells) == in_python(model, cells) == cells["answer"]
     assert model.rates[0].tolist() == [18 / 192, 48 / 192, 126 / 192]
+
+
+def test_a_version_3_file_works_out_its_formulas_from_raw_rows():
+    model = from_json((MODELS / "version-3.json").read_bytes())
+    rows = read_new_rows(model, VERSION_3_ROWS.encode(), "new.csv", Settings())
+    cells = rows.text.to_dict("list")
+    assert predictions(model, rows, details=False).frame["prediction"].tolist() == cells["answer"]
+    assert in_sqlite(model, cells) == in_python(model, cells) == cells["answer"]
+    assert rows.kept.tolist() == [True, True, True, True, False, True]
+    assert list(model.names.values()) == ["Dear and new"]
 
 
 def test_the_exports_of_a_version_1_file_read_its_decimal_commas_and_refuse_its_money():

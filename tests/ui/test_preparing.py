@@ -17,16 +17,17 @@ def shop(page="data", **query):
     return visit(page, files={"table": ("shop.csv", SHOP)}, dataset="upload", **query)
 
 
-def fill(app, form, column=None, button="Add step", **fields):
+def fill(app, form, column, sign=None, **fields):
     again(app.button_group(key="step_kind").set_value(form))
-    if column:
-        again(app.selectbox(key="step_field.column").set_value(column))
+    again(app.selectbox(key="step_field.column").set_value(column))
+    if sign:
+        again(app.selectbox(key="step_field.sign").set_value(sign))
     for key, value in fields.items():
         (field,) = [
             w for w in app if (getattr(w, "key", "") or "").split(".")[:2] == ["step_field", key]
         ]
         field.set_value(value)
-    return press(app, button)
+    return press(app, "Add step")
 
 
 def test_each_form_writes_its_formula():
@@ -36,7 +37,7 @@ def test_each_form_writes_its_formula():
     fill(app, "Days between", "joined")
     fill(app, "Group levels", "plan", levels=["basic"], label="low")
     fill(app, "Group levels", "plan", levels=["pro"], label="high")
-    fill(app, "Keep rows", "plan", test="≠", operand="lite")
+    fill(app, "Keep rows", "plan", sign="≠", operand="lite")
     fill(app, "Rename", "Sales", name="Units sold")
     assert json.loads(url(app)["derive"]) == [
         '"log unit price" = log("unit price")',
@@ -78,6 +79,20 @@ def test_one_row_is_typed_raw_and_a_new_target_sheds_its_sources():
     assert not [field for field in app.number_input if "half" in field.key]
     go(app, "data", **url(app) | {"features": '["half","unit price","Sales"]'})
     assert work(choose(app, "target", "High")).settings.features == ("unit price",)
+
+
+def test_a_link_typed_by_hand_may_repeat_its_formulas():
+    app = visit("data", dataset="heart", where=["age > 40", "age < 60"])
+    assert work(app).settings.where == ("age > 40", "age < 60")
+
+
+def test_the_reading_form_is_folded_only_after_a_clean_read():
+    def is_open(app):
+        (form,) = [box for box in app.expander if box.label == "How the file is read"]
+        return form.proto.expanded
+
+    assert not is_open(shop())
+    assert is_open(shop(decimal="point"))
 
 
 def test_choices_follow_a_renaming_there_and_back():

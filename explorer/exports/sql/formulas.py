@@ -88,7 +88,7 @@ class Formulas:
             labels = map(string_literal, ANSWERS[::-1])
             term = term._replace(sql=TEMPLATES["if"].format(_inner(term), *labels))
         value = self._named(term, "value").sql
-        return Input(column, self.dialect, self._stem, value=value, in_seconds=True)
+        return Input(column, self.dialect, self._stem, value=value, in_seconds=root.kind == "date")
 
     def _named(self, term: _Term, suffix: str = "") -> _Term:
         """A column that holds the term."""

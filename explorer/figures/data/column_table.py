@@ -11,6 +11,7 @@ from explorer.figures.common import markup
 from explorer.number_format import percent
 from explorer.quantities import has_notation, statistic
 from explorer.schema import Column, Kind
+from explorer.tables.formulas.syntax import split_name
 from explorer.tables.profile import Profile
 from explorer.text import counted, shortened
 
@@ -49,6 +50,9 @@ def _row(row: ColumnRow, rows: int) -> str:
     checked = " checked" if row.used else ""
     use = f'<input type="checkbox" aria-label="Use {name}"{checked}>'
     why = f"<small>Left out: it {escape(row.why_not)}</small>" if row.why_not else ""
+    if column.formula:
+        step = column.formula.steps[-1]
+        why = f"<small>= {escape(shortened(step[split_name(step)[1] :], 70))}</small>{why}"
     kinds = "".join(
         f"<option{' selected' if kind == row.kind else ''}>{kind}</option>"
         for kind in get_args(Kind)

@@ -118,7 +118,7 @@ def _tally(forest: Forest, votes: RowVotes) -> str:
     why = f"The forest averages the class shares of the leaves that the row reaches, and {rule}."
     head = "Mean share"
     if model.is_weighted:
-        head, why = "Weighted share", f"{why} Classes are balanced, so these are not probabilities."
+        head, why = "Weighted share", f"{why} Rows are weighted, so these are not probabilities."
     return markup.table("The vote", ("Class", "Trees", head), rows) + markup.note(why)
 
 

@@ -34,7 +34,7 @@ def with_steps(table: Table, settings: Settings) -> Table:
         table = _without_empty_levels(rows_of(raw, kept))
         plan = compiled(table.columns, steps_of(plan.columns.values()), ()).checked()
     table = _with_columns(table, plan)
-    notices += _gap_notices(table)
+    notices += _gap_notices(table, plan)
     return replace(
         table, notices=(*raw.notices, *notices), preparation=Preparation(raw, steps, filters)
     )
@@ -104,14 +104,14 @@ def _with_columns(table: Table, plan: Compiled) -> Table:
     return replace(table, frame=frame, columns=columns, reading=reading)
 
 
-def _gap_notices(table: Table) -> list[Notice]:
+def _gap_notices(table: Table, plan: Compiled) -> list[Notice]:
     """A notice for each new column of numbers that is missing where its sources are not."""
     notices, frame = [], table.frame
     for column in table.columns:
         if column.formula and column.kind == "number":
-            names = [source.name for source in column.formula.inputs if source.name in frame]
+            names = [plan.present_name(source.name) for source in column.formula.inputs]
             gaps = (frame[column.name].isna() & frame[names].notna().all(axis=1)).to_numpy()
-            if gaps.any() and len(names) == len(column.formula.inputs):
+            if gaps.any():
                 text = (
                     f"{quoted(column.name)} is missing in {counted(int(gaps.sum()), 'row')} where "
                     "its formula has no answer, as for a division by 0 or the log of 0. The first "

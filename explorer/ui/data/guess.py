@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from explorer.problem.targets import is_guessed, likely_targets
+from explorer.problem.dataset import guessed_targets
+from explorer.problem.targets import is_guessed
 from explorer.text import quoted
 from explorer.ui.data.choices import choose_target
 from explorer.ui.session import current, state
@@ -21,7 +22,8 @@ def target_guess() -> None:
     slot = st.container(key="target_guess")
     if state.settings().target is not None or hides("data") or not is_guessed(table):
         return
-    first, *others = remember(table, "targets", lambda: likely_targets(table))
+    weight = state.settings().weight
+    first, *others = remember(table, ("targets", weight), lambda: guessed_targets(table, weight))
     if not others:
         return
     names = [column.name for column in table.columns]

@@ -46,7 +46,6 @@ def steps_view(table: Table) -> None:
             key=CHOSEN,
             label_visibility="collapsed",
             on_change=_forget_refusal,
-            width="stretch",
         )
     if chosen in (*offered, FORMULA):
         with st.container(border=True, gap="xsmall"):
@@ -66,9 +65,11 @@ def _step_form(table: Table, title: str) -> None:
     form = FORMS[title]
     names = [column.name for column in table.columns if column.kind in form.kinds]
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        name = pick("Column", "column", names, width=200)
+        column = table.column(pick("Column", "column", names, width=200))
+        if form.signs:
+            st.selectbox("Operation", form.signs(column), key=f"{KEY}.sign", width=160)
         with st.form("step_form", border=False), _row():
-            write = form.draw(table, table.column(name))
+            write = form.draw(table, column)
             st.form_submit_button("Add step", type="primary", on_click=_add, args=(write,))
 
 

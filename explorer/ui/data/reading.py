@@ -14,7 +14,7 @@ from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.reading_form import ReadingForm
 
 READING_FORM = ReadingForm(Settings, partial(state.apply, read_as))
-FILE_SETTINGS = [s for s in settings_at("read") if s.name not in ("kinds", "orders")]
+FILE_SETTINGS = [s for s in settings_at("read") if s.name not in ("percent", "kinds", "orders")]
 LAYOUT = ("encoding", "header", "sheet", "decimal", "date-order")
 """The topics of notices that the form answers."""
 
@@ -46,7 +46,8 @@ def corrections() -> None:
     with st.container(
         horizontal=True, vertical_alignment="center", gap="xsmall", key="corrections"
     ):
-        st.caption(f"Your changes to columns:{'' if undoing else ' none'}", width="content")
+        title = f"Your {'other ' if settings.derive else ''}changes to columns:"
+        st.caption(title if undoing else f"{title} none", width="content")
         for place, (what, remove) in enumerate(undoing):
             st.button(
                 escape_markdown(what),

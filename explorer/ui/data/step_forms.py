@@ -32,6 +32,8 @@ class StepForm(NamedTuple):
     """Of the column that it starts from."""
     draw: Callable[[Table, Column], Callable[[], Step]]
     """Draws the fields. What it returns reads them as they stand when the form is sent."""
+    signs: Callable[[Column], dict[str, str]] | None = None
+    """The operations to choose from first, since they decide the fields."""
 
 
 def pick(label: str, key: str, names: Sequence[str], **more: Any) -> Any:
@@ -62,7 +64,9 @@ def _new_column(usual_name: str, expression: str) -> Step:
 
 
 def _operand_field(table: Table, column: Column) -> Callable[[], str]:
-    """Draw the choice of another column or a value. The result writes it for a formula."""
+    """Draw the choice of what follows the sign, if anything does. The result writes that."""
+    if _field("sign") in FUNCTIONS | GAPS:
+        return lambda: ""
     alike = [c.name for c in table.columns if c.kind == column.kind and c is not column]
     offered = column.levels[:MOST_OFFERED] if column.kind in ("category", "text") else alike
     label = "Value" if column.kind in ("category", "text") else "Value or column"
@@ -72,9 +76,9 @@ def _operand_field(table: Table, column: Column) -> Callable[[], str]:
     def written() -> str:
         text = _field(f"operand.{column.name}", "a value")
         if text in alike and text in offered and not column.levels:
-            return name_text(text)
+            return f" {name_text(text)}"
         plain = column.kind == "number" and re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text)
-        return text if plain else literal_text(text)
+        return f" {text if plain else literal_text(text)}"
 
     return written
 
@@ -84,33 +88,27 @@ def _tests(column: Column) -> dict[str, str]:
     return {sign: TESTS[sign] for sign in (TESTS if ranked else "=≠")} | GAPS
 
 
+def _operations(column: Column) -> dict[str, str]:
+    return (FUNCTIONS | ARITHMETIC if column.kind == "number" else {}) | _tests(column)
+
+
 def _calculate(table: Table, column: Column) -> Callable[[], Step]:
-    signs = (FUNCTIONS | ARITHMETIC if column.kind == "number" else {}) | _tests(column)
-    st.selectbox("Operation", signs, key=f"{KEY}.sign")
-    operand = _operand_field(table, column)
+    signs, operand = _operations(column), _operand_field(table, column)
     _name_field()
 
     def write() -> Step:
         sign, name = _field("sign"), name_text(column.name)
         if sign in FUNCTIONS:
             return _new_column(f"{sign} {column.name}", f"{signs[sign]}({name})")
-        other = "" if sign in GAPS else f" {operand()}"
-        plain = f"{column.name} {sign}{re.sub(chr(34) + '|' + chr(39), '', other)}"
-        return _new_column(plain, f"{name} {signs[sign]}{other}")
+        plain = re.sub("[\"']", "", f"{column.name} {sign}{operand()}")
+        return _new_column(plain, f"{name} {signs[sign]}{operand()}")
 
     return write
 
 
 def _keep_rows(table: Table, column: Column) -> Callable[[], Step]:
-    signs = _tests(column)
-    st.selectbox("Test", signs, key=f"{KEY}.test")
-    operand = _operand_field(table, column)
-
-    def write() -> Step:
-        other = "" if (sign := _field("test")) in GAPS else f" {operand()}"
-        return Step("where", f"{name_text(column.name)} {signs[sign]}{other}")
-
-    return write
+    signs, operand = _tests(column), _operand_field(table, column)
+    return lambda: Step("where", f"{name_text(column.name)} {signs[_field('sign')]}{operand()}")
 
 
 def _bands(table: Table, column: Column) -> Callable[[], Step]:
@@ -176,11 +174,11 @@ def _rename(table: Table, column: Column) -> Callable[[], Step]:
 
 ANY_KIND = ("number", "date", "category", "text")
 FORMS = {
-    "Calculate": StepForm(ANY_KIND, _calculate),
+    "Calculate": StepForm(ANY_KIND, _calculate, _operations),
     "Bands": StepForm(("number", "date"), _bands),
     "Date part": StepForm(("date",), _date_part),
     "Days between": StepForm(("date",), _days_between),
     "Group levels": StepForm(("category",), _group),
     "Rename": StepForm(ANY_KIND, _rename),
-    "Keep rows": StepForm(ANY_KIND, _keep_rows),
+    "Keep rows": StepForm(ANY_KIND, _keep_rows, _tests),
 }

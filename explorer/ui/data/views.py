@@ -66,10 +66,14 @@ def repairable() -> Iterator[None]:
 
 
 def _summary(table: Table) -> None:
-    size = f"{counted(len(table.frame), 'row')} and {counted(len(table.columns), 'column')}"
+    size, now = (
+        f"{counted(len(each.frame), 'row')} and {counted(len(each.columns), 'column')}"
+        for each in (table.raw, table)
+    )
     about = "" if table.reading.format == "memory" else str(table.reading)
     name = table.name
     if sample := SAMPLES.get(state.settings().dataset):
         name = sample.title
         about = f"{sample.teaches} Source: {sample.source}. Licence: {sample.licence}."
-    st.markdown(f"{escape_markdown(name)} has **{size}**. {escape_markdown(about)}")
+    prepared = "" if now == size else f" (once prepared, {now})"
+    st.markdown(f"{escape_markdown(name)} has **{size}**{prepared}. {escape_markdown(about)}")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer.schema import Notice
-from explorer.settings import Settings
+from explorer.settings import FORMULAS, Settings, encode
 from explorer.ui.compat import is_history_navigation
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.address import query_of
@@ -80,7 +80,9 @@ def read_url() -> dict[str, str]:
     if not query or query == lag.written or is_old:
         return {}
     lag.written = query
-    return query
+    # A link typed by hand may repeat these, as their flags are repeated.
+    repeated = {name: tuple(st.query_params.get_all(name)) for name in FORMULAS}
+    return query | {name: encode(texts) for name, texts in repeated.items() if texts[1:]}
 
 
 def query() -> dict[str, str]:
