@@ -15,6 +15,7 @@ from explorer.tables.cells.distinct import (
     as_floats,
     as_text,
     matching,
+    plain_floats,
 )
 from explorer.tables.cells.numbers import is_number, read_numbers
 from explorer.tables.formats.footer import TOTAL_WORDS
@@ -148,6 +149,8 @@ def _number_columns(cells: Cells) -> Iterator[Floats]:
 def _numbers(cells: pa.ChunkedArray) -> Floats:
     if pa.types.is_floating(cells.type):
         return as_floats(cells)
+    if (plain := plain_floats(as_text(cells))) is not None:
+        return as_floats(plain)
     distinct = DistinctCells.of(cells)
     numbers = read_numbers(distinct)
     return numbers.values(numbers.mark).take(distinct.positions)
