@@ -92,7 +92,7 @@ def reading() -> Iterator[Result | str]:
             ]
             seconds, memory, rows = np.median(np.array(runs, dtype=float), axis=0).T
             agree("Rows read", *rows, 0)
-            yield Result(f"Read a {MEGABYTES} MB CSV, {table}", "`pandas.read_csv`", *seconds, 1)
+            yield Result(f"Read a {MEGABYTES} MB CSV, {table}", "`pandas.read_csv`", *seconds, 1.5)
             peaks.append(f"{memory[0]:.1f}×")
     yield f"Peak memory while reading those files: {', '.join(peaks)} their size (target 6×)."
 

@@ -37,8 +37,8 @@ def _predict(arguments: Namespace) -> None:
     from explorer.exports.spreadsheet import csv_pieces, guard_notices
 
     model = from_json(read_file(arguments.model), arguments.model.name)
-    data = read_file(arguments.file)
-    rows = read_new_rows(model, data, arguments.file.name, settings_of(arguments))
+    file = arguments.file
+    rows = read_new_rows(model, read_file(file), file.name, settings_of(arguments))
     answered = predictions(model, rows, arguments.details, arguments.line_numbers)
     print_notices(answered.notices)
     if suffix == ".xlsx":

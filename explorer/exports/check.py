@@ -48,7 +48,8 @@ def read_labelled_rows(model: Model, data: bytes, name: str, settings: Settings)
 
 def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
     """Check a model on rows from `read_labelled_rows`, and say what bears on the result."""
-    X, y, target = rows.X[:, :-1], rows.X[:, -1], quoted(model.target.name)
+    values, target = rows.X, quoted(model.target.name)
+    X, y = values[:, :-1], values[:, -1]
     notices, texts = list(rows.notices), []
     kept = np.ones(len(y), dtype=bool) if rows.kept is None else rows.kept
     if outside := int((~kept).sum()):
@@ -78,7 +79,7 @@ def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
         )
     if not model.rates_known:
         texts.append("This model file has only weighted rates, so only sizes are compared.")
-    leaves = leaves_of(model.tree, replace(rows, X=X))[known]
+    leaves = leaves_of(model.tree, rows)[known]
     outcomes = y[known].astype(np.int64) if model.classes else y[known]
     result = check(_worded_for(model, X), leaves, outcomes)
     return result, (*notices, *(Notice(text, warning=True) for text in texts))

@@ -15,6 +15,8 @@ from explorer.schema import Notice
 from explorer.settings import Settings
 from explorer.tables.read import NewRows, read_by_schema
 
+_ROUTED_CELLS = 2**20
+"""At a time, which spares a second copy of all the numbers."""
 LISTED_LEVELS = 20
 """A rule is repeated on every row, so past this many categories it counts the rest."""
 
@@ -32,7 +34,9 @@ class Predictions:
 def read_new_rows(model: Model, data: bytes, name: str, settings: Settings) -> NewRows:
     """Read a file of rows, converting the columns that the tree asks about as in training."""
     columns = tuple(model.features[feature] for feature in asked_features(model.tree))
-    return read_by_schema(data, name, columns, settings, model.filters)
+    handed = [data]
+    del data  # So that a file which the caller has let go is freed once it is split into cells.
+    return read_by_schema(handed.pop(), name, columns, settings, model.filters)
 
 
 def predictions(
@@ -66,13 +70,14 @@ def predictions(
 
 
 def leaves_of(tree: Tree, rows: NewRows) -> Ints:
-    """Each row's leaf. `rows` has only the features that the tree asks about, numbered afresh."""
+    """Each row's leaf. `rows` needs only the features that the tree asks about."""
     if not (asked := asked_features(tree)):
         return np.zeros(len(rows.text), dtype=np.int64)
     feature = np.where(tree.is_leaf, tree.feature, np.searchsorted(asked, tree.feature))
-    return replace(tree, columns=tuple(tree.columns[i] for i in asked), feature=feature).apply(
-        rows.X
-    )
+    tree = replace(tree, columns=tuple(tree.columns[i] for i in asked), feature=feature)
+    step = _ROUTED_CELLS // len(asked)
+    parts = (rows.part(start, start + step) for start in range(0, len(rows.text), step))
+    return np.concatenate([tree.apply(part.table.matrix(tree.columns)) for part in parts])
 
 
 def _details(model: Model, rows: NewRows, leaves: Ints) -> dict[str, object]:

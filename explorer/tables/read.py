@@ -43,8 +43,8 @@ _NOTICES_A_TOPIC = 5
 class NewRows:
     """A file read by the schema of an earlier one."""
 
-    X: Floats
-    """Shape (rows, schema columns), column-major, in engine values."""
+    columns: tuple[Column, ...]
+    """The schema."""
     text: pd.DataFrame
     """Every column of the file as it was written, in the file's order."""
     table: Table
@@ -54,6 +54,18 @@ class NewRows:
     """Fetches the columns of `text` whose cells have types of their own in the file."""
     kept: Bools | None = None
     """Which rows pass the training rows' filters, if there are any and the file can tell."""
+
+    @property
+    def X(self) -> Floats:
+        """Shape (rows, schema columns), column-major, in engine values. Each use makes a copy."""
+        return self.table.matrix(self.columns)
+
+    def part(self, start: int, stop: int) -> "NewRows":
+        """A run of the rows, with no copy. `notices` and `stored` remain those of the whole."""
+        rows, table = slice(start, stop), self.table
+        table = replace(table, frame=table.frame.iloc[rows], lines=table.lines[rows])
+        kept = None if self.kept is None else self.kept[rows]
+        return replace(self, text=self.text.iloc[rows], table=table, kept=kept)
 
 
 def read_table(data: bytes, name: str, settings: Settings = DEFAULTS) -> Table:
@@ -82,15 +94,16 @@ def read_by_schema(
     settings = replace(settings, keep_lines=with_lines(settings.keep_lines, BLANK))
     source = Source(data, name, len(data), settings, raw_columns(columns), as_written=True)
     raw = read_raw(source)
+    stored = _stored_cells(source, raw)
+    del data, source  # Frees the file, unless the caller keeps it.
     text = {
-        key: pd.Series(as_text(cells), dtype="str")
+        key: pd.arrays.ArrowExtensionArray(as_text(cells))
         for key, cells in zip(raw.names, raw.cells, strict=True)
     }
     table = _match_columns(raw, name, columns, settings)
-    stored = _stored_cells(source, raw)
     kept, outside = _filtered(raw, name, filters, settings)
     notices = (*table.notices, *outside)
-    return NewRows(table.matrix(columns), pd.DataFrame(text), table, notices, stored, kept)
+    return NewRows(columns, pd.DataFrame(text, copy=False), table, notices, stored, kept)
 
 
 def _filtered(

@@ -30,7 +30,7 @@ def many_rows(model: Model) -> None:
         )
         return
     rows = rows_as_read(model, file, read_new_rows)
-    first = replace(rows, X=rows.X[:MOST_ROWS], text=rows.text.iloc[:MOST_ROWS])
+    first = rows.part(0, MOST_ROWS)
     answered = predictions(model, first, details=True)
     reading_notices(answered.notices)
     row_download(
