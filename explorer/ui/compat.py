@@ -5,15 +5,22 @@ notices when an upgrade takes one away.
 """
 
 import sys
+from collections import deque
+from collections.abc import Callable
+from functools import partial
 from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState, SessionState
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+BURST_SECONDS = 0.1
+"""The longest that an element waits for the rest of its page."""
 
 
 def keep_private() -> None:
@@ -49,6 +56,32 @@ def finish_callbacks() -> None:
                 runner._execing = True
 
     SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[method-assign]
+
+
+def send_in_bursts() -> None:
+    """Hand a run's elements to the event loop together, when it ends or has taken a while.
+
+    Streamlit wakes the loop for each one. That costs the server two thread switches an element, and
+    the browser renders the whole page again for every few that it gets.
+    """
+
+    def on_event(self: Any, sender: Any, event: ScriptRunnerEvent, **details: Any) -> None:
+        held = vars(self).setdefault("held_events", deque())
+        held.append(
+            partial(self._handle_scriptrunner_event_on_event_loop, sender, event, **details)
+        )
+        if event != ScriptRunnerEvent.ENQUEUE_FORWARD_MSG:
+            self._call_soon_on_event_loop(partial(release, held))
+        elif len(held) == 1:
+            self._call_soon_on_event_loop(
+                partial(self._event_loop.call_later, BURST_SECONDS, release, held)
+            )
+
+    def release(held: deque[Callable[[], None]]) -> None:
+        while held:
+            held.popleft()()
+
+    AppSession._on_scriptrunner_event = on_event  # type: ignore[method-assign, assignment]
 
 
 def is_in_browser(key: str) -> bool:

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from explorer.figures.tree.dot import render, tree_dot
+from explorer.figures.tree.rendering import draw, draw_apart
 from tests.random_runs import chain_run
 
 
@@ -19,6 +20,11 @@ def test_names_come_out_as_typed(run_of):
     drawn = texts(tree_dot(run_of(frame, test_size=0).model))
     assert all(drawn.count(name) == 2 for name in classes), "once in a leaf, once in the legend"
     assert "R&D <a> ≤ 2" in drawn
+
+
+def test_a_child_process_draws_the_same_picture():
+    dot = tree_dot(chain_run(5).model)
+    assert draw_apart(dot, "svg", 0) == draw(dot, "svg", 0)
 
 
 def test_a_huge_tree_is_folded():

@@ -1,12 +1,8 @@
 """A tree as Graphviz DOT, and DOT as a picture."""
 
 import html
-import os
 import re
 import textwrap
-import threading
-from functools import cache
-from pathlib import Path
 
 import graphviz
 
@@ -24,12 +20,13 @@ from explorer.figures.common.palette import (
     scale_of,
 )
 from explorer.figures.tree import cards
-from explorer.schema import ExplorerError
+from explorer.figures.tree.rendering import FONT, draw, draw_apart
 from explorer.text import shortened
 
 MOST_LEAVES = 512
 """Past this many, a drawing folds the subtrees that gain least."""
-FONT = "Helvetica,Arial,sans-serif"
+LARGE_DOT = 50_000
+"""Letters. A longer graph takes a tenth of a second or more, and so is drawn apart."""
 BAR_WIDTH = 90
 LEGEND_COLUMNS = 6
 LEGEND_LETTERS = 40
@@ -37,9 +34,6 @@ TOOLTIP_LETTERS = 2_000
 """Graphviz refuses a string of 16,384 bytes, and a letter takes up to six once escaped."""
 
 _CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
-
-# Graphviz keeps global state, and each visitor is a thread.
-_GRAPHVIZ = threading.Lock()
 
 
 def tree_dot(
@@ -77,37 +71,7 @@ def shown_nodes(tree: Tree, opened: list[int]) -> list[int]:
 
 def render(dot: str, format: str = "svg", dpi: int | None = None) -> bytes:
     """Lay DOT out with the Graphviz inside pygraphviz: "svg", "png" or "plain"."""
-    try:
-        import pygraphviz
-    except ImportError as error:
-        raise ExplorerError(
-            f"The tree cannot be drawn, because Graphviz did not load ({error}). On Debian or "
-            "Ubuntu, run: sudo apt install libglib2.0-0 libexpat1 libx11-6 libxext6 libxrender1"
-        ) from None
-    with _GRAPHVIZ:
-        if format != "plain":
-            _load_fonts_quietly()
-        graph = pygraphviz.AGraph(string=dot)
-        if dpi:
-            graph.graph_attr["dpi"] = str(dpi)
-        picture: bytes = graph.draw(format=format, prog="dot")
-        graph.close()
-    return picture
-
-
-@cache
-def _load_fonts_quietly() -> None:
-    """Start the bundled Fontconfig, hiding its warnings of harmless settings newer than itself."""
-    import pygraphviz
-
-    with Path(os.devnull).open("wb") as nowhere:
-        standard_error = os.dup(2)
-        os.dup2(nowhere.fileno(), 2)
-        try:
-            pygraphviz.AGraph(string=f'graph {{ a [fontname="{FONT}"] }}').layout("dot")
-        finally:
-            os.dup2(standard_error, 2)
-            os.close(standard_error)
+    return (draw_apart if len(dot) > LARGE_DOT else draw)(dot, format, dpi or 0)
 
 
 def _node_line(

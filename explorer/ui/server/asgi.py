@@ -21,6 +21,7 @@ from explorer.ui.server import assets, films, hosts, memory
 from explorer.ui.server.serve import greeting, own_url
 
 SWEEP_SECONDS = 15
+YOUNG_OBJECTS = 20_000
 
 _imported = asyncio.Event()
 
@@ -42,6 +43,7 @@ def app_arguments() -> dict[str, Any]:
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.keep_private()
     compat.finish_callbacks()
+    compat.send_in_bursts()
     memory.share_one_allocator()
     _announce()
     tasks = [asyncio.create_task(_load()), asyncio.create_task(_sweep())]
@@ -69,6 +71,8 @@ async def _load() -> None:
         await asyncio.to_thread(import_module, "explorer.ui.shell.main")
         # A collection stops every thread. With the modules left out of it, it is brief.
         gc.freeze()
+        # A figure makes thousands of small lists, and frees them without a collection's help.
+        gc.set_threshold(YOUNG_OBJECTS)
     finally:
         _imported.set()
     import_module("explorer.ui.shell.warm_up").start_engine()
