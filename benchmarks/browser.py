@@ -40,7 +40,8 @@ WATCH = """(figures) => {
 }"""
 SETTLED = """([tree, before]) => document.querySelector("[data-test-script-state=notRunning]")
     && (document.querySelector(tree)?.textContent ?? before) !== before
-    && clock.painted > clock.changed && performance.now() - clock.changed > 700"""
+    && clock.painted > clock.changed && clock.changed > clock.released
+    && performance.now() - clock.changed > 700"""
 
 
 @dataclass(frozen=True)

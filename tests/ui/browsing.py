@@ -4,7 +4,7 @@ from pathlib import Path
 
 SETTLED = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
-    const drawn = (part) => part.childElementCount || part.closest(".st-key-preload");
+    const drawn = (part) => part.childElementCount;
     const still = document.querySelector("[data-test-script-state=notRunning] .te-link")
         && !document.querySelector("[data-stale=true], [data-testid=stSkeleton], [aria-busy=true]")
         && all("[data-testid=stBidiComponentRegular]").every(drawn)

@@ -65,11 +65,6 @@ def plane_options(height: int | str) -> dict[str, Any]:
     }
 
 
-def preload_plots() -> None:
-    """Have the browser fetch plotly.js now, while there is nothing to draw yet."""
-    mount("plotly.js", {"plotly": plotly_url()}, "preload")
-
-
 def html_view(html: str, key: str, on_pick: Callable[[str], None] | None = None) -> None:
     """Show HTML in which users' text is already escaped.
 

@@ -7,7 +7,6 @@ from functools import cache
 import streamlit as st
 
 from explorer.cart.grow import warm_up
-from explorer.ui.components.figures import preload_plots
 
 QUIET_SECONDS = 1.5
 """Loading compiled kernels from the disk takes less, and needs no explanation."""
@@ -25,13 +24,10 @@ def wait_for_engine() -> None:
     """Block until the kernels are ready, with a progress bar if that takes a while."""
     ready, since = start_engine()
     if not ready.done():
-        slot = st.empty()
-        with slot.container():
-            preload_plots()
-            progress = st.empty()
+        progress = st.empty()
         while wait([ready], 0.25).not_done:
             if (waited := time.monotonic() - since) > QUIET_SECONDS:
                 # The compiler reports no progress, so the bar only creeps towards its end.
                 progress.progress(1 - 0.2 ** (waited / USUAL_SECONDS), WAITING.format(waited))
-        slot.empty()
+        progress.empty()
     ready.result()

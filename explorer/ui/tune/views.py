@@ -14,9 +14,9 @@ from explorer.figures.tune.curves import limit_figure, pruning_figure
 from explorer.figures.tune.heat_map import heat_map
 from explorer.number_format import rounded
 from explorer.run import Run
-from explorer.settings import SETTINGS
+from explorer.settings import SETTINGS, Settings
 from explorer.text import counted
-from explorer.ui.components import html_view, plot_view, tree_view
+from explorer.ui.components import follow, html_view, plot_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.options import TuneView
 from explorer.ui.tune.choosing import apply_cell, choice_buttons, doubt, other_limits
@@ -111,6 +111,7 @@ def pruning_view(run: Run, validation: Validation) -> None:
                     "Pruning strength (alpha): the price of a leaf",
                     "ccp_alpha",
                     key="tune_alpha",
+                    followed=True,
                     options=stops(alphas, alpha),
                     format_func=lambda value: f"{rounded(value, 6)} ({leaves(value)})",
                 )
@@ -122,13 +123,21 @@ def pruning_view(run: Run, validation: Validation) -> None:
         if picture_control(PICTURES) != "falling":
             your_tree(run)
             return
-        cut_at, fallen = pruning.branches(whole.tree, alpha)
-        height = f"calc({TREE_HEIGHT} - 65px)"
-        tree_view(whole, "pruned", marked=cut_at, faded=fallen, height=height)
+        follow(_falling, whole.settings, pruning)
         st.caption(
             f"{leaves(alpha)} left of {whole.tree.n_leaves:,}. A branch falls (faded) when it "
             "gains less than alpha for each leaf that it adds, and its ringed top becomes a leaf."
         )
+
+
+def _falling(unpruned: Settings, pruning: Pruning) -> None:
+    """Show the whole tree, with the branches that the visitor's alpha takes away."""
+    whole = current.run(tune.unpruned(state.settings()))
+    # Under other limits the tree has another pruning path, which is not to hand.
+    if whole.settings == unpruned:
+        cut_at, fallen = pruning.branches(whole.tree, state.settings().ccp_alpha)
+        height = f"calc({TREE_HEIGHT} - 65px)"
+        tree_view(whole, "pruned", marked=cut_at, faded=fallen, height=height)
 
 
 def _pruning_plot(whole: Run, pruning: Pruning, cell: int) -> None:

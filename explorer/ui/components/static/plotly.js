@@ -1,4 +1,4 @@
-// Loading plotly.js, once. As a component, this only starts the loading early.
+// Loading plotly.js, once.
 import { element } from "./dom.js";
 
 let loading;
@@ -16,5 +16,3 @@ export function loadPlotly(src) {
   });
   return loading;
 }
-
-export default ({ data }) => void loadPlotly(data.plotly).catch(() => {});
