@@ -9,7 +9,7 @@ import pytest
 from explorer.figures.frames.film import film
 from explorer.ui.components.frames import REELS
 from explorer.ui.server import idle
-from tests.ui.visitor import again, components, sent, visit, work
+from tests.ui.visitor import again, components, said, sent, url, visit, work
 
 
 def unpacked(text):
@@ -87,6 +87,17 @@ def test_a_frame_is_the_page_after_the_move(page, query, key, stop, value):
     widget = app.button_group if key.endswith("criterion") else app.select_slider
     again(widget(key=key).set_value(value))
     assert ahead == live_views(app) != before
+
+
+def test_a_link_to_the_data_tab_opens_the_data_page():
+    app = visit(dataset="wine", explore="data")
+    assert "column_table" in components(app)
+    assert (url(app)["dataset"], said(app)) == ("wine", "")
+
+
+def test_a_table_too_large_to_work_ahead_on_gets_no_film(monkeypatch):
+    monkeypatch.setattr("explorer.ui.components.frames.MOST_CELLS", 100)
+    assert sent(visit(), "player")["controls"]["Settings.max_depth"]["film"] is None
 
 
 def test_a_locked_setting_has_no_frames():

@@ -42,7 +42,7 @@ def follow(draw: Callable[..., object], /, *arguments: Any, **named: Any) -> Non
 def staging() -> Iterator[None]:
     """Surrounds a page and its controls, and then offers the browser their frames."""
     stage, slot = Stage(), st.container(key="player_slot")
-    with ahead.holding(ahead.stage, stage):
+    with ahead.holding(ahead.stage, stage), ahead.holding(state.at_hand, state.visit()):
         yield
     reels: dict[str, Reel] = {}
     if stage.controls and stage.drawers:

@@ -110,11 +110,11 @@ class Reel:
             if stop not in self.control.stops:
                 continue
             visit, frame = self._stand_in(), Take(studies)
-            with holding(state.stand_in, visit):
+            with holding(state.at_hand, visit):
                 self.control.on_change(self.control.stops[stop])
             for draw in () if visit.refusal else self.drawers:
                 # A view that is left out waits for the real move, which says what is wrong.
-                with holding(state.stand_in, visit), holding(take, frame), suppress(ExplorerError):
+                with holding(state.at_hand, visit), holding(take, frame), suppress(ExplorerError):
                     draw()
                 yield ""
             yield packer.pack({stop: frame.views})

@@ -71,7 +71,7 @@ class TreeLook:
 
 @dataclass(frozen=True)
 class ExploreTab:
-    explore: Literal["scores", "importance", "trust", "data"] = option("scores", "the open tab")
+    explore: Literal["scores", "importance", "trust"] = option("scores", "the open tab")
 
 
 @dataclass(frozen=True)

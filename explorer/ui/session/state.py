@@ -19,13 +19,13 @@ from explorer.ui.session.work import Upload, Work
 
 Options = TypeVar("Options")
 
-stand_in: ContextVar[Visit | None] = ContextVar("stand_in", default=None)
-"""The visit as it would be at another stop of a control, while that frame is worked out."""
+at_hand: ContextVar[Visit | None] = ContextVar("at_hand", default=None)
+"""The visit while a page is drawn, as session state is slow to ask; or a frame's stand-in."""
 
 
 def visit() -> Visit:
-    if supposed := stand_in.get():
-        return supposed
+    if held := at_hand.get():
+        return held
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit()
     found: Visit = st.session_state["visit"]
