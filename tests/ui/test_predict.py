@@ -156,7 +156,7 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     page.get_by_role("link", name="Segments").click()
     page.get_by_role("tab", name="Rules").click()
     page.get_by_role("button", name="Coverage").click()
-    expect(page.locator("[data-pick^=leaf]").first).to_have_text("income <= 67500 and age > 41.5")
+    expect(page.locator("[data-pick^=leaf]").first).to_have_text("income ≤ 67500 and age > 41")
 
     page.get_by_role("tab", name="Class of interest").click()
     page.get_by_role("combobox", name="Class of interest").click()
