@@ -25,6 +25,12 @@ CHROMIUM_FLAGS = (
     "--disable-gpu",
     f"--js-flags={' '.join(V8_FLAGS)}",
 )
+STILL_PLACEHOLDERS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("[data-testid=stSkeleton] { animation: none !important; }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
+"""Streamlit's placeholders pulse, and painting that with no graphics card slows each load."""
 
 
 class Profiles:
@@ -61,6 +67,7 @@ class Profiles:
     def _open(self, options):
         context = self._browser.new_context(viewport=SCREEN, **options)
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(STILL_PLACEHOLDERS)
         # This tab keeps the process alive.
         context.new_page().goto("/_stcore/health")
         return context
