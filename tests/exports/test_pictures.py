@@ -46,7 +46,7 @@ def plain_cut_and_merged(name):
 def test_the_cutoff_and_merging_reach_every_format(name):
     plain, cut, merged = plain_cut_and_merged(name)
     assert plain != cut
-    assert b"2.5" in cut
+    assert ("≤ 2" if name == "dot" else "2.5").encode() in cut
     assert len(merged) < len(cut)
 
 
