@@ -108,7 +108,6 @@ class Expression:
     levels: tuple[str, ...] = ()
     """The pieces of text that it is known to give."""
     ordered: bool = False
-    size: int = 1
     depth: int = 0
 
 

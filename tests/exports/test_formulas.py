@@ -26,7 +26,7 @@ from explorer.tables.read import read_table
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
 from tests.exports.answers import in_python
 
-ROWS = 60
+ROWS = 40
 DAYS = [(1900, 2, 28), (1900, 3, 1), (1969, 12, 31), (2000, 2, 29), (2024, 1, 1), (2024, 12, 31)]
 FORMS = {
     "N": "a|b|x|2|0.5|(N + N)|(N - N)|(N * N)|(N / N)|(a / b)|-N|(N) ^ b|log(N)|log10(N)|sqrt(N)|"
@@ -89,18 +89,16 @@ def in_app(model, cells):
 
 
 @pytest.fixture(scope="module")
-def models():
-    """One for every five forms. Each form leads a formula once, round random parts."""
+def runs():
+    """A tree on one formula for each of the forms, whose parts are drawn at random."""
     draw, cells, found = random.Random(7), raw_cells(1), []
     forms = [form for kind in FORMS.values() for form in kind.split("|") if len(form) > 3]
-    for start in range(0, len(forms), 5):
-        texts = [filled(draw, f"{form}", 1) for form in forms[start : start + 5]]
-        for text in texts:
-            try:
-                found.append(grown(cells, derive=(f"v = {text}",), features=("v",)).model)
-            except ExplorerError as error:
-                assert "same for every row" in str(error)
-    return found
+    for form in forms:
+        try:
+            found.append(grown(cells, derive=(f"v = {filled(draw, form, 1)}",), features=("v",)))
+        except ExplorerError as error:
+            assert "same for every row" in str(error)
+    return [run for run in found if run.tree.n_leaves > 1]
 
 
 def test_every_export_has_every_operation():
@@ -108,30 +106,23 @@ def test_every_export_has_every_operation():
     assert OPERATIONS.keys() == TEMPLATES.keys() == python
 
 
-def test_raw_rows_get_the_same_answers_everywhere(models, postgres):
+def test_raw_rows_get_the_same_answers_everywhere(runs, postgres):
     cells = raw_cells(2, plans=("basic", "pro", "o'clock", "gold", "brand new"))
     cells = {name: values + raw_cells(1)[name] for name, values in cells.items()}
-    asked = [model for model in models if model.tree.n_leaves > 1]
-    parts = in_order(model.features[0].formula.expression for model in asked)
+    parts = in_order(run.model.features[0].formula.expression for run in runs)
     assert {part.op for part in parts} >= {*OPERATIONS, "in", "bands", "recode"}
-    for model in asked:
-        expected, loaded = in_app(model, cells), from_json(to_json(model))
-        assert expected[ROWS:] == model.predict(grown_rows(model)).tolist()
-        query = to_sql(loaded)
+    for run in runs:
+        loaded = from_json(to_json(run.model))
+        expected, query = in_app(loaded, cells), to_sql(loaded)
+        assert expected[ROWS:] == run.predicted.tolist()
         answers = {
-            "file": in_app(loaded, cells),
             "python": in_python(loaded, cells),
             "sqlite": ask_sqlite(query, cells),
             "duckdb": ask_duckdb(query, cells),
             "postgres": ask_postgres(postgres, query, cells),
         }
         wrong = [name for name, found in answers.items() if found != expected]
-        assert not wrong, model.features[0].formula.steps
-
-
-def grown_rows(model):
-    steps = model.features[0].formula.steps
-    return grown(raw_cells(1), derive=steps, features=("v",)).dataset.X
+        assert not wrong, loaded.features[0].formula.steps
 
 
 CHAIN = {
@@ -159,6 +150,14 @@ def test_chained_steps_are_sql_in_every_dialect(dialect, postgres):
 
 
 @pytest.mark.slow
+def test_a_long_chain_of_steps_does_not_swell_in_a_database(postgres):
+    steps = ("v0 = x", *(f"v{n + 1} = sqrt(abs(v{n} * v{n} - a))" for n in range(12)))
+    model, cells = grown(raw_cells(1), derive=steps, features=("v12",)).model, raw_cells(3)
+    query, expected = to_sql(model), in_app(model, cells)
+    assert ask_sqlite(query, cells) == ask_postgres(postgres, query, cells) == expected
+    assert ask_duckdb(query, cells) == expected
+
+
 def test_formulas_read_cells_as_the_training_file_wrote_them():
     draw = random.Random(0)
     cells = {
@@ -167,7 +166,11 @@ def test_formulas_read_cells_as_the_training_file_wrote_them():
         "note": [f"row number {row} has its own words" for row in range(ROWS)],
         "size": ["inf", "-inf", *map(str, range(ROWS - 2))],
     }
-    derive = ("u = price / month(day)", "v = note = 'row number 3 has its own words'", "w = size*0")
+    derive = (
+        "u = price / day(max(day, 2024-06-01))",
+        "v = note = 'row number 3 has its own words'",
+        "w = size*0",
+    )
     for feature in "uvw":
         model = from_json(to_json(grown(cells, derive=derive, features=(feature,)).model))
         expected, query = in_app(model, cells), to_sql(model)

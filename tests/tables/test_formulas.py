@@ -93,9 +93,9 @@ def test_a_fault_says_where_and_why(text):
         (["x = " + "(" * 1900 + "Sales" + ")" * 1900], "too involved"),
         (["x = " + "-" * 3900 + "Sales"], "too involved"),
         (["x = " + "Sales < " * 400 + "Sales"], "too involved"),
-        (["x0 = Sales", *(f"x{n + 1} = x{n} + x{n}" for n in range(40))], "too involved"),
+        (["x0 = Sales", *(f"x{n + 1} = x{n} + x{n}" for n in range(45))], "too involved"),
         ([f"x{n} = Sales" for n in range(51)], "50 steps"),
-        ([f"x{n} = Sales" + " + 1" * 70 for n in range(30)], "2,000 operations"),
+        ([f"x{n} = Sales" + " + 1" * 70 for n in range(30)], "1,000 operations"),
     ],
 )
 def test_formulas_past_a_limit_are_refused(steps, why):

@@ -33,6 +33,11 @@ class Dialect:
         """Whether `||` takes a number or a date after text, with no cast."""
         return self.name in (None, "sqlite", "duckdb", "postgres")
 
+    @property
+    def merges_steps(self) -> bool:
+        """Whether a step's columns are worked out anew at each use, unless it is MATERIALIZED."""
+        return self.name in (None, "sqlite", "postgres")
+
     def transpile(self, expression: str, qualified: bool = True) -> str:
         """A standard SQL expression in this dialect; unless `qualified`, with no table names."""
         tree = parse_one(expression).transform(self._mended, copy=False)

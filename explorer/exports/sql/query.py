@@ -113,13 +113,17 @@ class _Query:
             if len(numbers) < len(self.inputs):
                 yield "-- The other columns may be text."
         yield from (f"-- {line}" for line in filter_note(self.model))
-        for step in steps_of(source.column for source in self.features.values()):
+        formulas = steps_of(source.column for source in self.features.values())
+        kept = "MATERIALIZED " if formulas and self.dialect.merges_steps else ""
+        for step in formulas:
             yield f"-- It works out {''.join(c if c.isprintable() else ' ' for c in step)}"
         table = "data"
         for stage in range(len(self.stages)):
-            yield f"{'),' if stage else 'WITH'} step_{stage + 1} AS ("
+            yield f"{'),' if stage else 'WITH'} step_{stage + 1} AS {kept}("
             yield from self._conversions(stage)
             yield f"  FROM {table}"
+            if formulas and name == "mysql":  # Its way to keep a step from being merged.
+                yield f"  LIMIT {2**63 - 1}"
             table = f"step_{stage + 1} AS data"
         if self.stages:
             yield ")"

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from lark import Tree
 
 MAX_DEPTH = 80
-MAX_SIZE = 5000
-"""Operations in one column, with the earlier steps that it uses written out as SQL does."""
+"""Operations nested in one another, counting those of the earlier steps that a formula uses."""
 ANSWERS = ("no", "yes")
 """The levels of a column that holds a condition."""
 
@@ -103,7 +102,7 @@ class Binder:
         self._depth += 1
         result = self._value(tree) if self._depth <= MAX_DEPTH else None
         self._depth -= 1
-        if result is None or result.depth > MAX_DEPTH or result.size > MAX_SIZE:
+        if result is None or result.depth > MAX_DEPTH:
             self.fail(tree, "With the steps that it uses, this is too involved. Simplify it.")
         return result
 

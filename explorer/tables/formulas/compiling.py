@@ -13,7 +13,7 @@ from explorer.tables.table import name_key
 from explorer.text import quoted
 
 MAX_STEPS = 50
-MAX_OPERATIONS = 2000
+MAX_OPERATIONS = 1000
 """In all the steps together."""
 MAX_NAME = 100
 

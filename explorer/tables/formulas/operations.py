@@ -6,7 +6,6 @@ and text is a code. The SQL and Python exports each have a twin of `OPERATIONS`.
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -77,9 +76,6 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
 """
 MAY_OVERFLOW = ("add", "subtract", "multiply", "divide")
 """Their results go through "finite" before anything else uses them."""
-_REPEATS = {"power": 5, "year": 2, "month": 8, "day": 8, "bands": 4}
-_REPEATS |= dict.fromkeys(("number", "not", "abs", "floor", "coalesce", *MAY_OVERFLOW), 1)
-"""How often SQL writes an operation's arguments, if not twice. Databases expand them all."""
 
 
 def constant(value: float | str | None, kind: ValueKind = "number") -> Expression:
@@ -95,9 +91,8 @@ def operation(name: str, kind: ValueKind, *given: Expression | float, **more: An
         with np.errstate(all="ignore"):
             result = OPERATIONS[name](*(np.array(a.value, dtype=np.float64) for a in arguments))
         return constant(float(OPERATIONS["finite"](result)), kind)
-    size = 1 + _REPEATS.get(name, 2) * sum(a.size for a in arguments)
     depth = 1 + max(a.depth for a in arguments)
-    return replace(Expression(name, kind, arguments, size=size, depth=depth), **more)
+    return Expression(name, kind, arguments, depth=depth, **more)
 
 
 def settled(value: Expression) -> Expression:
