@@ -26,6 +26,7 @@ PARTS = {
     "peers": ("peers", "peers_on_every_core", "intel_forest"),
     "reading": ("reading",),
     "pictures": ("table_to_picture",),
+    "tune": ("depth_curve",),
     "commands": ("commands", "predict_a_file"),
     "browser": ("following_the_hand", "slider_on_a_sample", "slider_on_a_million_rows", "starting"),
     "classroom": ("thirty_at_once", "sixty_at_once", "memory_over_time", "memory_after_leaving"),

@@ -38,8 +38,8 @@ DEPTHS_AHEAD = (6, 12, 64)
 Not to the end: a chain as deep as its rows takes time by the square of their number.
 """
 KEPT_TREES = 6
-KEPT_FOLD_SETS = 2
-"""Each has a tree for every fold. Compare shows two at once."""
+KEPT_FOLD_SETS = 1
+"""Each has a tree for every fold."""
 
 
 _GROWN_LOCK = threading.Lock()

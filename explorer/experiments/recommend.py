@@ -56,9 +56,11 @@ class Recommendation:
             for value in (scores.mean[scores.best], scores.mean[cell], self.grid.guess.mean())
         )
         if self.chosen is None:
+            ranks = scores.scorer.classifies and not scores.scorer.needs_probabilities
+            advice = " A tree may still rank rows: try AUC." if ranks else ""
             return (
                 f"No tree clearly beats guessing. {name} is {best} for the best of "
-                f"{len(scores.test):,} settings and {guess} for guessing, which may be luck."
+                f"{len(scores.test):,} settings and {guess} for guessing, maybe by luck.{advice}"
             )
         limits = {n: v for n, v in self.choices(cell).items() if v != NO_LIMITS.get(n, "")}
         why = "the best" if chosen == best else f"within noise of the best, {best}"

@@ -117,7 +117,8 @@ def stability_lines(run: Run, found: dict[int, Recurrence]) -> dict[int, str]:
     """By node, a line for its card, such as "recurs 35/100 · 98 to 131"."""
     tree, lines = run.tree, {}
     for node, each in found.items():
-        spread = _spread_text(tree.columns[tree.feature[node]], each)
+        unmoved = each.thresholds == (tree.threshold[node],) * 2
+        spread = "" if unmoved else _spread_text(tree.columns[tree.feature[node]], each)
         lines[node] = f"recurs {each.wins}/{RESAMPLES}" + (spread and f" · {spread}")
     return lines
 

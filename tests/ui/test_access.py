@@ -13,7 +13,7 @@ from tests.ui.browsing import settle
 
 PHONE = {"width": 390, "height": 844}
 VIEWS = {
-    "/?dataset=penguins&node=L": ("Feature importance",),
+    "/?dataset=penguins&node=L": ("Feature importance", "How far to trust it"),
     "/?dataset=concrete&detailed=true": (),
     '/?hide_details=["answer"]': (),
     "/data?dataset=penguins": (),

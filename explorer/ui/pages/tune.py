@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from explorer.figures.explore import scores
-from explorer.ui.components import html_view
+from explorer.ui.components import follow
 from explorer.ui.session import current
 from explorer.ui.session.options import TuneView
 from explorer.ui.tune.search import find_a_good_tree, finding, validation_controls, validation_of
 from explorer.ui.tune.views import TABS, depth_view, leaves_view, map_view, pruning_view
 from explorer.ui.widgets.tabs import linked_tab
+from explorer.ui.widgets.views import headline
 
 run = current.run()
 validation = validation_of(run)
-html_view(scores.headline(run, validation.score), "tuned_scores")
+follow(headline, "tuned_scores", validation.score)
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     icon = ":material/auto_awesome:"
     st.button("Find a good tree", type="primary", icon=icon, on_click=find_a_good_tree)

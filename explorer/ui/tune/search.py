@@ -94,7 +94,7 @@ def finding(run: Run, validation: Validation) -> None:
         )
         return
     if found.chosen is None:
-        text = escape_markdown(f"{found.verdict()} Your tree is unchanged.")
+        text = escape_markdown(f"Your tree is unchanged. {found.verdict()}")
         st.markdown(f":orange[:material/warning:] {text}")
         return
     text, cutoff = found.verdict(), cutoff_to_flag(run)

@@ -1,20 +1,27 @@
 """Views of the visitor's tree that several pages show, each fit to pass to `follow`."""
 
+from contextlib import nullcontext
 from typing import Any
 
+import streamlit as st
+
+from explorer.evaluation.choices import Metric
 from explorer.experiments.trust import stability_lines
 from explorer.figures.explore import details, scores
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.components.card_menu import resamples
-from explorer.ui.session import current, exercise, state
+from explorer.ui.session import ahead, current, exercise, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.focus import focus_of
 from explorer.ui.widgets.stability import recurrences, stability_asked
 
 
-def headline(key: str) -> None:
-    """Show the headline scores."""
-    html_view(scores.headline(current.run()), key)
+def headline(key: str, also: Metric | None = None) -> None:
+    """Show the headline scores. Cross-validating them can take long enough to need a spinner."""
+    run = current.run()
+    with st.spinner("Cross-validating…") if run.deals and not ahead.take.get() else nullcontext():
+        html = scores.headline(run, also)
+    html_view(html, key)
 
 
 def selectable_tree(key: str, **look: Any) -> None:
