@@ -139,7 +139,7 @@ def test_exports_are_not_made_until_they_are_asked_for(monkeypatch):
     made = []
     monkeypatch.setattr("explorer.exports.formats.Format._write", made.append)
     app = visit("predict", predict="export")
-    assert (len(app.get("download_button")), made) == (9, [])
+    assert (len(app.get("download_button")), made) == (10, [])
     assert "DecisionTreeClassifier(max_depth=3)" in app.code[0].value
 
 

@@ -15,7 +15,7 @@ from explorer.ui.widgets.messages import escape_markdown, plain_errors
 
 GROUPS = {
     "To show": ("html", "png", "svg"),
-    "To read": ("rules", "text", "dot"),
+    "To read": ("segments", "rules", "text", "dot"),
     "To predict with": ("json", "python", "sql"),
 }
 
@@ -45,7 +45,7 @@ def _button(name: str, kind: Format, model: Model, run: Run | None) -> None:
     if name == "sql":
         check_sql_names(model)  # Once the button is pressed, a refusal has nowhere to show.
     target = re.sub(r"\W+", "_", model.target.name)[:40].strip("_")
-    stem = "_".join(filter(None, [target, "rules" if name == "rules" else "tree"]))
+    stem = "_".join(filter(None, [target, name if name in ("rules", "segments") else "tree"]))
     button = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     # A press can come before the next run has drawn the button, so callbacks keep these current.
     options: dict[str, object] = {}
