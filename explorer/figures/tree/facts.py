@@ -34,6 +34,8 @@ def interval_text(model: Model, node: int) -> str:
     if model.boosted:
         return ""
     if model.task == "regression":
+        if not np.isclose(model.tree.weighted_n_node_samples[node], rows):
+            return ""  # A weighted mean's spread needs more than a node keeps.
         ends = mean_interval(float(model.answers[node]), float(model.tree.impurity[node]), rows)
         if ends is None:
             return ""
