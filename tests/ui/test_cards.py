@@ -1,7 +1,7 @@
 """What a tree's cards show: on a first visit, by the menu, and on pages that teach."""
 
 from tests.ui.browsing import settle
-from tests.ui.visitor import PETS, cards, choose, go, text, upload, url, visit
+from tests.ui.visitor import PETS, cards, choose, go, sent, text, upload, url, visit
 
 
 def notes(app, key="tree"):
@@ -24,7 +24,8 @@ def test_a_link_keeps_its_tree_and_a_chosen_depth_goes_to_the_next_table():
 
 
 def test_impurity_and_exact_thresholds_stay_where_they_are_taught():
-    app = visit(dataset="purchases", test_size="0", plain="true")
+    app = visit(dataset="purchases", test_size="0", plain="true", node="L")
+    assert "age ≤ 41<" in sent(app, "panel")["html"]
     assert (cards(app)["L"]["title"], "gini" in notes(app)) == (["age ≤ 41"], False)
     go(app, "splits")
     assert cards(app, "splits_tree")["L"]["title"] == ["age <= 41.5"]

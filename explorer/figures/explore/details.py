@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.arrays import Ints
 from explorer.cart.tree import Stop
+from explorer.explain.plain import plain_constraint, plain_question
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
 from explorer.explain.weighting import answer_rule, leading_classes, outweighs
 from explorer.explain.wording import WHY_A_LEAF, answer, like_answer, question
@@ -21,12 +22,13 @@ LETTERS_ACROSS = 36
 """The room for class names side by side, in which each name's shape and gap count as four."""
 
 
-def node_panel(run: Run, node: int, row: int | None = None) -> str:
+def node_panel(run: Run, node: int, row: int | None = None, plain: bool = False) -> str:
     """A node's rule in words, what it does, and its rows in training and in testing."""
     tree, model = run.tree, run.model
     beside = run.dataset.X[[] if row is None else [row]].T.tolist()
+    say = plain_constraint if plain else constraint_text
     rule = [
-        f"<b>{escape(constraint_text(part, PANEL_LEVELS, *beside[feature]))}</b>"
+        f"<b>{escape(say(part, PANEL_LEVELS, *beside[feature]))}</b>"
         for feature, part in rule_of(tree, node).items()
     ]
     who = f"If {' and '.join(rule)}," if rule else "For every row,"
@@ -39,8 +41,9 @@ def node_panel(run: Run, node: int, row: int | None = None) -> str:
         if outweighs(model, node):
             aside = " ".join([*answer_rule(model), aside])
     else:
-        asks = escape(question(asked_at(tree, node), PANEL_LEVELS))
-        does = f"{'next' if node else 'first'} asks: <b>{asks}</b>?"
+        asked = asked_at(tree, node)
+        asks = plain_question(asked, PANEL_LEVELS).text if plain else question(asked, PANEL_LEVELS)
+        does = f"{'next' if node else 'first'} asks: <b>{escape(asks)}</b>?"
         aside = "" if node else "Click a node or a point to follow its path."
     lead = ""
     if row is not None:

@@ -8,8 +8,9 @@ import streamlit as st
 from explorer.evaluation.choices import Metric
 from explorer.experiments.trust import stability_lines
 from explorer.figures.explore import details, scores
+from explorer.figures.tree.scene import Frame
 from explorer.ui.components import html_view, tree_view
-from explorer.ui.components.card_menu import resamples
+from explorer.ui.components.card_menu import resamples, with_card_choices
 from explorer.ui.session import ahead, current, exercise, state
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.focus import focus_of
@@ -39,5 +40,6 @@ def node_panel() -> None:
     """Show the selected node's rule and rows."""
     run = current.run()
     node, row = current.selected_node(run), current.selected_row(run)
-    panel = remember(run, ("panel", node, row), lambda: details.node_panel(run, node, row))
+    shown = node, row, with_card_choices(Frame()).plain
+    panel = remember(run, ("panel", *shown), lambda: details.node_panel(run, *shown))
     html_view(panel, "panel")
