@@ -79,12 +79,13 @@ def predict_a_file() -> Iterator[Result | str]:
         options = f"--target label --max-depth {DEPTH} --format json -o".split()
         subprocess.run([program, "fit", train, *options, model], check=True, capture_output=True)
         pickled.write_bytes(pickle.dumps(DecisionTreeClassifier(max_depth=DEPTH).fit(first, known)))
-        times, peaks = race(
+        (our_time, their_time), peaks = race(
             partial(peak, program, "predict", model, new, "-o", ours),
             partial(peak, sys.executable, "-c", PREDICT_SCRIPT, pickled, new, theirs),
         )
         answers = (pd.read_csv(p, usecols=["prediction"])["prediction"] for p in (ours, theirs))
-        agree("Accuracy", *((found == labels).mean() for found in answers), 0.02)
+        our_score, their_score = ((found == labels).mean() for found in answers)
+        agree("Accuracy", our_score, their_score, 0.02)
     work = f"`tree-explorer predict`, {ROWS:,} × {COLUMNS}"
-    yield Result(work, "a pandas and scikit-learn script", *times, 2)
+    yield Result(work, "a pandas and scikit-learn script", our_time, their_time, 2)
     yield f"Peak memory of {work}: {peaks[0] / peaks[1]:.2f}× the script's (target under 1×)."

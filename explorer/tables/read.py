@@ -196,11 +196,11 @@ def _match_columns(
         )
     key_of = dict(zip((column.name for column in columns), keys, strict=True))
 
-    def read(column: Column) -> Draft:
+    def as_earlier(column: Column) -> Draft:
         found = cells[key_of[column.name] or ""]
         return draft_by_schema(column, found, settings.percent, settings.decimal or "")
 
-    drafts = _each(read, columns, raw)
+    drafts = _each(as_earlier, columns, raw)
     _finish(drafts, raw, settings)
     table = _table(drafts, raw, name)
     if not (computed := [column for column in wanted if column.formula]):

@@ -52,7 +52,7 @@ def _answer() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    while sys.stdin.buffer.peek():  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         function, data, options = pickle.load(sys.stdin.buffer)
         try:
             import pyreadstat
