@@ -93,8 +93,7 @@ class LightGBM(Source):
         self.booster = booster = getattr(model, "booster_", model)
         self.classes = list(getattr(model, "classes_", ()))
         self.width, self.outputs = booster.num_feature(), booster.num_model_per_iteration()
-        self.rounds = booster.best_iteration if booster.best_iteration > 0 else None
-        self.rounds = self.rounds or booster.current_iteration()
+        self.rounds = max(booster.best_iteration, 0) or booster.current_iteration()
         self.count = self.rounds * self.outputs
         unnamed = [f"Column_{j}" for j in range(self.width)]
         self.names = None if booster.feature_name() == unnamed else booster.feature_name()

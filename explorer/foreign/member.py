@@ -73,7 +73,7 @@ class _LazyStudy(Study):
         vars(self).update(problem=problem, _grown={})
 
     @cached_property
-    def training(self) -> Presorted:  # type: ignore[override]
+    def training(self) -> Presorted:
         return study_of(self.problem).training
 
 

@@ -23,7 +23,8 @@ class ScikitTrees(Source):
     float32 = True
 
     def __init__(self, model: Any) -> None:
-        self.model, members = model, getattr(model, "estimators_", [model])
+        self.model = model
+        members: Any = getattr(model, "estimators_", [model])
         # Only gradient boosting has a table of trees: a row for each round.
         self.outputs = members.shape[1] if isinstance(members, np.ndarray) else 0
         self.members = list(members.ravel() if self.outputs else members)

@@ -223,6 +223,14 @@ def test_a_boosted_leaf_is_called_a_contribution():
     assert members.title(4) == "Tree 4, for class 1"
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_xgboost_nodes_count_the_given_rows_even_where_there_are_none():
+    X, y = table(8)
+    member = open_model(XGBRegressor(n_estimators=1, max_depth=9, n_jobs=1).fit(X, y), X[:2])[0]
+    assert member.model.tree.n_node_samples[0] == 2
+    assert tree_scene(member.model, Frame(hidden=member.hidden), member.run)["folded"]
+
+
 def test_what_cannot_be_shown_is_refused_with_the_reason(monkeypatch):
     X, y = table(9, missing=False)
     fitted = tree.DecisionTreeClassifier(max_depth=1).fit(X, y > 1)

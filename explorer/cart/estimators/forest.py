@@ -44,7 +44,8 @@ class Bag:
     rows: int
 
     def draws_like(self, other: "Bag") -> bool:
-        return np.array_equal(*(bag.parameters.drawn(bag.rows, 0) for bag in (self, other)))
+        ours, theirs = (bag.parameters.drawn(bag.rows, 0) for bag in (self, other))
+        return np.array_equal(ours, theirs)
 
 
 @dataclass(eq=False, repr=False)

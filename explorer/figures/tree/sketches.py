@@ -36,7 +36,7 @@ def subtree_sketch(model: Model, node: int, scale: Scale | None) -> list[Block]:
     """A folded subtree as an icicle chart: a tier for each depth, a node as wide as its rows."""
     tree = model.tree
     below = np.arange(node, tree.end[node])
-    share = tree.n_node_samples[below] / tree.n_node_samples[node]
+    share = tree.n_node_samples[below] / max(tree.n_node_samples[node], 1)
     at_leaves = share * tree.is_leaf[below]
     start = np.cumsum(at_leaves) - at_leaves
     tier = tree.depth[below] - tree.depth[node] - 1
