@@ -12,6 +12,8 @@ from explorer.ui.session.cache import Value, remember
 
 SECONDS_BETWEEN = 1.0
 """Quicker redraws keep a slow browser from ever mounting the controls that load late."""
+PATIENCE = 0.3
+"""The gap grows to this share of the time so far, so that any browser catches up in the end."""
 
 
 @contextmanager
@@ -23,13 +25,13 @@ def progress(doing: str) -> Iterator[Progress]:
     `doing` is Markdown, and may be used once on a page.
     """
     slot = st.container(key=f"progress_{doing}").empty()
-    drawn_at = -SECONDS_BETWEEN
+    start = due = time.monotonic()
 
     def report(share: float) -> None:
-        nonlocal drawn_at
+        nonlocal due
         state.visit()  # Streamlit ends an outdated run when it reads the session, or draws.
-        if (now := time.monotonic()) - drawn_at >= SECONDS_BETWEEN:
-            drawn_at = now
+        if (now := time.monotonic()) >= due:
+            due = now + max(SECONDS_BETWEEN, PATIENCE * (now - start))
             slot.progress(share, f"{doing}… {share:.0%}. Move a control to abandon it.")
 
     try:
