@@ -33,7 +33,8 @@ OURS = ".stMain, [data-testid=stSidebarUserContent], [data-testid=stPopoverBody]
 
 VIOLATIONS = """async (context) =>
     (await axe.run(context, { resultTypes: ["violations"] })).violations"""
-NAMELESS = """() => [...document.querySelectorAll(".js-plotly-plot, .te-node, [role=tree]")]
+NAMELESS = """() => [...document.querySelectorAll(
+    ".js-plotly-plot, .te-plane > svg, .te-node, [role=tree]")]
     .filter((figure) => (figure.ariaLabel ?? "").length < 10).map((figure) => figure.className)"""
 OFF_SCREEN = """() => [...document.querySelectorAll(".stMain .stElementContainer")]
     .filter((part) => part.getBoundingClientRect().right > innerWidth).map((p) => p.className)"""

@@ -53,7 +53,8 @@ def staging() -> Iterator[None]:
 
 def _offer(stage: Stage, study: Study) -> dict[str, Reel]:
     """Mount the player. Returns the reels, which stay on offer for as long as they are kept."""
-    visit, query, reels, controls = state.visit(), state.query(), {}, {}
+    visit, query, reels = state.visit(), state.query(), {}
+    controls: dict[str, dict[str, Any]] = {}
     views = {key: copy(view) for key, view in visit.views.items()}
     rows = remember(study, "identity", secrets.token_hex)
     for key, control in stage.controls.items():

@@ -25,7 +25,6 @@ def bind(
     *,
     shown: Any = _OWN,
     on_change: Callable[[Any], None] | None = None,
-    followed: bool = False,
     **arguments: Any,
 ) -> Any:
     """Draw `widget` for the option `name` of the dataclass `of`, and return its value.
@@ -34,9 +33,10 @@ def bind(
 
     `shown` stands in for the option's value, such as the guess for one that is None.
     `on_change` takes the new value, if it is not just to be stored. A slider or segmented control
-    that is `followed` moves the views that are drawn with `components.follow`.
+    with `followed=True` moves the views that are drawn with `components.follow`.
     """
     key = arguments.pop("key", f"{of.__name__}.{name}")
+    followed = arguments.pop("followed", False)
     value = getattr(state.options(of), name) if shown is _OWN else shown
     if of is Settings and exercise.hides(name):
         return value
