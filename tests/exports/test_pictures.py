@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from explorer.exports.formats import FORMATS
 from explorer.exports.pictures import MOST_PIXELS, SLIDE, to_png, to_svg
@@ -71,10 +72,10 @@ def test_the_report_opens_offline_and_keeps_names_as_text(browser, tmp_path):
         page.on("pageerror", lambda error: problems.append(error))
         page.set_default_timeout(PATIENCE_MS)
         page.goto(path.as_uri())
-        page.wait_for_function("document.querySelectorAll('.plot .cartesianlayer').length == 4")
+        expect(page.locator(".plot .cartesianlayer")).to_have_count(5, timeout=PATIENCE_MS)
         assert (requests, problems) == ([path.as_uri()], [])
         assert page.inner_text("h1") == "Predicting </script> from made.csv"
         assert page.locator("img").count() == 0
         assert page.locator(".tree svg .node").count() == 5
-        assert 'R&D <"x">\\ <= 1.5' in page.inner_text(".te-rules")
+        assert 'R&D <"x">\\ ≤ 1.5' in page.inner_text(".te-rules")
         assert "max_depth" in page.inner_text(".settings")
