@@ -132,7 +132,9 @@ class Study:
         if rows is not None:
             root = replace(root, rows=rows, weights=None)
             if (of_rows := self.weights(settings, rows)) is not None:
-                root = replace(root, weights=np.bincount(rows, of_rows, len(data.X)))
+                weights = np.zeros(len(data.X))
+                weights[rows] = of_rows
+                root = replace(root, weights=weights)
         steps = DEPTHS_AHEAD if data.X.size > SMALL_CELLS else DEPTHS_AHEAD[-1:]
         depth = None if wanted is None else next((d for d in steps if d >= wanted), wanted)
         edited = grow_edited(root, settings.edits, depth)

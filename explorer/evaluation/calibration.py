@@ -34,7 +34,7 @@ def calibration(parts: Sequence[Scored], y: np.ndarray, positive: int | None) ->
     A prediction is a number, the rate of `positive` or, with none, that of the likeliest class.
     """
     predicted, observed = np.concatenate([_pairs(part, y, positive) for part in parts], axis=1)
-    distinct = np.count_nonzero(np.bincount(np.concatenate([part.rows for part in parts])))
+    distinct = int(np.count_nonzero(np.bincount(np.concatenate([part.rows for part in parts]))))
     repeats, most = len(predicted) / distinct, min(max(distinct // ROWS_A_BAND, 3), MOST_BANDS)
     _, value, sizes = np.unique(predicted, return_inverse=True, return_counts=True)
     middles = (sizes.cumsum() - sizes / 2) / len(predicted)

@@ -117,12 +117,12 @@ def _areas(
 ) -> tuple[Floats, Ints]:
     """Each cut's AUC and count of leaves. An area ranks the leaves, so it is no sum over them."""
     areas, sizes = np.empty(len(cuts)), np.empty(len(cuts), dtype=np.int64)
-    reached, known = counts.any(axis=1), {}
+    reached, known = counts.sum(axis=1) > 0, {}
     for number, cut in enumerate(cuts):
         sizes[number] = _leaves_of(nodes, scratch, cut)
         leaves = scratch.leaves[: sizes[number]]
         leaves = leaves[reached[leaves]]
-        if (key := blake2b(leaves).digest()) not in known:
+        if (key := blake2b(leaves.data).digest()) not in known:
             known[key] = auc_of_leaves(rates[leaves], counts[leaves], positive)
         areas[number] = known[key]
     return np.nan_to_num(areas, nan=0.5), sizes

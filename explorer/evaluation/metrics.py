@@ -111,7 +111,7 @@ def confusion_matrix(actual: Ints, predicted: Ints, classes: int) -> Ints:
     return np.bincount(actual * classes + predicted, minlength=classes**2).reshape(classes, -1)
 
 
-def wilson_interval(hits: float, rows: int) -> tuple[float, float]:
+def wilson_interval(hits: float, rows: float) -> tuple[float, float]:
     """A 95% interval for a share that stays honest for few rows and near 0 or 1."""
     if rows == 0:
         return 0.0, 1.0

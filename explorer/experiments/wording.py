@@ -71,8 +71,10 @@ def estimate_text(run: Run, score: Score, value: float, precise: bool = False) -
         return "n/a"
     if score in ("mae", "rmse"):
         return error_text(run.model.target, value, 3 + precise)
-    if score in ("mse", "log_loss", "brier"):
-        return rounded(value, 4 if precise and score == "mse" else 3)
+    if score == "mse":
+        return rounded(value, 3 + precise)
+    if score in ("log_loss", "brier"):
+        return score_text(Scorer(score), value)
     return format_score(value, is_percent(Scorer(score)), precise, "-" if precise else MINUS)
 
 

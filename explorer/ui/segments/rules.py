@@ -3,13 +3,13 @@
 import streamlit as st
 
 from explorer.exports.rule_html import STYLE, headings, rules_html
-from explorer.figures.explore import scores
 from explorer.run import Run
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import RuleOrder
 from explorer.ui.widgets.controls import bind
+from explorer.ui.widgets.views import headline
 
 MOST_RULES = 100
 
@@ -18,7 +18,7 @@ def rules(run: Run) -> None:
     """Show the tab of rules, above the tree."""
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.container():
-            html_view(scores.headline(run), "headline")
+            headline("headline")
         if run.model.classes:
             bind(
                 st.toggle,
