@@ -77,5 +77,5 @@ def test_the_report_opens_offline_and_keeps_names_as_text(browser, tmp_path):
         assert page.inner_text("h1") == "Predicting </script> from made.csv"
         assert page.locator("img").count() == 0
         assert page.locator(".tree svg .node").count() == 5
-        assert 'R&D <"x">\\ ≤ 1.5' in page.inner_text(".te-rules")
+        assert 'R&D <"x">\\ ≤ 1\t' in page.inner_text(".te-rules")
         assert "max_depth" in page.inner_text(".settings")
