@@ -49,7 +49,7 @@ _DAYS = "FLOOR({0} / 86400) + 719468"
 _EVEN_DAYS = "{0} + FLOOR((3 * FLOOR((4 * {0} + 3) / 146097) + 3) / 4)"
 """As if no century skipped its leap day."""
 _DAY_OF_YEAR = "{0} - FLOOR(1461 * FLOOR((4 * {0} + 3) / 1461) / 4)"
-_BEFORE = {"year": (_DAYS, _EVEN_DAYS)}
+_BEFORE: dict[str, tuple[str, ...]] = {"year": (_DAYS, _EVEN_DAYS)}
 _BEFORE |= dict.fromkeys(("month", "day"), (_DAYS, _EVEN_DAYS, _DAY_OF_YEAR))
 """What an operation's argument goes through first."""
 _DEEPEST = 3

@@ -361,5 +361,6 @@ def listing(tree: Tree) -> list[Tree]:
 
 def _span(tree: Tree) -> tuple[int, int]:
     if tree.data != "call" and not parts(tree):  # A plus before a value is no part of it.
-        return tree.children[0].start_pos, tree.children[-1].end_pos
+        tokens: list[Any] = tree.children
+        return tokens[0].start_pos, tokens[-1].end_pos
     return tree.meta.start_pos, tree.meta.end_pos

@@ -89,7 +89,7 @@ def _loaded(cells: pd.Series, column: Column, spelt: Column, codes: _Codes) -> F
     if column.kind in ("number", "date"):
         return encode(cells, column)
     positions, distinct = cells.factorize()
-    texts = distinct.tolist()
+    texts: list[Any] = distinct.tolist()
     if named := {level_key(level): level for level in spelt.levels[len(column.levels) :]}:
         known = set(spelt.levels)
         texts = [text if text in known else named.get(level_key(text), text) for text in texts]

@@ -61,7 +61,7 @@ OPERATIONS: dict[str, Callable[..., Floats]] = {
     "or": lambda a, b: np.where((a == 1) | (b == 1), 1.0, a + b),
     "missing": lambda x: np.isnan(x).astype(np.float64),
     "if": lambda test, yes, no: np.where(test == 1, yes, np.where(test == 0, no, np.nan)),
-    "coalesce": lambda a, b: np.where(np.isnan(a), b, a),
+    "coalesce": lambda a, b: np.asarray(np.where(np.isnan(a), b, a)),
     "year": _strict(lambda x, _: _whole(x, "Y").astype(np.int64) + 1970),
     "month": _strict(lambda x, _: _whole(x, "M").astype(np.int64) % 12 + 1),
     "day": _strict(lambda x, _: (_whole(x, "D") - _whole(x, "M")).astype(np.int64) + 1),

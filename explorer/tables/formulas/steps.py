@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from explorer.arrays import Bools
 from explorer.schema import Column, ExplorerError, Notice
-from explorer.settings import Settings
+from explorer.settings import FORMULAS, Settings
 from explorer.tables.formulas.compiling import Compiled, compiled, steps_of
 from explorer.tables.formulas.evaluating import evaluate
 from explorer.tables.table import Preparation, Table
@@ -40,13 +41,13 @@ def with_steps(table: Table, settings: Settings) -> Table:
     )
 
 
-def working_steps(table: Table, settings: Settings) -> dict[str, tuple[str, ...]]:
+def working_steps(table: Table, settings: Settings) -> dict[str, Any]:
     """The settings `derive` and `where`, less the formulas that are faulty for this table."""
     problems = compiled(table.raw.columns, settings.derive, settings.where).problems
     faulty = {problem.formula for problem in problems}
     return {
         name: tuple(text for text in getattr(settings, name) if text not in faulty)
-        for name in ("derive", "where")
+        for name in FORMULAS
     }
 
 
@@ -115,7 +116,7 @@ def _gap_notices(table: Table, plan: Compiled) -> list[Notice]:
                 text = (
                     f"{quoted(column.name)} is missing in {counted(int(gaps.sum()), 'row')} where "
                     "its formula has no answer, as for a division by 0 or the log of 0. The first "
-                    f"is line {table.line_names(gaps.argmax(keepdims=True))[0]}."
+                    f"is line {table.line_names(np.flatnonzero(gaps)[:1])[0]}."
                 )
                 notices.append(Notice(text, topic="formula", columns=(column.name,)))
     return notices

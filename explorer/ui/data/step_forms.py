@@ -39,8 +39,8 @@ class StepForm(NamedTuple):
 def pick(label: str, key: str, names: Sequence[str], **more: Any) -> Any:
     """A list of the user's own names."""
     labels = short_labels(tuple(names))
-    shown = {"format_func": lambda name: labels.get(name, name), "key": f"{KEY}.{key}"}
-    return st.selectbox(label, names, **shown | more)
+    more |= {"format_func": lambda name: labels.get(name, name), "key": f"{KEY}.{key}"}
+    return st.selectbox(label, names, **more)
 
 
 def _typed(label: str, key: str, placeholder: str) -> None:
