@@ -42,9 +42,16 @@ def page_meant(query: Mapping[str, str], page: str) -> str:
     return "segments" if page == "predict" and query.get("predict") in MOVED_TABS else page
 
 
+def asks_for_export(query: Mapping[str, str]) -> bool:
+    """Whether a link names Predict's Export tab, which is now the header's menu."""
+    return query.get("predict") == "export"
+
+
 def _with_moved_tab(query: Mapping[str, str]) -> Mapping[str, str]:
     if query.get("explore") == "data":
         query = {name: value for name, value in query.items() if name != "explore"}
+    if asks_for_export(query):
+        query = {name: value for name, value in query.items() if name != "predict"}
     if query.get("predict") not in MOVED_TABS:
         return query
     return {"segments" if name == "predict" else name: value for name, value in query.items()}

@@ -23,7 +23,8 @@ VIEWS = {
     "/tune": ("Pruning", "Heat map"),
     "/forest?n_estimators=10": ("Adding trees", "The vote", "Instability", "Importance"),
     "/segments?positive_class=setosa": ("Rules", "Class of interest"),
-    "/predict": ("Many rows", "Export"),
+    "/predict": ("Many rows",),
+    "/predict?predict=export": (),
     "/learn": (),
     "/learn?lesson=impurity&step=2": (),
 }
@@ -96,9 +97,11 @@ def test_the_theme_follows_the_system_and_the_whole_sidebar_is_accessible_in_it(
     config = tomllib.loads(project_file(".streamlit", "config.toml").read_text("utf-8"))
     red, green, blue = bytes.fromhex(config["theme"][theme]["backgroundColor"][1:])
     expect(page.locator(".stApp")).to_have_css("background-color", f"rgb({red}, {green}, {blue})")
-    for name in ("Features and task", "Test rows", "More limits", "Exercise"):
+    for name in ("Features and task", "Test rows", "More limits"):
         page.get_by_text(name, exact=True).click()
         settle(page)
+    page.get_by_role("button", name="Exercise").click()
+    settle(page)
     expect(page.get_by_role("button", name="Copy the exercise link")).to_be_visible()
     assert serious_faults(page) == []
 

@@ -18,9 +18,9 @@ def test_the_slow_network_delays_the_websocket_and_can_be_cut(hurried, network):
     settle(hurried)
     with sockets[0].expect_event("framereceived"):
         started = time.monotonic()
-        hurried.get_by_role("tab", name="Export").tap()
+        hurried.get_by_role("button", name="Export").tap()
     assert time.monotonic() - started >= ROUND_TRIP_SECONDS
-    expect(hurried.locator(".stCode")).to_be_visible()
+    expect(hurried.locator(".st-key-export_form")).to_be_visible()
     settle(hurried)
     with network.down():
         expect(hurried.locator("[data-test-connection-state=CONNECTED]")).to_have_count(0)

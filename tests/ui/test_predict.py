@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from tests.support import CHECKOUT
 from tests.ui.browsing import choose_file, download
-from tests.ui.visitor import again, choose, follow, said, sent, url, visit
+from tests.ui.visitor import again, choose, follow, said, sent, unfolded, url, visit
 
-TABS = ["One row", "Many rows", "Export"]
+TABS = ["One row", "Many rows"]
 VERSION_1 = (CHECKOUT / "tests/exports/models/version-1.json").read_bytes()
 
 
@@ -45,6 +45,7 @@ def test_every_tab_opens_on_awkward_files(shared_data, name):
     app = visit("predict", {"table": file, "new_rows": file}, dataset="upload")
     for tab in TABS:
         assert not open_tab(app, tab).error
+    assert again(unfolded(app, "export")).get("download_button") and not app.error
 
 
 def test_the_form_predicts_and_takes_a_blank():
@@ -106,7 +107,7 @@ def test_a_model_file_predicts_with_dates_and_categories():
     again(app)
     assert "joined is 2024-02-13 (after 2024-02-12)" in html(app, "prediction")
     assert "From the 13 training rows" in html(app, "prediction")
-    assert not open_tab(app, "Export").error
+    assert again(unfolded(app, "export")).get("download_button") and not app.error
 
 
 def test_a_suggested_time_survives_its_field_and_changes_the_answer():
@@ -143,6 +144,10 @@ def test_exports_are_not_made_until_they_are_asked_for(monkeypatch):
     assert "DecisionTreeClassifier(max_depth=3)" in app.code[0].value
 
 
+def test_an_exercise_that_hides_details_has_no_export():
+    assert not visit("explore", predict="export", hide_details='["answer"]').get("download_button")
+
+
 def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     page.goto("/predict?dataset=purchases&test_size=0")
     page.get_by_label("income", exact=True).fill("40000")
@@ -163,8 +168,8 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     page.get_by_role("option", name="yes").click()
     expect(page.locator(".te-plot .cartesianlayer")).to_have_count(3)
 
-    page.get_by_role("link", name="Predict").click()
-    page.get_by_role("tab", name="Export").click()
+    page.get_by_role("button", name="Export").click()
+    page.get_by_text("To predict with", exact=True).click()
     expect(page.locator(".stCode")).to_contain_text("DecisionTreeClassifier(max_depth=3)")
     model, query = download(page, "Model file"), download(page, "SQL").decode()
     assert json.loads(model)["positive_class"] == "yes"

@@ -1,10 +1,9 @@
-"""Predict: use the tree on new rows, and take it away."""
+"""Predict: use the tree on new rows."""
 
 import streamlit as st
 
 from explorer.figures.explore import scores
 from explorer.ui.components import html_view
-from explorer.ui.predict.downloads import downloads
 from explorer.ui.predict.many_rows import many_rows
 from explorer.ui.predict.one_row import one_row
 from explorer.ui.session import current
@@ -13,7 +12,7 @@ from explorer.ui.widgets import files
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.tabs import linked_tab
 
-TABS = {"one-row": "One row", "many-rows": "Many rows", "export": "Export"}
+TABS = {"one-row": "One row", "many-rows": "Many rows"}
 
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
@@ -35,7 +34,5 @@ name, tab = linked_tab(TABS, "predict", PredictView)
 with tab:
     if name == "one-row":
         one_row(model, run)
-    elif name == "many-rows":
-        many_rows(model)
     else:
-        downloads(model, run)
+        many_rows(model)

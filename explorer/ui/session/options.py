@@ -134,7 +134,7 @@ class ForestView:
 
 @dataclass(frozen=True)
 class PredictView:
-    predict: Literal["one-row", "many-rows", "export"] = option("one-row", "the open tab")
+    predict: Literal["one-row", "many-rows"] = option("one-row", "the open tab")
 
 
 @dataclass(frozen=True)

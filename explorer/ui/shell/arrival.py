@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from explorer.links import page_meant
+from explorer.links import asks_for_export, page_meant
 from explorer.schema import ExplorerError, Notice
 from explorer.ui.data import DATA_PAGE
 from explorer.ui.data.switching import usable
@@ -18,6 +18,7 @@ from explorer.ui.session.locks import begun
 from explorer.ui.session.options import Source
 from explorer.ui.session.visit import Visit
 from explorer.ui.session.work import UPLOAD, Work
+from explorer.ui.shell.export import open_export
 
 
 def arrive(page: str) -> None:
@@ -60,6 +61,8 @@ def _follow(visit: Visit, query: dict[str, str], is_first: bool) -> None:
     else:
         visit.history = visit.history.after(work, time.monotonic())
     visit.link_problems, visit.notices = problems, []
+    if asks_for_export(query):
+        open_export()
     if (meant := page_meant(query, visit.page)) != visit.page:
         visit.next_page = DATA_PAGE.with_stem(meant)
 

@@ -1,4 +1,4 @@
-"""The header's tools: copying a link, saving, making an exercise, and presenting."""
+"""The header's tools: copying a link or an exercise, saving, exporting and presenting."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -12,12 +12,13 @@ from explorer.settings import to_query
 from explorer.ui.components.keyboard import take_focus
 from explorer.ui.components.mount import mount
 from explorer.ui.session import state
-from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
+from explorer.ui.session.exercise import LONGEST_PROMPT, building_blind, in_exercise
 from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
 from explorer.ui.session.sharing import shared_query
 from explorer.ui.session.work import PASTED, UPLOAD
 from explorer.ui.shell.exercise_pages import why_closed
+from explorer.ui.shell.export import export_button
 from explorer.ui.shell.save import save_button
 from explorer.ui.shell.undo import undo_buttons
 from explorer.ui.widgets.settings import COMMON
@@ -42,12 +43,12 @@ def header_tools(page: str) -> None:
     undo_buttons()
     copy_button("Copy link", shared_query(), "copy_link")
     if page != "learn":
+        if not in_exercise():
+            _exercise_button(page)
         save_button()
-    if page != "learn" and not in_exercise():
-        look = {"type": "tertiary", "icon": ":material/assignment:", "on_change": "rerun"}
-        with st.popover("Exercise", key="exercise", **look) as form:  # type: ignore[arg-type]
-            if form.open:
-                _exercise_form(page)
+        # An export tells all that Predict does.
+        if not why_closed("predict", state.options(Exercise), building_blind()):
+            export_button(page)
     st.button(
         "Stop presenting" if presenting() else "Present",
         key="present",
@@ -86,6 +87,15 @@ def exercise_link(
     if empty_root:
         return "splits", kept | {"answer": "hidden"}
     return "explore" if why_closed(page, exercise, False) else page, kept
+
+
+def _exercise_button(page: str) -> None:
+    icon = ":material/assignment:"
+    with st.popover(
+        "Exercise", type="tertiary", icon=icon, key="exercise", on_change="rerun"
+    ) as box:
+        if box.open:
+            _exercise_form(page)
 
 
 def _exercise_form(page: str) -> None:
