@@ -342,7 +342,7 @@ def parse(options: type, name: str, text: str) -> Any:
     # A column or a class may really be called "none".
     if optional and (text == "" or (hint is not str and text.lower() == "none")):
         return None
-    if name in FORMULAS and not text.startswith(('["', "[]")):  # One formula, typed by hand.
+    if name in FORMULAS and not text.startswith("["):  # One formula, typed by hand.
         text = json.dumps([text] if text else [])
     try:
         value = _convert(json.loads(text) if get_origin(hint) is tuple else text, hint)
