@@ -181,7 +181,7 @@ def _confusion_cell(
 ) -> str:
     actual, guess = cell
     colour = palette.class_colour(actual) if actual == guess else palette.MISTAKE
-    fill = palette.translucent(colour, 0.16 + 0.4 * count / total)
+    fill = palette.translucent(colour, 0.16 + 0.32 * count / total)
     classes = run.model.classes
     about = escape(f"{counted(count, 'row')} of {classes[actual]} predicted as {classes[guess]}")
     return (

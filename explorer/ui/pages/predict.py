@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from explorer.figures.explore import scores
-from explorer.ui.components import html_view
 from explorer.ui.predict.many_rows import many_rows
 from explorer.ui.predict.one_row import one_row
 from explorer.ui.session import current
@@ -11,6 +9,7 @@ from explorer.ui.session.options import PredictView
 from explorer.ui.widgets import files
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.tabs import linked_tab
+from explorer.ui.widgets.views import headline
 
 TABS = {"one-row": "One row", "many-rows": "Many rows"}
 
@@ -25,7 +24,7 @@ run = None if loaded else current.run()
 model = loaded or current.run().model
 if run:
     with summary:
-        html_view(scores.headline(run), "headline")
+        headline("headline")
 else:
     about = f'Predicting "{model.target.name}" with your model file.'
     summary.info(escape_markdown(f"{about} The sidebar does not change it."))
