@@ -61,7 +61,7 @@ def test_the_form_predicts_and_takes_a_blank():
     assert "change age from 30 to 45" in html(app, "alternatives")
 
     again(app.number_input("feature.number.age").set_value(None))
-    open_tab(app, "Rules")
+    open_tab(app, "Many rows")
     open_tab(app, "One row")
     assert app.number_input("feature.number.income").value == 67500
     assert "age is missing" in html(app, "prediction")

@@ -33,6 +33,7 @@ def fill(app, form, column, sign=None, **fields):
 def test_each_form_writes_its_formula():
     app = shop(target="Sales")
     fill(app, "Calculate", "unit price", sign="log")
+    fill(app, "Calculate", "unit price", sign="×", operand="sales")
     fill(app, "Bands", "unit price", edges="2, 5", name="band")
     fill(app, "Days between", "joined")
     fill(app, "Group levels", "plan", levels=["basic"], label="low")
@@ -41,6 +42,7 @@ def test_each_form_writes_its_formula():
     fill(app, "Rename", "Sales", name="Units sold")
     assert json.loads(url(app)["derive"]) == [
         '"log unit price" = log("unit price")',
+        '"unit price × Sales" = "unit price" * Sales',
         'band = bands("unit price", 2, 5)',
         '"days from joined to left" = days_between(joined, left)',
         "\"plan group\" = group(plan, 'high' = ('pro'), 'low' = ('basic'))",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from explorer.problem.applying import has
 from explorer.schema import Column, ExplorerError
 from explorer.tables.formulas.functions import DATE_PARTS
 from explorer.tables.formulas.syntax import literal_text, name_text
@@ -67,17 +68,18 @@ def _operand_field(table: Table, column: Column) -> Callable[[], str]:
     """Draw the choice of what follows the sign, if anything does. The result writes that."""
     if _field("sign") in FUNCTIONS | GAPS:
         return lambda: ""
-    alike = [c.name for c in table.columns if c.kind == column.kind and c is not column]
-    offered = column.levels[:MOST_OFFERED] if column.kind in ("category", "text") else alike
-    label = "Value" if column.kind in ("category", "text") else "Value or column"
-    look = {"index": None, "accept_new_options": True, "placeholder": "Type or choose"}
-    pick(label, f"operand.{column.name}", offered, **look)
+    key, is_text = f"operand.{column.name}", column.kind in ("category", "text")
+    if 0 < len(column.levels) <= MOST_OFFERED:
+        pick("Value", key, column.levels)
+    else:
+        example = {"number": "Such as 100", "date": "Such as 2024-12-31"}.get(column.kind, "")
+        _typed("Value" if is_text else "Value or column", key, example)
 
     def written() -> str:
-        text = _field(f"operand.{column.name}", "a value")
-        if text in alike and text in offered and not column.levels:
-            return f" {name_text(text)}"
+        text = _field(key, "a value")
         plain = column.kind == "number" and re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text)
+        if not (plain or is_text) and has(table, text):
+            return f" {name_text(table.column(text).name)}"
         return f" {text if plain else literal_text(text)}"
 
     return written
