@@ -1,10 +1,13 @@
 """What lies behind a selection: a node's rule and mix, or a confusion cell's leaves."""
 
+from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Ints
+from explorer.arrays import Floats, Ints
+from explorer.cart.model import Model
 from explorer.cart.tree import Stop
 from explorer.explain.plain import plain_constraint, plain_question
 from explorer.explain.rules import asked_at, constraint_text, rule_of, rule_text
@@ -18,17 +21,46 @@ from explorer.run import Run
 from explorer.text import counted
 
 LISTED_LEAVES = 8
+FEW_ROWS = 3
+"""A summary of fewer rows all but quotes them."""
 LETTERS_ACROSS = 36
 """The room for class names side by side, in which each name's shape and gap count as four."""
 
 
-def node_panel(run: Run, node: int, row: int | None = None, plain: bool = False) -> str:
-    """A node's rule in words, what it does, and its rows in training and in testing."""
-    tree, model = run.tree, run.model
-    beside = run.dataset.X[[] if row is None else [row]].T.tolist()
-    say = plain_constraint if plain else constraint_text
+def node_panel(
+    run: Run,
+    node: int,
+    row: int | None = None,
+    plain: bool = False,
+    *,
+    discreet: bool = False,
+    kind: str = "training",
+) -> str:
+    """A node's rule in words, what it does, and its rows in training and in testing.
+
+    If `discreet`, it gives no row's own target value. `kind` names the rows in `run.train`.
+    """
+    lead = "" if row is None else f"<p>Line {run.dataset.line_name(row)} ends here.</p>"
+    classifies = run.model.task == "classification"
+    mix = _class_mix(run, node, kind) if classifies else _spread(run, node, kind, discreet)
+    values = None if row is None else run.dataset.X[row].tolist()
+    clickable = "a node" if discreet else "a node or a point"
+    return rule_panel(run.model, node, plain, values, lead, mix, clickable)
+
+
+def rule_panel(
+    model: Model,
+    node: int,
+    plain: bool = False,
+    row: list[float] | None = None,
+    above: str = "",
+    below: str = "",
+    clickable: str = "a node",
+) -> str:
+    """A node's rule, true of any `row` beside it, and what it does, between two pieces of HTML."""
+    tree, say = model.tree, plain_constraint if plain else constraint_text
     rule = [
-        f"<b>{escape(say(part, PANEL_LEVELS, *beside[feature]))}</b>"
+        f"<b>{escape(say(part, PANEL_LEVELS, *(row or [])[feature : feature + 1]))}</b>"
         for feature, part in rule_of(tree, node).items()
     ]
     who = f"If {' and '.join(rule)}," if rule else "For every row,"
@@ -44,13 +76,9 @@ def node_panel(run: Run, node: int, row: int | None = None, plain: bool = False)
         asked = asked_at(tree, node)
         asks = plain_question(asked, PANEL_LEVELS).text if plain else question(asked, PANEL_LEVELS)
         does = f"{'next' if node else 'first'} asks: <b>{escape(asks)}</b>?"
-        aside = "" if node else "Click a node or a point to follow its path."
-    lead = ""
-    if row is not None:
-        lead = f"<p>Line {run.dataset.line_name(row)} ends here.</p>"
-    mix = _class_mix(run, node) if model.task == "classification" else _spread(run, node)
+        aside = "" if node else f"Click {clickable} to follow its path."
     return (
-        f'<div class="te-panel">{lead}<p>{who} the tree {does}</p>{mix}'
+        f'<div class="te-panel">{above}<p>{who} the tree {does}</p>{below}'
         f"{markup.note(aside) if aside else ''}</div>"
     )
 
@@ -74,10 +102,10 @@ def cell_panel(run: Run, actual: int, predicted: int, rows: Ints) -> str:
     )
 
 
-def _class_mix(run: Run, node: int) -> str:
-    sets = {"Training": run.train_counts[node]}
+def _class_mix(run: Run, node: int, kind: str) -> str:
+    sets = {kind: run.train_counts[node]}
     if len(run.test):
-        sets["Test"] = run.test_counts[node]
+        sets["test"] = run.test_counts[node]
     totals = np.sum(list(sets.values()), axis=0)
     listed = sorted(leading_classes(run.model, node, totals, PANEL_CLASSES))
     listed = [code for code in listed if totals[code]]
@@ -93,19 +121,23 @@ def _class_mix(run: Run, node: int) -> str:
         cells = [f"{counts[code]:,}" for code in listed]
         if rest:
             cells.append(f"{total - counts[listed].sum():,}")
-        lines.append([f"{total:,} {name.lower()}", markup.bar(parts), *cells])
+        lines.append([f"{total:,} {name}", markup.bar(parts), *cells])
     head, *body = lines if across else map(list, zip(*lines, strict=True))
     return markup.table("Class mix", head, body)
 
 
-def _spread(run: Run, node: int) -> str:
+def _spread(run: Run, node: int, kind: str, discreet: bool) -> str:
     lines = []
-    for name, rows in (("training", run.train), ("test", run.test)):
+    summaries: dict[str, Callable[[Floats], Any]] = {"Mean": np.mean}
+    if not discreet:
+        summaries |= {"Lowest": np.min, "Highest": np.max}
+    fewest = FEW_ROWS if discreet else 1
+    for name, rows in ((kind, run.train), ("test", run.test)):
         y = run.dataset.y[rows[run.tree.holds(node, run.leaves[rows])]]
         facts = [
-            like_answer(run.model, node, float(summary(y))) if len(y) else "n/a"
-            for summary in (np.mean, np.min, np.max)
+            like_answer(run.model, node, float(summary(y))) if len(y) >= fewest else "n/a"
+            for summary in summaries.values()
         ]
         if len(rows):
             lines.append([f"{len(y):,} {name}", escape(percent(len(y) / len(rows))), *facts])
-    return markup.table("Target values", ("Rows", "Of all", "Mean", "Lowest", "Highest"), lines)
+    return markup.table("Target values", ("Rows", "Of all", *summaries), lines)

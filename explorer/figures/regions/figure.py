@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.arrays import Bools, Ints, in_sorted, thinned
-from explorer.experiments.slices import slice_through, useful_features
+from explorer.experiments.slices import slice_through, useful_features, usual_slice
 from explorer.explain.regions import MOST_POINTS, Region, regions
 from explorer.explain.rules import Rule, rule_of
 from explorer.explain.wording import cell
@@ -135,15 +135,18 @@ def outline_trace(plane: Plane, rules: Sequence[Rule]) -> Trace:
     return plane.outline(rules) | {"line": line, "hoverinfo": "skip", "showlegend": False}
 
 
-def bare_regions_figure(run: Run) -> plots.Figure:
-    """The default regions with no row on them, for a reader who is not to see the rows."""
-    plane = plane_of(run.dataset, useful_features(run))
-    held = slice_through(run, plane.features, 0, None)
+def bare_regions_figure(
+    run: Run, plane: Plane | None = None, held: dict[int, float] | None = None, legend: bool = True
+) -> plots.Figure:
+    """The regions with no row on them, for a reader who is not to see the rows."""
+    plane = plane or plane_of(run.dataset, useful_features(run))
+    held = usual_slice(run, plane.features) if held is None else held
     found = regions(run.tree, held)
-    traces = region_traces(run, plane, found) + _legend_traces(run, with_rows=False)
+    traces = region_traces(run, plane, found)
+    traces += _legend_traces(run, with_rows=False) if legend else []
     alt = f"{_regions_alt(plane, found)}."
     caption = _caption(run, plane, found, held, 0, False)
-    return plots.figure(traces, alt, caption, showlegend=True, **plane.layout())
+    return plots.figure(traces, alt, caption, showlegend=legend, **plane.layout())
 
 
 def _regions_alt(plane: Plane, found: list[Region]) -> str:

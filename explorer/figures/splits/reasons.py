@@ -30,6 +30,7 @@ CURVE_CELLS = 600_000
 FEWEST_RANKED, MOST_RANKED = 6, 30
 SPARK_WIDTH, SPARK_HEIGHT = 110, 24
 RULE_LENGTH = 4
+LISTED_RIVALS = 4
 
 _FRACTION = re.compile(r"([\d.]+)/([\d.]+)")
 
@@ -86,6 +87,20 @@ def ranking_table(ranking: Ranking, curves: dict[int, str], chosen: int, factor:
     if rest := len(ranking.splits) - len(rows):
         table += markup.note(f"And {counted(rest, 'weaker feature')}: choose any below the curve.")
     return markup.scrolling("Features by their best gain", table)
+
+
+def rival_table(run: Run, ranking: Ranking) -> str:
+    """The leading features' best questions, for a reader who cannot try them."""
+    rows = [
+        (
+            escape(question(ranked.condition, LISTED_LEVELS)),
+            escape(squared_text(run.model.target, ranked.gain)),
+            ranking.standing(at),
+        )
+        for at, ranked in enumerate(ranking.splits[:LISTED_RIVALS])
+        if ranked.condition
+    ]
+    return markup.table("Rival questions", ("Best questions here", "Gain", "Standing"), rows)
 
 
 def arithmetic_table(sums: Arithmetic) -> str:

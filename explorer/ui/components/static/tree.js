@@ -80,7 +80,7 @@ class TreeView {
     unfold.textContent = data.unfolded ? "Fold to fit" : "Unfold all";
     rows.hidden = data.detailed === null;
     rows.setAttribute("aria-pressed", Boolean(data.detailed));
-    turn.hidden = Boolean(this.scene.turned);
+    turn.hidden = Boolean(this.scene.turned) || data.turns === false;
     turn.setAttribute("aria-pressed", this.scene.sideways);
   }
 

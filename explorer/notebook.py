@@ -1,0 +1,178 @@
+"""`explore`: a table's tree or a fitted model, as a view that draws itself in a notebook."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property, partial
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explorer.arrays import Ints
+from explorer.cart.model import Model
+from explorer.explain.rules import asked_features
+from explorer.exports.interactive.members import show_of_model
+from explorer.exports.interactive.page import Show, page
+from explorer.foreign import open_model
+from explorer.schema import ExplorerError
+from explorer.settings import FORMULAS, SETTINGS, Settings, encode, parse
+from explorer.text import counted, listed
+
+FIRST_HEIGHT = 760
+"""Pixels, until the view has measured itself."""
+
+
+class View:
+    """A tree with its controls, which needs no server. It holds rows only if asked to.
+
+    Attributes:
+        model: The tree at which it opens, as the drawings, rules and exports take it.
+    """
+
+    def __init__(
+        self, model: Model, show: Callable[[], Show], apply: Callable[[Any], Ints]
+    ) -> None:
+        self.model, self._show, self._apply = model, show, apply
+
+    @cached_property
+    def _page(self) -> str:
+        return page(self._show())
+
+    def apply(self, X: Any) -> Ints:
+        """Each row's leaf in `model`. Another library's leaves have that library's numbers."""
+        return self._apply(X)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the view as one HTML file, which opens with no network and no Python."""
+        Path(path).expanduser().write_bytes(self._page.encode())
+
+    def _repr_html_(self) -> str:
+        # An iframe keeps the notebook's styles and keys apart from ours. A notebook that is not
+        # trusted drops it, and shows the words inside.
+        content = self._page.replace("&", "&amp;").replace('"', "&quot;")
+        content = content.replace("<", "&lt;").replace(">", "&gt;")
+        return (
+            f'<div><iframe title="Tree Explorer" srcdoc="{content}" '
+            f'style="display:block;width:100%;height:{FIRST_HEIGHT}px;border:0">'
+            f"{escape(repr(self))} Trust this notebook, or run the cell, to see it.</iframe></div>"
+        )
+
+    def __repr__(self) -> str:
+        tree, name = self.model.tree, self.model.target.name
+        size = f"{counted(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.max_depth}"
+        return f'<View of a tree for "{name}": {size}>'
+
+
+def explore(source: Any, /, *args: Any, include_rows: bool = False, **choices: Any) -> View:
+    """A view of a tree, for Jupyter, VS Code or marimo, or to `save` as one file.
+
+    `explore(frame, target=None, **settings)` grows the app's tree on a DataFrame. The settings are
+    those of a link, such as `max_depth=4`. With no target, it takes the likeliest.
+
+    `explore(model, X=None, y=None, tree=0)` shows a fitted tree, forest or boosted model: ours, or
+    of scikit-learn, XGBoost or LightGBM, alone or at the end of a pipeline. `X` adds the regions,
+    and `y` the scores. `tree` is the member at which it opens.
+
+    Args:
+        include_rows: Whether to plot rows as points, which the notebook or file then holds.
+
+    Raises:
+        ExplorerError: If the table, the model or a setting will not do. The message says why.
+    """
+    if hasattr(source, "to_pandas"):
+        source = source.to_pandas()
+    if isinstance(source, str | os.PathLike | np.ndarray | list | dict | pd.Series):
+        raise ExplorerError(
+            f"explore takes a DataFrame or a fitted model, not a {type(source).__name__}. "
+            "Make one with pandas.read_csv or pandas.DataFrame."
+        )
+    make: Callable[..., View] = _of_frame if isinstance(source, pd.DataFrame) else _of_model
+    return make(source, *args, include_rows=include_rows, **choices)
+
+
+def _of_model(
+    model: Any, X: Any = None, y: Any = None, tree: int = 0, *, include_rows: bool, **others: Any
+) -> View:
+    if others:
+        raise ExplorerError(f"A fitted model takes X, y and tree, but not {listed(list(others))}.")
+    ensemble = open_model(model, X, y)
+    member = ensemble[tree]
+    show = partial(show_of_model, ensemble, int(tree) % len(ensemble), include_rows)
+    return View(member.model, show, member.apply)
+
+
+def _of_frame(
+    frame: pd.DataFrame, target: Any = None, *, include_rows: bool, **choices: Any
+) -> View:
+    # Imported here, since a fitted model needs none of the readers.
+    from explorer.exports.interactive.runs import show_of_run
+    from explorer.run import fit, prepare
+    from explorer.tables.formulas.steps import with_steps
+    from explorer.tables.read import read_again, table_from_frame
+    from explorer.tables.table import Table
+
+    if not (target is None or np.isscalar(target)):
+        raise ExplorerError("target is the name of a column. Add the outcomes to the frame first.")
+    settings = _settings(choices | {"target": target})
+    table = with_steps(table_from_frame(frame, "a data frame", settings), settings)
+    run = fit(prepare(table, settings), settings)
+    _check_suits(run.model, settings, "criterion" in choices)
+
+    def apply(X: Any) -> Ints:
+        features, asked = run.model.features, asked_features(run.tree)
+        rows = _as_frame(X, run.model)
+        values, columns = np.zeros((len(rows), len(features))), [features[at] for at in asked]
+        if columns and len(rows):
+            values[:, asked] = read_again(Table("X", rows, ()), columns).matrix(columns)
+        return run.tree.apply(values)
+
+    return View(run.model, partial(show_of_run, run, include_rows), apply)
+
+
+def _settings(choices: dict[str, Any]) -> Settings:
+    """Python's values, checked as those of a link are."""
+    values = {}
+    for name, value in choices.items():
+        if name not in SETTINGS:
+            close = get_close_matches(name.replace("random_state", "seed"), SETTINGS, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(SETTINGS)}."
+            raise ExplorerError(f"There is no setting called {name}. {hint}")
+        if isinstance(value, str) and name in ("features", "all_but", *FORMULAS):
+            value = [value]
+        if value is not None or not SETTINGS[name].optional:
+            value = parse(Settings, name, encode(_as_tuples(value)))
+        values[name] = value
+    return replace(Settings(), **values)
+
+
+def _as_tuples(value: Any) -> Any:
+    if isinstance(value, dict):
+        value = value.items()
+    if pd.api.types.is_list_like(value):
+        return tuple(map(_as_tuples, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _check_suits(model: Model, settings: Settings, chose_criterion: bool) -> None:
+    """Refuse a choice that the page would only set aside."""
+    name = model.target.name
+    if chose_criterion and model.tree.criterion != settings.criterion:
+        raise ExplorerError(f'{settings.criterion} does not suit {model.task} of "{name}".')
+    if settings.positive_class not in (None, *model.classes):
+        has = f"the classes {listed(model.classes)}" if model.classes else "no classes"
+        raise ExplorerError(f'positive_class cannot be "{settings.positive_class}": it has {has}.')
+    if settings.cutoff is not None and settings.positive_class is None:
+        raise ExplorerError("A cut-off needs a class of interest. Add positive_class.")
+
+
+def _as_frame(X: Any, model: Model) -> pd.DataFrame:
+    X = X.to_pandas() if hasattr(X, "to_pandas") else X
+    if isinstance(X, pd.DataFrame):
+        return X
+    if np.ndim(X) != 2 or np.shape(X)[1] != len(model.features):
+        raise ExplorerError(f"X should be a DataFrame, or rows of {listed(model.feature_names)}.")
+    return pd.DataFrame(X, columns=list(model.feature_names))
