@@ -2,13 +2,14 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 from pathlib import Path
 
 from explorer.cli.flags import Commands, add_output, add_settings, add_training_command, input_files
 from explorer.cli.streams import check_output, write_result
 from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE
 from explorer.schema import ExplorerError
-from explorer.settings import TREE_STAGES
+from explorer.settings import TREE_STAGES, from_query
 
 
 def register(commands: Commands) -> None:
@@ -29,7 +30,9 @@ def register(commands: Commands) -> None:
         help=f"for sql: {', '.join(DIALECTS)} (default: one query for {PORTABLE})",
     )
     parser.add_argument(
-        "--include-rows", action="store_true", help="let the html report plot and quote your rows"
+        "--include-rows",
+        action="store_true",
+        help="for html and interactive: plot and quote your rows",
     )
     parser.add_argument(
         "--trust",
@@ -54,8 +57,11 @@ def _fit(arguments: Namespace) -> None:
         raise ExplorerError("A PNG cannot be shown in a terminal. Add -o tree.png.")
     if "cutoff" in arguments and arguments.miss_cost is not None:
         raise ExplorerError("--cutoff and --miss-cost both set the cut-off. Give one.")
-    if arguments.include_rows and name != "html":
-        raise ExplorerError("--include-rows is for the report. Add --format html, or leave it out.")
+    if arguments.include_rows and name not in ("html", "interactive"):
+        raise ExplorerError(
+            "--include-rows is for the report and the interactive file. "
+            "Add --format html or --format interactive, or leave it out."
+        )
     if arguments.trust and name not in ("text", "html"):
         raise ExplorerError("--trust is for the text and the report. Choose one, or leave it out.")
     if arguments.dialect and name != "sql":
@@ -66,7 +72,21 @@ def _fit(arguments: Namespace) -> None:
     from explorer.cli.inputs import inputs_of
     from explorer.cli.study import run_of
 
-    write_result(FORMATS[name].of_run(run_of(arguments, inputs_of(arguments)), **options), output)
+    inputs = inputs_of(arguments)
+    if name == "interactive":
+        options |= _exercise_options(inputs.saved)
+    write_result(FORMATS[name].of_run(run_of(arguments, inputs), **options), output)
+
+
+def _exercise_options(saved: Mapping[str, str]) -> dict[str, object]:
+    """What a saved project's exercise asks and hides."""
+    from explorer.ui.session.options import Exercise
+
+    exercise, problems = from_query(Exercise(), saved)
+    if problems:
+        raise ExplorerError(f"The project's exercise cannot be read: {' '.join(problems)}")
+    hidden, locked = exercise.hide_details, exercise.hide_controls
+    return {"hidden": hidden, "locked": locked, "prompt": exercise.prompt}
 
 
 def _implied_format(output: Path | None) -> str:

@@ -92,4 +92,12 @@ FORMATS = {
     "html": Format(
         "Report", "One page that opens offline", ".html", "text/html", "report:to_html", True
     ),
+    "interactive": Format(
+        "Interactive",
+        "One file with working controls",
+        ".html",
+        "text/html",
+        "interactive.runs:to_interactive",
+        True,
+    ),
 }

@@ -52,7 +52,7 @@ def test_every_format_is_written_and_implied_by_the_name(cli, shop, name):
     assert cli("fit", shop, "--format", name, "-o", "named").code == 0
     assert cli("fit", shop, "-o", f"implied{suffix}").out == ""
     same = Path("named").read_bytes() == Path(f"implied{suffix}").read_bytes()
-    assert same == (name not in ("rules", "segments"))
+    assert same == (name not in ("rules", "segments", "interactive"))
 
 
 def test_every_setting_has_a_flag(cli):

@@ -53,6 +53,14 @@ class Estimator:
         changed = (f"{f.name}={value}" for f, value in values if value != repr(f.default))
         return f"{type(self).__name__}({', '.join(changed)})"
 
+    def _repr_html_(self) -> str | None:
+        """The view that a notebook shows of a fitted estimator."""
+        if not self.__sklearn_is_fitted__():
+            return None
+        from explorer.notebook import explore
+
+        return explore(self)._repr_html_()
+
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, RegressorTags, Tags, TargetTags
 

@@ -23,7 +23,7 @@ from explorer.figures.tree.cards import Detail
 from explorer.figures.tree.scene import Frame
 from explorer.run import DEPTHS_AHEAD, SMALL_CELLS, Run, fit
 from explorer.schema import CRITERIA, Criterion, ExplorerError, criteria_for
-from explorer.tables.samples import load_sample, needs_no_file
+from explorer.tables.samples import SAMPLES, load_sample, needs_no_file
 from explorer.text import counted
 
 DEEPEST = 10
@@ -55,8 +55,8 @@ def show_of_run(
     prompt: str = "",
 ) -> Show:
     """As `to_interactive`, before it is packed."""
-    include_rows = include_rows or _is_sample(run)
-    own = run.settings
+    own, public = run.settings, _is_sample(run)
+    include_rows = include_rows or public
     criteria = (own.criterion,) if "criterion" in locked else criteria_for(run.model.task)
     depths = [own.max_depth] if "max_depth" in locked else _depths(run, criteria, include_rows)
     start = criteria.index(own.criterion), depths.index(own.max_depth)
@@ -69,6 +69,8 @@ def show_of_run(
                 made[choice, stop] = maker.frame(fit(run.study, settings))
     notices = [n for n in run.notices if not hidden and (include_rows or n.topic in SUMMARY_TOPICS)]
     notes = [] if hidden else [f"As it opens: {' '.join(description(run))}"]
+    if public and (sample := SAMPLES.get(own.dataset)):
+        notes.append(f"Data: {sample.source}. {sample.licence}.")
     return Show(
         title=f"Predicting {run.model.target.name} from {run.dataset.table.name}",
         frames=made,
