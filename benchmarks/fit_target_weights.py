@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.first_tree import labelled
+from benchmarks.labelled_tables import labelled
 from explorer.arrays import Floats
 from explorer.problem import targets
 from explorer.problem.target_evidence import Evidence, of_places
@@ -103,4 +103,4 @@ def fit_and_save(examples: list[Example]) -> None:
 
 if __name__ == "__main__":
     tables = labelled("training", "development")
-    fit_and_save([(targets.gather_evidence(table), right) for _, table, right, _ in tables])
+    fit_and_save([(targets.gather_evidence(each.table), each.targets) for each in tables])
