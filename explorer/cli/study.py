@@ -11,6 +11,7 @@ from explorer.experiments.segments import value_column
 from explorer.explain.segment_names import leaf_with_id
 from explorer.problem.dataset import guessed_targets
 from explorer.problem.prepare import prepare_problem
+from explorer.problem.relatives import without_relatives
 from explorer.problem.targets import is_guessed
 from explorer.run import Run, Study, fit, prepare
 from explorer.schema import ExplorerError, Notice
@@ -37,6 +38,8 @@ def _prepared(arguments: Namespace, inputs: Inputs) -> tuple[Study, Settings]:
         print_notices([_guess_notice(table, settings.weight)])
     if "features" in arguments:
         settings = replace(settings, features=_columns(table, arguments.features))
+    elif settings.target and ("target" in arguments or "derive" in arguments):
+        settings = without_relatives(settings, table)  # A project's features may hold them.
     if "exclude" in arguments:
         excluded = _columns(table, arguments.exclude)
         usual = prepare_problem(table, settings, test_table)

@@ -1,10 +1,13 @@
 """The columns that formulas tie to the target, and which would therefore give it away."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from explorer.schema import Column
+from explorer.settings import Settings
 from explorer.tables.formulas.compiling import raw_columns, steps_of
-from explorer.tables.table import Table
+from explorer.tables.table import Table, match_names
 
 
 class Relative(NamedTuple):
@@ -33,6 +36,18 @@ def target_relatives(table: Table, target: Column) -> dict[str, Relative]:
             else:
                 found[column.name] = DESCENDANT if is_raw or steps < own else SIBLING
     return found
+
+
+def without_relatives(settings: Settings, table: Table, but: Collection[str] = ()) -> Settings:
+    """`settings` less the target's relatives, for features that were chosen before they were."""
+    target = table.column(settings.target or "")
+    if not (kin := [name for name in target_relatives(table, target) if name not in but]):
+        return settings
+    if settings.features is None:
+        return replace(settings, all_but=settings.all_but and (*settings.all_but, *kin))
+    names = match_names(settings.features, [column.name for column in table.columns])
+    features = tuple(name for name in names if name and name not in kin)
+    return replace(settings, features=features if set(features) - {target.name} else None)
 
 
 def _sources(column: Column) -> set[str]:

@@ -205,10 +205,10 @@ def _match_columns(
     table = _table(drafts, raw, name)
     if not (computed := [column for column in wanted if column.formula]):
         return table
-    read = dict(zip(columns, drafts, strict=True))
-    made = iter(evaluate(computed, lambda column: pd.Series(read[column].values, copy=False)))
-    values = {c.name: next(made) if c.formula else read[c].values for c in wanted}
-    described = tuple(c if c.formula else read[c].column for c in wanted)
+    of = dict(zip(columns, drafts, strict=True))
+    made = iter(evaluate(computed, lambda column: pd.Series(of[column].values, copy=False)))
+    values = {c.name: next(made) if c.formula else of[c].values for c in wanted}
+    described = tuple(c if c.formula else of[c].column for c in wanted)
     return replace(table, frame=pd.DataFrame(values, copy=False), columns=described)
 
 

@@ -23,6 +23,7 @@ from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.formulas.operations import OPERATIONS, in_order
 from explorer.tables.read import read_table
+from explorer.ui.predict.sources import Fields
 from tests.databases import ask_duckdb, ask_postgres, ask_sqlite
 from tests.exports.answers import in_python
 
@@ -123,6 +124,15 @@ def test_raw_rows_get_the_same_answers_everywhere(runs, postgres):
         }
         wrong = [name for name, found in answers.items() if found != expected]
         assert not wrong, loaded.features[0].formula.steps
+
+
+def test_the_one_row_form_works_out_what_the_table_did(runs):
+    for run in runs:
+        fields, rows = Fields.of(run.model), np.arange(0, ROWS, 5)
+        typed = fields.values(run.dataset, rows)
+        typed[:, list(fields.computed)] = -1
+        worked_out = [fields.completed(row)[0] for row in typed]
+        np.testing.assert_allclose(worked_out, run.dataset.X[rows, 0], rtol=1e-14)
 
 
 CHAIN = {

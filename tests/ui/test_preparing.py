@@ -97,6 +97,14 @@ def test_the_reading_form_is_folded_only_after_a_clean_read():
     assert is_open(shop(decimal="point"))
 
 
+def test_a_new_column_tied_to_the_target_does_not_join_the_chosen_features():
+    chosen = {"derive": ("old = age > 55",), "target": "old", "features": ("sex", "cholesterol")}
+    start = Work().changed(dataset="heart", **chosen)
+    assert set_step(start, "derive", "", "z = age * 2").settings.features == chosen["features"]
+    edited = set_step(start, "derive", "old = age > 55", "old = cholesterol > 240")
+    assert edited.settings.features == ("sex",)
+
+
 def test_choices_follow_a_renaming_there_and_back():
     start = Work().changed(target="species", features=("petal length (cm)", "petal width (cm)"))
     renamed = set_step(start, "derive", "", step := "L = rename(petal length (cm))")

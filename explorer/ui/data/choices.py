@@ -9,7 +9,7 @@ from explorer.problem import dataset
 from explorer.problem.applying import RANDOM_HOLDOUT, applied, has, still_applying
 from explorer.problem.following import renamed_columns, respelled
 from explorer.problem.prepare import chosen_names
-from explorer.problem.relatives import target_relatives
+from explorer.problem.relatives import without_relatives
 from explorer.problem.roles import unusable
 from explorer.problem.targets import guess_target
 from explorer.schema import ExplorerError, Kind, Task
@@ -38,19 +38,8 @@ def choose_target(work: Work, target: str) -> Work:
     if after.settings.weight == target:
         after = after.changed(weight=None)
     with suppress(ExplorerError):
-        after = _without_relatives(after, target)
+        after = after.having(without_relatives(after.settings, table_or_plain(after)))
     return _retargeted(after, work)
-
-
-def _without_relatives(work: Work, target: str) -> Work:
-    """Leave out what formulas tie to a new target: features chosen for the last would leak it."""
-    table, settings = table_or_plain(work), work.settings
-    if not (kin := target_relatives(table, table.column(target))):
-        return work
-    if settings.features is not None:
-        features = tuple(name for name in settings.features if table.column(name).name not in kin)
-        return work.changed(features=features if set(features) - {target} else None)
-    return work.changed(all_but=settings.all_but and (*settings.all_but, *kin))
 
 
 def _retargeted(work: Work, before: Work) -> Work:

@@ -45,7 +45,7 @@ def steps_view(table: Table) -> None:
             [*offered, WEIGHT, FORMULA],
             key=CHOSEN,
             label_visibility="collapsed",
-            on_change=_forget_refusal,
+            on_change=_open_form,
         )
     if chosen in (*offered, FORMULA):
         with st.container(border=True, gap="xsmall"):
@@ -143,8 +143,7 @@ def _add(write: Callable[[], Step]) -> None:
     except ExplorerError as error:
         state.visit().refused_step = "", "", error.with_traceback(None)
     else:
-        _forget_refusal()
-        st.session_state[CHOSEN] = None
+        _forget_refusal()  # The form stays, or a double click would land on a step's Remove.
 
 
 def _take(step: Step) -> None:
@@ -153,6 +152,11 @@ def _take(step: Step) -> None:
         state.apply(set_step, step.setting, step.replacing, step.formula)
     except ExplorerError as error:
         state.visit().refused_step = step.replacing, step.formula, error.with_traceback(None)
+
+
+def _open_form() -> None:
+    _forget_refusal()
+    st.session_state[f"{KEY}.name"] = ""
 
 
 def _forget_refusal() -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from explorer.problem.applying import applied, has
 from explorer.problem.following import with_names
+from explorer.problem.relatives import target_relatives, without_relatives
 from explorer.settings import NEW_TARGET, Settings
 from explorer.tables.formulas.compiling import Compiled, compiled
 from explorer.tables.formulas.syntax import split_name
@@ -40,6 +41,9 @@ def set_step(work: Work, setting: str, old: str, new: str) -> Work:
         added = (c.name for c in table.columns if c.formula and c.name not in was.columns)
         fresh = (name for name in added if name not in map(follow, was.columns))
         settings = replace(settings, features=(*settings.features, *fresh))
+    if target and _kind(before, target) and _kind(table, settings.target):
+        tied = target_relatives(before, before.column(target))
+        settings = without_relatives(settings, table, but=[*map(follow, tied)])
     if _kind(before, target) != _kind(table, settings.target):
         settings = replace(settings, **NEW_TARGET)
     after = after.having(applied(settings, table)[0], Selection())
