@@ -1,4 +1,4 @@
-"""Work that nobody is waiting for, done in short steps while no page is being drawn."""
+"""Whose turn it is: pages in the order they were asked for, and work ahead when there is none."""
 
 import asyncio
 import threading
@@ -12,20 +12,29 @@ Value = TypeVar("Value")
 
 CALM_SECONDS = 0.02
 """After a run, its answer has still to be sent."""
+TURN_SECONDS = 0.08
+"""A run has the interpreter to itself for this long. Short runs that share it all finish late."""
 
 _runs: set[threading.Thread] = set()
 _last_ended = 0.0
+_queue = threading.Lock()
+_turn_ends, _turn_done = 0.0, threading.Event()
 _worker = ThreadPoolExecutor(1, "ahead")
 
 
 @contextmanager
 def serving() -> Iterator[None]:
     """Surrounds a run that a visitor is waiting for."""
-    global _last_ended
+    global _last_ended, _turn_ends, _turn_done
+    done = threading.Event()
     _runs.add(threading.current_thread())
     try:
+        with _queue:
+            _turn_done.wait(_turn_ends - time.monotonic())
+            _turn_ends, _turn_done = time.monotonic() + TURN_SECONDS, done
         yield
     finally:
+        done.set()
         _last_ended = time.monotonic()
         _runs.discard(threading.current_thread())
 
