@@ -27,6 +27,7 @@ PARTS = {
     "reading": ("reading",),
     "pictures": ("table_to_picture",),
     "tune": ("depth_curve",),
+    "forest_page": ("forest_page",),
     "commands": ("commands", "predict_a_file"),
     "browser": ("following_the_hand", "slider_on_a_sample", "slider_on_a_million_rows", "starting"),
     "classroom": ("thirty_at_once", "sixty_at_once", "memory_over_time", "memory_after_leaving"),

@@ -1,20 +1,26 @@
 """Many trees from one presort, each grown on its own resample of the rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.cut import Limits, trim
 from explorer.cart.grow import Draw, grow
 from explorer.cart.kernels.presort import Presorted
+from explorer.cart.kernels.votes import add_votes, join_votes, move_votes
 from explorer.cart.threads import share_out, thread_limit
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion
 
 ROWS_A_WORKER = 5000
+BATCH_ROWS, BATCH_CELLS = 4096, 1 << 19
+"""Votes are summed for at most this many rows, and rows times classes, so they stay in cache."""
+
+Decide = Callable[[Floats], np.ndarray]
+"""Gives the answer for each row of mean votes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +46,12 @@ class ForestParameters:
         return np.random.default_rng([self.seed, member]).choice(rows, self.draws, p=chances)
 
     def times_drawn(self, rows: int, member: int) -> Ints:
-        """How often each row is in a member's resample. Rows at 0 are out of its bag."""
+        """How often each row is in a member's resample."""
         return np.bincount(self.drawn(rows, member), minlength=rows)
+
+    def unseen(self, rows: int, member: int) -> Ints:
+        """The rows that are out of a member's bag."""
+        return np.flatnonzero(self.times_drawn(rows, member) == 0)
 
     def seed_of(self, member: int) -> int:
         """The seed of a member's draws of features."""
@@ -70,39 +80,81 @@ def grow_members(
     return Parallel(n_jobs, prefer="threads")(tasks)
 
 
+def batches(start: int, stop: int, classes: int) -> list[slice]:
+    """Rows `start:stop` in runs whose votes stay in cache."""
+    size = min(BATCH_ROWS, BATCH_CELLS // classes)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
 def vote(trees: list[Tree], X: Floats, n_jobs: int | None = None) -> Floats:
     """Shape (rows, classes): the members' mean class shares, or their mean number."""
     from joblib import effective_n_jobs
 
-    # Threads share out rows, not trees, so each sum is made in the same order by any number.
-    threads = min(effective_n_jobs(n_jobs), 1 + len(X) // ROWS_A_WORKER)
-    parts = share_out(lambda start, stop: _mean_value(trees, X[start:stop]), len(X), threads)
-    return np.concatenate(parts)
-
-
-def _mean_value(trees: list[Tree], X: Floats) -> Floats:
-    X = np.ascontiguousarray(X)
     total = np.zeros((len(X), trees[0].value.shape[2]))
-    for tree in trees:
-        total += tree.values_for(X)
-    return total / len(trees)
+
+    def count(start: int, stop: int) -> None:
+        for rows in batches(start, stop, total.shape[1]):
+            batch, sums = np.ascontiguousarray(X[rows]), total[rows]
+            for tree in trees:
+                add_votes(tree.flat_values, tree.apply(batch), sums)
+            sums /= len(trees)
+
+    # Threads share out rows, not trees, so each sum is made in the same order by any number.
+    share_out(count, len(X), min(effective_n_jobs(n_jobs), 1 + len(X) // ROWS_A_WORKER))
+    return total
 
 
-def out_of_bag(
-    trees: Iterable[Tree], X: Floats, parameters: ForestParameters
-) -> Iterator[tuple[Floats, Ints]]:
-    """After each member, every row's summed votes and voters among members that never saw it.
+def votes_with_changes(
+    trees: list[Tree], uses: Bools, X: Floats, changes: dict[int, Floats]
+) -> Iterator[Floats]:
+    """The `vote` on `X`, and then on `X` with each of `changes` in turn.
 
-    The same two arrays are updated in place.
+    A change is a feature's other values, with shape (copies, rows); the copies' votes are stacked.
+    Only members that `uses[member, feature]` vote again, and only where they reach another leaf.
     """
-    total, voters = None, np.zeros(len(X), dtype=np.int64)
+    X = np.ascontiguousarray(X)
+    total, leaves = np.zeros((len(X), trees[0].value.shape[2])), [tree.apply(X) for tree in trees]
+    for tree, reached in zip(trees, leaves, strict=True):
+        add_votes(tree.flat_values, reached, total)
+    yield total / len(trees)
+    copies = max(map(len, changes.values()))
+    stacked = np.tile(X, (copies, 1))
+    for feature, values in changes.items():
+        stacked[:, feature], moved = values.ravel(), np.tile(total, (copies, 1))
+        for member in np.flatnonzero(uses[:, feature]).tolist():
+            tree = trees[member]
+            move_votes(tree.flat_values, leaves[member], tree.apply(stacked), moved)
+        stacked[:, feature] = np.tile(X[:, feature], copies)
+        moved /= len(trees)
+        yield moved
+
+
+class RunningVote:
+    """The vote on the rows of `X`, of members that join one by one."""
+
+    def __init__(self, X: Floats, classes: int, decide: Decide | None = None) -> None:
+        self.X, self.decide = X, decide
+        self.total, self.voters = np.zeros((len(X), classes)), np.zeros(len(X), dtype=np.int64)
+        self.answers = np.zeros(len(X))
+        """What `decide` makes of each row's mean vote, if it has any voters."""
+
+    def add(self, tree: Tree, rows: Ints) -> None:
+        """Let a member vote on `rows`, which are distinct."""
+        classes = self.total.shape[1]
+        for run in batches(0, len(rows), classes):
+            batch = rows[run]
+            leaves, means = tree.apply(self.X[batch]), np.empty((len(batch), classes))
+            join_votes(tree.flat_values, leaves, batch, self.total, self.voters, means)
+            if self.decide:
+                self.answers[batch] = self.decide(means)
+
+
+def out_of_bag(trees: list[Tree], X: Floats, parameters: ForestParameters) -> RunningVote:
+    """Each row's vote among the members that never saw it."""
+    running = RunningVote(X, trees[0].value.shape[2])
     for member, tree in enumerate(trees):
-        unseen = np.flatnonzero(parameters.times_drawn(len(X), member) == 0)
-        if total is None:
-            total = np.zeros((len(X), tree.value.shape[2]))
-        total[unseen] += tree.values_for(X[unseen])
-        voters[unseen] += 1
-        yield total, voters
+        running.add(tree, parameters.unseen(len(X), member))
+    return running
 
 
 def mean_importances(trees: list[Tree]) -> Floats:

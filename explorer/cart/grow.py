@@ -246,7 +246,7 @@ def _as_tree(data: Presorted, criterion: Criterion, grown: Subtree) -> Tree:
         impurity=nodes["impurity"],
         n_node_samples=nodes["size"],
         weighted_n_node_samples=nodes["weight"],
-        value=grown.values[:, None].copy(),
+        value=grown.values[:, None],
         stop=nodes["why"],
     )
     np.copyto(tree.missing_go_to_left, tree.heavier_left, where=~(tree.saw_missing | is_leaf))

@@ -75,7 +75,11 @@ def _grow_subtree(space: Workspace, rules: GrowthOptions, root: Root, root_only:
         growth = growth._replace(**doubled)
     nodes, levels, pending = growth.used.item()
     children = [Root(*child[:-1]) for child in reversed(growth.pending[:pending].tolist())]
-    return Subtree(growth.nodes[:nodes], growth.values[:nodes], growth.levels[:levels], children)
+    values = growth.values[:nodes]
+    # The tree keeps these, and with many classes they are most of it: copy only to free much room.
+    if 2 * nodes < len(growth.values):
+        values = values.copy()
+    return Subtree(growth.nodes[:nodes], values, growth.levels[:levels], children)
 
 
 def _with_room(full: np.ndarray) -> np.ndarray:

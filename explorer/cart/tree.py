@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED, Stop
+from explorer.cart.kernels.jit import cells_of
 from explorer.cart.kernels.route import Routes, pack_routes, route
 from explorer.cart.ties import ties
 from explorer.schema import (
@@ -182,6 +183,11 @@ class Tree:
             level_span=(self.level_start, self.level_stop),
             levels=self.levels,
         )
+
+    @cached_property
+    def flat_values(self) -> Floats:
+        """`value` as kernels take it: one read-only row, whatever made the tree."""
+        return cells_of(np.ascontiguousarray(self.value).reshape(1, -1)).flat
 
     def values_for(self, X: Floats) -> Floats:
         """Shape (rows, classes): the `value` of each row's leaf."""

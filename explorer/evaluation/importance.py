@@ -1,15 +1,17 @@
 """Permutation importance: how much a score suffers when one feature's values are shuffled."""
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
-from explorer.cart.forest import vote
+from explorer.arrays import Floats
+from explorer.cart.forest import Decide, batches, votes_with_changes
 from explorer.cart.tree import Tree
 from explorer.evaluation.workers import Progress, quietly, run_all
 
-MOST_TASKS = 40
+FEWEST_TASKS = 8
+"""Few rows are also shared out by feature, so that there is progress to show."""
 MANY_CELLS = 100_000
 """With more cells than this, fewer shuffles are as steady, and each costs more."""
 
@@ -17,43 +19,39 @@ MANY_CELLS = 100_000
 def permutation_losses(
     trees: list[Tree],
     X: Floats,
-    merit: Callable[[Floats], float],
+    decide: Decide,
+    merit: Callable[[np.ndarray], float],
     seed: int,
     n_jobs: int | None = None,
     progress: Progress = quietly,
 ) -> Floats:
-    """Shape (features, shuffles): the drop in `merit`, which scores the trees' vote on `X`."""
+    """Shape (features, shuffles): the drop in `merit` of the answers that the trees' vote gives."""
     shuffles = 2 if X.size > MANY_CELLS else 5
     uses = np.array([np.bincount(t.feature[t.splits], minlength=X.shape[1]) > 0 for t in trees])
     used, losses = np.flatnonzero(uses.any(axis=0)), np.zeros((X.shape[1], shuffles))
-    if len(used):
-        votes, parts = vote(trees, X), np.array_split(used, min(len(used), MOST_TASKS))
-        tasks = ((trees, uses, X, votes, merit, part, shuffles, seed) for part in parts)
-        done = run_all(_merits, tasks, len(parts), len(X) * len(trees), n_jobs, progress)
-        losses[used] = merit(votes) - np.concatenate(done)
+    if not len(used):
+        return losses
+    shuffled = {
+        f: np.random.default_rng([seed, f]).permuted(np.tile(X[:, f], (shuffles, 1)), axis=1)
+        for f in used.tolist()
+    }
+    runs = batches(0, len(X), trees[0].value.shape[2] * shuffles)
+    parts = np.array_split(used, min(len(used), -(-FEWEST_TASKS // len(runs))))
+    tasks = (
+        (trees, uses, X[rows], {f: shuffled[f][:, rows] for f in part.tolist()}, decide)
+        for part, rows in product(parts, runs)
+    )
+    count, cells = len(parts) * len(runs), len(X) * len(trees)
+    done = iter(run_all(_answers, tasks, count, cells, n_jobs, progress))
+    for part in parts:
+        plain, *changed = map(np.hstack, zip(*(next(done) for _ in runs), strict=True))
+        losses[part] = merit(plain) - np.array([list(map(merit, each)) for each in changed])
     return losses
 
 
-def _merits(
-    trees: list[Tree],
-    uses: np.ndarray,
-    X: Floats,
-    votes: Floats,
-    merit: Callable[[Floats], float],
-    features: Ints,
-    shuffles: int,
-    seed: int,
-) -> Floats:
-    """Only trees that ask about a feature vote again, and once on all its shuffles stacked."""
-    merits = np.empty((len(features), shuffles))
-    stacked = np.tile(np.ascontiguousarray(X), (shuffles, 1))
-    for place, feature in enumerate(features.tolist()):
-        rng, column = np.random.default_rng([seed, feature]), X[:, feature]
-        stacked[:, feature] = rng.permuted(np.tile(column, (shuffles, 1)), axis=1).ravel()
-        askers = [trees[member] for member in np.flatnonzero(uses[:, feature])]
-        before = votes if len(askers) == len(trees) else vote(askers, X, n_jobs=1)
-        after = np.split(vote(askers, stacked, n_jobs=1), shuffles)
-        share = len(askers) / len(trees)
-        merits[place] = [merit(votes + (shuffled - before) * share) for shuffled in after]
-        stacked[:, feature] = np.tile(column, shuffles)
-    return merits
+def _answers(
+    trees: list[Tree], uses: np.ndarray, X: Floats, changes: dict[int, Floats], decide: Decide
+) -> list[np.ndarray]:
+    """The answers for `X` and then, with shape (shuffles, rows), for each changed feature."""
+    plain, *changed = map(decide, votes_with_changes(trees, uses, X, changes))
+    return [plain, *(answers.reshape(-1, len(X)) for answers in changed)]

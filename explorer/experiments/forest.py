@@ -3,14 +3,14 @@
 import math
 import threading
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits
-from explorer.cart.forest import ForestParameters, grow_member, mean_importances, out_of_bag, vote
+from explorer.cart.forest import ForestParameters, RunningVote, grow_member, mean_importances, vote
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import NODE_ARRAYS, Tree
@@ -71,9 +71,9 @@ class GrowingForest:
         self.scores: list[list[tuple[float, float]]] = []
         """After each member: `_score` out of bag, on the test rows, and of that member alone."""
         self.nbytes = 0
-        self._bags = out_of_bag(iter(self.trees), run.study.training.X, self.parameters)
-        self._test_rows = np.ascontiguousarray(run.dataset.X[run.test])
-        self._test_votes = np.zeros((len(run.test), run.tree.value.shape[2]))
+        classes, decide = run.tree.value.shape[2], run.model.decide
+        self._out_of_bag = RunningVote(run.study.training.X, classes, decide)
+        self._on_test = RunningVote(np.ascontiguousarray(run.dataset.X[run.test]), classes, decide)
         self._lock = threading.Lock()
         self._last: Forest | None = None
 
@@ -81,7 +81,7 @@ class GrowingForest:
         """The first `count` members, or as many as fit in `MOST_BYTES`."""
         data, first = self.run.study.training, len(self.trees)
         while (start := len(self.trees)) < count and self.nbytes < MOST_BYTES:
-            members = range(start, min(start + (BATCH if start else WORKERS), count))
+            members = range(start, min(start + self._batch_size(), count))
             tasks = ((data, self.parameters, member) for member in members)
             grown = run_all(grow_member, tasks, len(members), data.X.size, WORKERS)
             # A rerun's thread may overlap the last one's: whichever is first adds each member.
@@ -102,27 +102,35 @@ class GrowingForest:
                 )
             return self._last
 
+    def _batch_size(self) -> int:
+        """How many members to grow at once: no more than are likely to fit."""
+        if not self.nbytes:
+            return WORKERS
+        room = len(self.trees) * (MOST_BYTES / self.nbytes - 1)
+        return min(BATCH, max(math.ceil(room), 1))
+
     def _add(self, tree: Tree) -> None:
-        run = self.run
+        run, bags, test = self.run, self._out_of_bag, self._on_test
+        bags.add(tree, self.parameters.unseen(len(bags.X), len(self.trees)))
+        test.add(tree, np.arange(len(test.X)))
         self.trees.append(tree)
         # Routing rows leaves about half as much again in the tree's cached arrays.
         self.nbytes += sum(getattr(tree, name).nbytes for name in NODE_ARRAYS) * 3 // 2
-        total, voters = next(self._bags)
-        voted, own = np.flatnonzero(voters), tree.values_for(self._test_rows)
-        self._test_votes += own
+        voted = np.flatnonzero(bags.voters)
         self.scores.append(
             [
-                self._score(total[voted] / voters[voted, None], run.train[voted]),
-                self._score(self._test_votes / len(self.trees), run.test),
-                self._score(own, run.test),
+                self._score(bags.answers[voted], run.train[voted]),
+                self._score(test.answers, run.test),
+                self._score(run.model.decide(tree.value[:, 0])[tree.apply(test.X)], run.test),
             ]
         )
 
-    def _score(self, votes: Floats, rows: Ints) -> tuple[float, float]:
+    def _score(self, answers: np.ndarray, rows: Ints) -> tuple[float, float]:
         """The accuracy or R² and, for regression, the mean squared error."""
         if not len(rows):
             return math.nan, math.nan
-        predicted, actual = self.run.model.decide(votes), self.run.dataset.y[rows]
+        actual = self.run.dataset.y[rows]
+        predicted = answers.astype(actual.dtype)
         if self.scorer.classifies:
             return self.scorer.of_predictions(predicted, actual), math.nan
         return r_squared(actual, predicted), Scorer("mse").of_predictions(predicted, actual)
@@ -209,13 +217,9 @@ class Forest:
         run = self.run
         if len(run.test) < 2:
             return None
-        actual = run.dataset.y[run.test]
-
-        def score_of(votes: Floats) -> float:
-            return self.scorer.of_predictions(run.model.decide(votes), actual)
-
-        X = run.dataset.X[run.test]
-        return permutation_losses(self.trees, X, score_of, run.settings.seed, WORKERS, progress)
+        merit = partial(self.scorer.of_predictions, actual=run.dataset.y[run.test])
+        X, seed = run.dataset.X[run.test], run.settings.seed
+        return permutation_losses(self.trees, X, run.model.decide, merit, seed, WORKERS, progress)
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,8 +56,11 @@ def test_abandoned_growth_is_kept_and_changes_nothing(run_of):
 
 def test_a_forest_stops_at_its_share_of_memory(run_of, monkeypatch):
     monkeypatch.setattr(forests, "MOST_BYTES", 400_000)
+    grown, grow = [], forests.grow_member
+    monkeypatch.setattr(forests, "grow_member", lambda *task: grown.append(task) or grow(*task))
     forest = GrowingForest(run_of("concrete", max_depth=None), "all").forest(100)
     assert 1 < len(forest.trees) == len(forest.out_of_bag) < 10
+    assert len(grown) <= len(forest.trees) + 1
 
 
 def test_the_vote_follows_the_cut_off(run_of):
@@ -88,7 +91,9 @@ def test_noise_fools_impurity_importance_but_not_permutation(signal_and_noise):
     assert signal > 0.08 > 0.04 > abs(noise)
 
 
-def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of):
+@pytest.mark.parametrize("batch", [7, 40, 4096])
+def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of, monkeypatch, batch):
+    monkeypatch.setattr("explorer.cart.forest.BATCH_ROWS", batch)
     run = run_of("penguins", max_depth=2)
     forest, X, y = (
         GrowingForest(run, "sqrt").forest(7),

@@ -194,8 +194,8 @@ class BaseForest(Estimator):
         self, trees: list[Tree], data: Presorted, parameters: ForestParameters
     ) -> None:
         """Set the `oob_` results. A row that every member saw gets NaN, and is not scored."""
-        *_, (total, voters) = out_of_bag(trees, data.X, parameters)
-        voted = voters > 0
+        votes = out_of_bag(trees, data.X, parameters)
+        voted = votes.voters > 0
         if not voted.any():
             raise ExplorerError("Every tree saw every row, so oob_score needs more of either.")
         if not voted.all():
@@ -204,7 +204,7 @@ class BaseForest(Estimator):
                 f"{len(voted):,} rows, which oob_score_ leaves out. Use more trees.",
                 stacklevel=4,
             )
-        mean = total / np.where(voted, voters, np.nan)[:, None]
+        mean = votes.total / np.where(voted, votes.voters, np.nan)[:, None]
         metric: Callable[[np.ndarray, np.ndarray], float]
         if isinstance(self, Classifier):
             self.oob_decision_function_ = mean

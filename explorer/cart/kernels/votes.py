@@ -1,0 +1,43 @@
+"""Summing the values of leaves in place. NumPy would first copy a row of classes for each vote.
+
+`values` is `Tree.flat_values`, and `total` has a column for each class.
+"""
+
+from explorer.arrays import Floats, Ints
+from explorer.cart.kernels.jit import at, kernel
+
+
+@kernel
+def add_votes(values: Floats, leaves: Ints, total: Floats) -> None:
+    """Add to each row of `total` the value of its leaf."""
+    width = total.shape[1]
+    for row in range(len(leaves)):
+        first = leaves[at(row)] * width
+        for k in range(width):
+            total[at(row), at(k)] += values[at(first + k)]
+
+
+@kernel
+def join_votes(
+    values: Floats, leaves: Ints, rows: Ints, total: Floats, voters: Ints, means: Floats
+) -> None:
+    """Add a voter to `rows` of `total`, and write each one's new mean to `means`."""
+    width = total.shape[1]
+    for i in range(len(rows)):
+        row, first = at(rows[at(i)]), leaves[at(i)] * width
+        voters[row] = count = voters[row] + 1
+        for k in range(width):
+            total[row, at(k)] = summed = total[row, at(k)] + values[at(first + k)]
+            means[at(i), at(k)] = summed / count
+
+
+@kernel
+def move_votes(values: Floats, before: Ints, after: Ints, total: Floats) -> None:
+    """Change the votes of rows whose leaf has changed. `after` may hold several runs of them."""
+    width = total.shape[1]
+    for start in range(0, len(after), len(before)):
+        for i in range(len(before)):
+            old, new = before[at(i)] * width, after[at(start + i)] * width
+            if old != new:
+                for k in range(width):
+                    total[at(start + i), at(k)] += values[at(new + k)] - values[at(old + k)]
