@@ -18,7 +18,7 @@ BROWSER_GLOBALS := $(BROWSER_GLOBALS)|matchMedia|requestAnimationFrame
 
 .PHONY: run test test-fast bench lint format clean drawing browser postgres
 
-run: drawing
+run: drawing .venv/has-kernels
 	@$(BIN)/tree-explorer serve $(ARGS)
 
 test: .venv/has-test drawing browser postgres
@@ -56,6 +56,12 @@ $(BIN)/pip:
 .venv/has-app: pyproject.toml | $(BIN)/pip
 	@echo "Installing Tree Explorer into .venv. The first time takes a few minutes."
 	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# The app would compile them itself, but behind its first visitor's progress bar.
+.venv/has-kernels: .venv/has-app $(shell grep -rl --include='*.py' kernels.jit explorer)
+	@echo "Compiling the tree engine for this computer."
+	@$(BIN)/python scripts/compile_kernels.py
 	@touch $@
 
 # One rule for each extra in pyproject.toml: has-test, has-lint and has-bench.

@@ -1,7 +1,10 @@
 """The app in Chromium, beside a plain Streamlit version of its first page."""
 
+import os
 import shutil
 import statistics
+import subprocess
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -202,10 +205,28 @@ def _seconds_to_first_tree(browser: Browser, app: App, **env: str) -> float:
         return time.perf_counter() - start
 
 
+def _seconds_to_compile(cache: str) -> float:
+    """The last step of the install that `make run` does."""
+    start, script = time.perf_counter(), support.CHECKOUT / "scripts/compile_kernels.py"
+    subprocess.run(
+        [sys.executable, script], env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True
+    )
+    return time.perf_counter() - start
+
+
 def starting() -> Iterator[Result | str]:
-    with support.chromium() as browser, TemporaryDirectory() as empty:
+    with support.chromium() as browser, TemporaryDirectory() as folder:
         rounds = [[_seconds_to_first_tree(browser, a) for a in (OURS, THEIRS)] for _ in range(5)]
         medians = map(statistics.median, zip(*rounds, strict=True))
         yield Result("Start to first painted tree, kernels cached", PLAIN, *medians, 1)
-        first = _seconds_to_first_tree(browser, OURS, NUMBA_CACHE_DIR=empty)
-        yield f"First start ever, compiling behind a progress bar: {duration(first)} to the tree."
+        installed, empty = (str(Path(folder, name)) for name in ("installed", "empty"))
+        compiling = _seconds_to_compile(installed)
+        first, cold = (
+            _seconds_to_first_tree(browser, OURS, NUMBA_CACHE_DIR=c) for c in (installed, empty)
+        )
+        yield (
+            f"First start ever, from launching the server to a painted tree: {duration(first)} "
+            f"(target 8 s). That leaves out `make run`'s install, which ends by compiling every "
+            f"kernel in {duration(compiling)}. After a plain `pip install` the first start "
+            f"compiles behind a progress bar, and takes {duration(cold)}."
+        )
