@@ -14,7 +14,7 @@ BROWSER_PACKAGES := chromium chromium-headless-shell fonts-liberation libatomic1
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
 DENO_LINT := DENO_NO_UPDATE_CHECK=1 NO_COLOR=1 $(BIN)/deno lint explorer
 BROWSER_GLOBALS := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
-BROWSER_GLOBALS := $(BROWSER_GLOBALS)|matchMedia|requestAnimationFrame
+BROWSER_GLOBALS := $(BROWSER_GLOBALS)|innerWidth|matchMedia|MutationObserver|parent|requestAnimationFrame
 
 .PHONY: run test test-fast bench lint format clean drawing browser postgres
 
