@@ -4,12 +4,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from pathlib import Path
+from typing import get_args
 
 from explorer.cli.flags import Commands, add_output, add_settings, add_training_command, input_files
 from explorer.cli.streams import check_output, write_result
 from explorer.exports.formats import DIALECTS, FORMATS, PORTABLE
+from explorer.exports.presets import PICTURES, PRESETS
 from explorer.schema import ExplorerError
 from explorer.settings import TREE_STAGES, from_query
+from explorer.text import joined, quoted
+
+WITH_CARDS = (*PICTURES, "dot", "html")
 
 
 def register(commands: Commands) -> None:
@@ -28,6 +33,19 @@ def register(commands: Commands) -> None:
         type=str.lower,
         metavar="D",
         help=f"for sql: {', '.join(DIALECTS)} (default: one query for {PORTABLE})",
+    )
+    parser.add_argument(
+        "--preset",
+        choices=PRESETS,
+        type=str.lower,
+        metavar="P",
+        help="fit png, svg or pdf to a slide or to A4: slide, print or whole "
+        "(default: slide for png, whole for svg, print for pdf)",
+    )
+    parser.add_argument(
+        "--cards",
+        metavar="A,B",
+        help="what a drawn tree's cards add: interval, counts, share, impurity, stability",
     )
     parser.add_argument(
         "--include-rows",
@@ -53,8 +71,8 @@ def _fit(arguments: Namespace) -> None:
     output = arguments.output
     check_output(output, *input_files(arguments))
     name = arguments.format or _implied_format(output)
-    if name == "png" and output is None and sys.stdout.isatty():
-        raise ExplorerError("A PNG cannot be shown in a terminal. Add -o tree.png.")
+    if name in ("png", "pdf") and output is None and sys.stdout.isatty():
+        raise ExplorerError(f"A {name.upper()} cannot be shown in a terminal. Add -o tree.{name}.")
     if "cutoff" in arguments and arguments.miss_cost is not None:
         raise ExplorerError("--cutoff and --miss-cost both set the cut-off. Give one.")
     if arguments.include_rows and name not in ("html", "interactive"):
@@ -66,7 +84,11 @@ def _fit(arguments: Namespace) -> None:
         raise ExplorerError("--trust is for the text and the report. Choose one, or leave it out.")
     if arguments.dialect and name != "sql":
         raise ExplorerError("--dialect is for SQL. Add --format sql, or leave it out.")
-    given = {key: getattr(arguments, key) for key in ("include_rows", "dialect", "trust")}
+    if arguments.preset and name not in PICTURES:
+        raise ExplorerError("--preset is for png, svg and pdf. Choose one, or leave it out.")
+    if arguments.cards and name not in WITH_CARDS:
+        raise ExplorerError(f"--cards is for {joined(WITH_CARDS)}. Choose one, or leave it out.")
+    given = {key: getattr(arguments, key) for key in ("include_rows", "dialect", "trust", "preset")}
     options = {key: value for key, value in given.items() if value}
 
     from explorer.cli.inputs import inputs_of
@@ -75,7 +97,31 @@ def _fit(arguments: Namespace) -> None:
     inputs = inputs_of(arguments)
     if name == "interactive":
         options |= _exercise_options(inputs.saved)
-    write_result(FORMATS[name].of_run(run_of(arguments, inputs), **options), output)
+    shows = _shown_on_cards(arguments.cards, inputs.saved) if name in WITH_CARDS else ()
+    run = run_of(arguments, inputs)
+    if shows:
+        options["shows"] = shows
+    if "stability" in shows:
+        from explorer.experiments.stability import stability
+        from explorer.experiments.trust import stability_lines
+
+        options["extra"] = stability_lines(run, stability(run))
+    write_result(FORMATS[name].of_run(run, **options), output)
+
+
+def _shown_on_cards(flag: str | None, saved: Mapping[str, str]) -> tuple[str, ...]:
+    """What the flag asks for, or else a saved project."""
+    from explorer.figures.tree.cards import Extra
+    from explorer.ui.session.options import TreeLook
+
+    if flag is None:
+        return from_query(TreeLook(), saved)[0].cards
+    names = tuple(filter(None, flag.lower().replace(" ", "").split(",")))
+    if unknown := [name for name in names if name not in get_args(Extra)]:
+        raise ExplorerError(
+            f"Cards cannot show {quoted(unknown[0])}. Choose from {joined(get_args(Extra))}."
+        )
+    return names
 
 
 def _exercise_options(saved: Mapping[str, str]) -> dict[str, object]:

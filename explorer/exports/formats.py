@@ -54,6 +54,12 @@ DIALECTS = {
 PORTABLE = "SQLite, DuckDB and PostgreSQL"
 """Where the SQL runs if no dialect is chosen."""
 
+
+def _picture(name: str, about: str, mime: str) -> Format:
+    writer = f"pictures:to_{name}"
+    return Format(name.upper(), about, f".{name}", mime, writer, True, writer)
+
+
 PLAIN = "text/plain"
 FORMATS = {
     "text": Format(
@@ -78,8 +84,9 @@ FORMATS = {
         "Segments", "The leaves, ranked", ".txt", PLAIN, "segments:to_segments", True
     ),
     "dot": Format("DOT", "The tree for Graphviz", ".dot", "text/vnd.graphviz", "pictures:to_dot"),
-    "svg": Format("SVG", "The tree, sharp at any size", ".svg", "image/svg+xml", "pictures:to_svg"),
-    "png": Format("PNG", "The tree, sized for a slide", ".png", "image/png", "pictures:to_png"),
+    "svg": _picture("svg", "The tree, sharp at any size", "image/svg+xml"),
+    "png": _picture("png", "The tree, to paste anywhere", "image/png"),
+    "pdf": _picture("pdf", "The tree, for a paper", "application/pdf"),
     "sql": Format(
         "SQL", "A query for your database", ".sql", "application/sql", "sql.query:to_sql"
     ),
@@ -90,7 +97,12 @@ FORMATS = {
         "Model file", "To predict with later", ".json", "application/json", "model_file:to_json"
     ),
     "html": Format(
-        "Report", "One page that opens offline", ".html", "text/html", "report:to_html", True
+        "Report",
+        "The answer on one sheet, then the detail",
+        ".html",
+        "text/html",
+        "report:to_html",
+        True,
     ),
     "interactive": Format(
         "Interactive",

@@ -1,55 +1,96 @@
-"""The tree as DOT, and as a picture turned whichever way suits a slide."""
+"""The tree as a figure with a title: DOT, or a picture for a slide, for print or of any size."""
 
-import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
+from explorer.cart.cut import best_first
 from explorer.cart.model import Model
-from explorer.figures.tree.dot import render, tree_dot
+from explorer.experiments.finding import finding
+from explorer.experiments.segments import segments_of
+from explorer.exports.presets import Preset
+from explorer.figures.tree import cards
+from explorer.figures.tree.dot import Heading, render, tree_dot
+from explorer.figures.tree.sheet import POINTS, Fitted, Sheet, fitted, larger_way, on_sheet
+from explorer.run import Run
+from explorer.tables.formulas.steps import conditions
+from explorer.text import counted, shortened
 
+SHEETS = {
+    "slide": Sheet(960, 540, least_zoom=0.9, most_zoom=1.6, margin=6),
+    "print": Sheet(595, 842, least_zoom=0.62, most_zoom=1.1, margin=24, turns=True),
+}
+"""A 16:9 slide, where a card's smallest text is about 10 points, and A4, where it is about 7."""
 SLIDE = (2560, 1440)
-"""In pixels. A PNG fills this, or is larger where its text needs the room."""
-SVG_LEAVES, PNG_LEAVES = 500, 128
-"""Past these, a picture folds the subtrees that gain least."""
-LEAST_DPI, ROOMY_DPI, MOST_DPI = 110, 160, 400
+"""In pixels."""
+DPI = {"slide": SLIDE[0] * POINTS // 960, "print": 300, "whole": 150}
+WHOLE_LEAVES = {"svg": 500, "pdf": 500, "png": 128}
+"""Past these, even a whole tree folds the subtrees that gain least."""
+WHOLE_LEVELS = 1_000
+"""A whole tree lists this many levels in a question."""
 MOST_PIXELS = 40_000_000
 LONGEST_SIDE = 32_000
-SIDEWAYS_GAIN = 1.25
-"""Top-down is how people expect a tree, so sideways must be clearly larger to win."""
+LONGEST_PDF = 14_400
+"""In points: readers refuse a longer page."""
+TITLE_LETTERS = 60
 
 
-def to_dot(model: Model) -> str:
+def to_dot(
+    model: Model, shows: tuple[cards.Extra, ...] = (), extra: Mapping[int, str] | None = None
+) -> str:
     """The whole tree as DOT."""
-    return tree_dot(model, most_leaves=None)
+    style = replace(cards.HANDED_IN, shows=shows, levels=WHOLE_LEVELS)
+    return tree_dot(model, most_leaves=None, style=style, heading=heading_of(model), extra=extra)
 
 
-def to_svg(model: Model) -> bytes:
-    """The tree as SVG, folded past `SVG_LEAVES`."""
-    return _for_a_slide(model, SVG_LEAVES)[1]
+def picture(
+    source: Run | Model,
+    format: str,
+    preset: Preset,
+    shows: tuple[cards.Extra, ...] = (),
+    extra: Mapping[int, str] | None = None,
+) -> bytes:
+    """The tree under its title, which for a run gives the finding too.
+
+    Cards add what `shows` names and, by node, a last line from `extra`.
+    """
+    model = source.model if isinstance(source, Run) else source
+    style = replace(cards.HANDED_IN, shows=shows)
+    if preset == "whole":
+        style = replace(style, levels=WHOLE_LEVELS)
+    draw = partial(tree_dot, model, style=style, heading=heading_of(source), extra=extra)
+    if preset == "whole":
+        opened = best_first(model.tree, WHOLE_LEAVES[format] - 1)
+        return _whole(larger_way(draw, opened, SHEETS["slide"]), format)
+    dot = on_sheet(fitted(draw, model.tree, SHEETS[preset]))
+    return render(dot, format, DPI[preset] if format == "png" else POINTS)
 
 
-def to_png(model: Model) -> bytes:
-    """The tree as a PNG that fills a slide, folded past `PNG_LEAVES`."""
-    dot, svg = _for_a_slide(model, PNG_LEAVES)
-    width, height = _inches(svg)
-    wanted = min(max(_slide_dpi(svg), LEAST_DPI), MOST_DPI)
-    allowed = min((MOST_PIXELS / width / height) ** 0.5, LONGEST_SIDE / max(width, height))
-    return render(dot, "png", int(min(wanted, allowed)))
+to_png = partial(picture, format="png", preset="slide")
+to_svg = partial(picture, format="svg", preset="whole")
+to_pdf = partial(picture, format="pdf", preset="print")
 
 
-def _for_a_slide(model: Model, most_leaves: int) -> tuple[str, bytes]:
-    dot = tree_dot(model, most_leaves=most_leaves)
-    svg = render(dot)
-    if _slide_dpi(svg) < ROOMY_DPI:
-        sideways_dot = tree_dot(model, sideways=True, most_leaves=most_leaves)
-        sideways_svg = render(sideways_dot)
-        if _slide_dpi(sideways_svg) > SIDEWAYS_GAIN * _slide_dpi(svg):
-            return sideways_dot, sideways_svg
-    return dot, svg
+def heading_of(source: Run | Model) -> Heading:
+    """A title that names the target, what the tree was grown on and, for a run, its finding."""
+    model = source.model if isinstance(source, Run) else source
+    target = shortened(model.target.name, TITLE_LETTERS)
+    title = f"Predicting {target}" if target else "A decision tree"
+    basis = f"Cards describe the {counted(int(model.tree.n_node_samples[0]), 'training row')}"
+    if model.filters:
+        basis += f", with {shortened(conditions(model.filters), 4 * TITLE_LETTERS)}"
+    if isinstance(source, Run) and not model.boosted:
+        segments = segments_of(source)
+        if (found := finding(source, segments)).top:
+            top = tuple(segments.leaves[: found.top].tolist())
+            return Heading(f"{title}: {found.headline[:-1]}", f"{found.detail} {basis}.", top)
+    return Heading(title, f"{basis}.")
 
 
-def _slide_dpi(svg: bytes) -> float:
-    return min(pixels / inches for pixels, inches in zip(SLIDE, _inches(svg), strict=True))
-
-
-def _inches(svg: bytes) -> tuple[float, float]:
-    width, height = re.findall(rb'<svg width="([0-9.]+)pt" height="([0-9.]+)pt"', svg)[0]
-    return float(width) / 72, float(height) / 72
+def _whole(fit: Fitted, format: str) -> bytes:
+    width, height = (side / POINTS for side in fit.size)
+    if format == "png":
+        allowed = min((MOST_PIXELS / width / height) ** 0.5, LONGEST_SIDE / max(width, height))
+        return render(fit.dot, format, int(min(DPI["whole"], allowed)))
+    dpi = min(POINTS, LONGEST_PDF / max(width, height)) if format == "pdf" else 0
+    return render(fit.dot, format, int(dpi))

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from explorer.exports.methods import LIMITS, methods
 from explorer.exports.report import HOLDS_NO_ROWS, HOLDS_ROWS, to_html
 from explorer.figures.segments.curves import curve_figures
 from explorer.run import fit, prepare
-from explorer.settings import Settings
+from explorer.settings import NO_LIMITS, Settings
 from explorer.tables.read import read_table
 
 
@@ -43,3 +44,49 @@ def test_merging_leaves_changes_no_curve(run_of):
     caption = curve_figures(plain)["ROC"]["layout"]["meta"]["caption"]
     assert "is 0.85" in caption
     assert caption in to_html(merged)
+
+
+def run_of_file(data, **choices):
+    settings = Settings(**choices)
+    return fit(prepare(read_table(data, "pay.csv", settings), settings), settings)
+
+
+def test_the_report_asks_its_reader_nothing():
+    run = run_of_file(b"town,y\n" + "Köln,a\nBonn,b\n".encode("cp1252") * 20)
+    assert any(notice.text.endswith("?") for notice in run.notices)
+    about = re.search("About the data</h2>(.*?)</ul>", to_html(run, include_rows=True))[1]
+    assert "ambiguous" in about
+    assert "?" not in about
+
+
+def test_the_methods_follow_the_steps_the_weights_and_the_limits():
+    rows = "".join(f"{n},{n % 3 + 1},{n % 10},{n * 7 % 50}\n" for n in range(100))
+    choices = {
+        "derive": ("high = pay > 30",),
+        "where": ("age >= 20",),
+        "target": "high",
+        "features": ("age",),
+    }
+    data = f"age,w,team,pay\n{rows}".encode()
+    more = {"weight": "w", "class_weight": "balanced", "min_samples_leaf": 5, "seed": 7}
+    text = methods(run_of_file(data, holdout="groups", holdout_column="team", **choices, **more))
+    for fact in (
+        '80 rows of "pay.csv"',
+        "age >= 20 were kept",
+        "high = pay > 30",
+        "56 training rows",
+        "a depth of at most 3 and at least 5 rows in a leaf.",
+        'weighted by "w"',
+        "same total weight",
+        'tested on 24 rows that it was not grown on, drawn at random as whole groups of "team"',
+        "seed 7",
+    ):
+        assert fact in text
+    text = methods(run_of_file(data, test_size=0, max_depth=None, **choices))
+    assert "no limit on size" in text
+    assert "cross-validated on 80 rows in 5 folds" in text
+    assert "weight" not in text
+
+
+def test_the_methods_have_words_for_every_limit():
+    assert LIMITS.keys() == NO_LIMITS.keys()

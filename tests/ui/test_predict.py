@@ -140,12 +140,14 @@ def test_exports_are_not_made_until_they_are_asked_for(monkeypatch):
     made = []
     monkeypatch.setattr("explorer.exports.formats.Format._write", made.append)
     app = visit("predict", predict="export")
-    assert (len(app.get("download_button")), made) == (10, [])
+    assert (len(app.get("download_button")), made) == (12, [])
     assert "DecisionTreeClassifier(max_depth=3)" in app.code[0].value
 
 
-def test_an_exercise_that_hides_details_has_no_export():
-    assert not visit("explore", predict="export", hide_details='["answer"]').get("download_button")
+def test_an_exercise_that_hides_details_offers_only_the_file_that_keeps_them_hidden():
+    app = visit("explore", predict="export", hide_details='["answer"]')
+    assert [button.label for button in app.get("download_button")] == ["Interactive"]
+    assert not visit("splits", predict="export", answer="hidden").get("download_button")
 
 
 def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
@@ -169,7 +171,7 @@ def test_an_analyst_leaves_with_the_answers_that_the_page_gave(page):
     expect(page.locator(".te-plot .cartesianlayer")).to_have_count(3)
 
     page.get_by_role("button", name="Export").click()
-    page.get_by_text("To predict with", exact=True).click()
+    page.get_by_text("Rules, code and the model").click()
     expect(page.locator(".stCode")).to_contain_text("DecisionTreeClassifier(max_depth=3)")
     model, query = download(page, "Model file"), download(page, "SQL").decode()
     assert json.loads(model)["positive_class"] == "yes"

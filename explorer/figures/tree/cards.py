@@ -1,5 +1,6 @@
 """What each node of a drawn tree says. The page's tree and the DOT export both draw these."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
@@ -14,7 +15,14 @@ from explorer.explain.weighting import answer_rule, leading_classes, outweighs, 
 from explorer.explain.wording import NAME_LETTERS, answer, branch_label, predicate, question
 from explorer.figures.common.palette import MUTED, Scale, class_colour, node_colour, rate_tint
 from explorer.figures.tree import facts
-from explorer.figures.tree.lettering import REGULAR, fitted, text_width, wrap
+from explorer.figures.tree.lettering import (
+    LINE_HEIGHT,
+    REGULAR,
+    fitted,
+    text_width,
+    wrap,
+    wrap_words,
+)
 from explorer.number_format import percent
 from explorer.schema import CRITERIA
 from explorer.text import counted, shortened
@@ -46,6 +54,8 @@ class Style:
     """Whether to use `explain.plain`'s words."""
     teaching: bool = False
     """Whether to draw as a textbook does: with impurity, and a leaf's answer first."""
+    levels: int = LISTED_LEVELS
+    """How many levels a question names. Past `LISTED_LEVELS`, its card grows to hold them."""
     row: tuple[float, ...] = ()
     """A new row beside the tree, of which plain words must read true too."""
 
@@ -56,7 +66,7 @@ class Style:
 
 
 USUAL = Style()
-HANDED_IN = Style(plain=True)
+HANDED_IN = Style(wrap_at=190, leaf_wrap_at=150, plain=True, levels=40)
 """For figures that leave the app."""
 
 
@@ -177,9 +187,9 @@ def _answer_lines(model: Model, node: int, style: Style) -> list[str]:
 
 
 def _asked(
-    model: Model, node: int, style: Style, letters: int = NAME_LETTERS, most: int = LISTED_LEVELS
+    model: Model, node: int, style: Style, letters: int = NAME_LETTERS, most: int = 0
 ) -> Asked:
-    condition = drawn_condition(model.tree, node)
+    condition, most = drawn_condition(model.tree, node), most or style.levels
     if not style.plain:
         return Asked(condition.column.name, predicate(condition, most, letters))
     beside = [style.row[model.tree.feature[node]]] if style.row else []
@@ -194,6 +204,10 @@ def _question_lines(model: Model, node: int, style: Style) -> list[str]:
     named = fitted(lambda letters: shortened(asked.subject, letters, model.feature_names), width)
     if not asked.test or model.features[model.tree.feature[node]].kind != "category":
         return [*named, *filter(None, [asked.test])]
+    if style.levels > LISTED_LEVELS:
+        # A long list widens its card, which stays about twice as wide as it is tall.
+        block = math.sqrt(2 * LINE_HEIGHT * text_width(asked.test))
+        return [*named, *wrap_words(asked.test, max(width, block))]
     return [*named, *fitted(lambda letters: _asked(model, node, style, letters).test, width)]
 
 
@@ -214,7 +228,8 @@ def _rate_lines(model: Model, node: int, style: Style, width: int) -> list[str]:
         # The key names the class, so a tight card need not.
         text = rate_text(model, rate, code)
         return [text if text_width(text) * REGULAR <= width else percent(rate)]
-    return fitted(partial(rate_text, model, rate, code), width, 2 if leaf else 1)
+    roomy = leaf or style.levels > LISTED_LEVELS
+    return fitted(partial(rate_text, model, rate, code), width, 2 if roomy else 1)
 
 
 def _details(model: Model, node: int, style: Style, folded: bool) -> list[str]:

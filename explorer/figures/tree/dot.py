@@ -2,7 +2,8 @@
 
 import html
 import re
-import textwrap
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import graphviz
 
@@ -20,20 +21,38 @@ from explorer.figures.common.palette import (
     scale_of,
 )
 from explorer.figures.tree import cards
+from explorer.figures.tree.lettering import text_width, wrap
 from explorer.figures.tree.rendering import FONT, draw, draw_apart
-from explorer.text import shortened
+from explorer.text import counted, shortened
 
 MOST_LEAVES = 512
 """Past this many, a drawing folds the subtrees that gain least."""
 LARGE_DOT = 50_000
 """Letters. A longer graph takes a tenth of a second or more, and so is drawn apart."""
-BAR_WIDTH = 90
-LEGEND_COLUMNS = 6
+BAR_WIDTH = 64
+PAD = 0.15
+"""Inches round a drawing."""
+TITLE_WIDTH, NOTE_WIDTH, LONG_WORD = 520, 860, 80
+"""As `text_width` measures them."""
+KEY_GAP = " " * 6
 LEGEND_LETTERS = 40
 TOOLTIP_LETTERS = 2_000
 """Graphviz refuses a string of 16,384 bytes, and a letter takes up to six once escaped."""
 
+_TAGS = re.compile(r"<.*?>")
 _CONTROLS = re.compile(r"[\x00-\x1f\ufffe\uffff]")
+
+
+class Heading(NamedTuple):
+    """What stands over a drawing. Plain text."""
+
+    title: str = ""
+    note: str = ""
+    top: tuple[int, ...] = ()
+    """The leaves that it calls the top segments, which are outlined."""
+
+
+NO_HEADING = Heading()
 
 
 def tree_dot(
@@ -41,24 +60,42 @@ def tree_dot(
     *,
     sideways: bool = False,
     most_leaves: int | None = MOST_LEAVES,
+    opened: Collection[int] | None = None,
     style: cards.Style = cards.HANDED_IN,
+    heading: Heading = NO_HEADING,
+    extra: Mapping[int, str] | None = None,
 ) -> str:
-    """Standalone DOT with a legend."""
+    """Standalone DOT with a legend, which says what is folded.
+
+    It shows the `opened` splits, or else the best up to `most_leaves`. `extra` ends some cards.
+    """
     tree, scale = model.tree, scale_of(model)
-    opened = set(best_first(tree, (most_leaves or tree.n_leaves) - 1))
+    if opened is None:
+        opened = set(best_first(tree, (most_leaves or tree.n_leaves) - 1))
+    shown = shown_nodes(tree, list(opened))
+    folded = {node for node in shown if node not in opened and not tree.is_leaf[node]}
+    top = set(heading.top).intersection(shown)
+    notes = [heading.note, _top_key(len(top), len(heading.top)), _fold_key(tree, folded)]
 
     graph = graphviz.Digraph("tree")
-    graph.attr(rankdir="LR" if sideways else "TB", ordering="out", bgcolor=PAPER, pad="0.2")
-    graph.attr(nodesep="0.2", ranksep="0.3", fontname=FONT, fontsize="12")
-    graph.attr(label=_legend(model, scale, style))
+    graph.attr(rankdir="LR" if sideways else "TB", ordering="out", bgcolor=PAPER, pad=str(PAD))
+    graph.attr(margin="0")
+    graph.attr(nodesep="0.12", ranksep="0.2", fontname=FONT, fontsize="12")
+    graph.attr(label=_legend(model, scale, style, heading.title, notes), labelloc="t")
     graph.attr("node", shape="box", style="rounded,filled", margin="0.08,0.04", fontname=FONT)
     graph.attr("node", fontsize="12", fontcolor=INK, color=MUTED)
     graph.attr("edge", arrowhead="none", fontname=FONT, fontsize="11", fontcolor=INK)
     graph.attr("edge", color=blend(PAPER, MUTED, 0.6))
     # Written directly, because checking and quoting each attribute would double the time.
-    for node in shown_nodes(tree, list(opened)):
-        folded = node not in opened and not tree.is_leaf[node]
-        graph.body.append(_node_line(model, node, scale, folded, style))
+    for node in shown:
+        more = "" if node in folded else (extra or {}).get(node, "")
+        card = cards.card(model, node, style, scale, node in folded, more)
+        outline = f' color="{card.edge}"' if tree.is_leaf[node] else ""
+        if node in folded:
+            outline = ' style="rounded,filled,dashed"'
+        elif node in top:
+            outline = f' color="{INK}" penwidth=2.5'
+        graph.body.append(_node_line(model, node, card, outline, style))
         if node:
             graph.body.append(_edge_line(model, node, style))
     return graph.source
@@ -70,20 +107,33 @@ def shown_nodes(tree: Tree, opened: list[int]) -> list[int]:
 
 
 def render(dot: str, format: str = "svg", dpi: int | None = None) -> bytes:
-    """Lay DOT out with the Graphviz inside pygraphviz: "svg", "png" or "plain"."""
+    """Lay DOT out with the Graphviz inside pygraphviz: "svg", "png", "pdf" or "plain"."""
     return (draw_apart if len(dot) > LARGE_DOT else draw)(dot, format, dpi or 0)
 
 
-def _node_line(
-    model: Model, node: int, scale: Scale | None, folded: bool, style: cards.Style
-) -> str:
-    card = cards.card(model, node, style, scale, folded)
-    edge = f' color="{card.edge}"' if model.tree.is_leaf[node] else ""
+def _top_key(shown: int, top: int) -> str:
+    if not shown:
+        return ""
+    which = "segment" if top == 1 else f"{top:,} segments"
+    return f"A heavy outline marks {f'{shown:,} of ' if shown < top else ''}the top {which}."
+
+
+def _fold_key(tree: Tree, folded: set[int]) -> str:
+    if not folded:
+        return ""
+    hidden = sum(int(tree.end[node] - node + 1) // 2 for node in folded)
+    return (
+        f"To stay readable, {hidden:,} of the {tree.n_leaves:,} leaves are folded into "
+        f"{counted(len(folded), 'dashed card')}."
+    )
+
+
+def _node_line(model: Model, node: int, card: cards.Card, outline: str, style: cards.Style) -> str:
     fill = blend(PAPER, card.colour, card.tint)
     about = _text(
         shortened(cards.description(model, node, style).replace("\n", "; "), TOOLTIP_LETTERS)
     )
-    return f'\t{node} [label={_label(card)}{edge} fillcolor="{fill}" tooltip="{about}"]\n'
+    return f'\t{node} [label={_label(card)}{outline} fillcolor="{fill}" tooltip="{about}"]\n'
 
 
 def _edge_line(model: Model, child: int, style: cards.Style) -> str:
@@ -123,22 +173,44 @@ def _label(card: cards.Card) -> str:
     return f"<{_table([*rows, _bar(card.mix)], spacing=2)}>"
 
 
-def _legend(model: Model, scale: Scale | None, style: cards.Style) -> str:
-    rows = []
+def _even_lines(text: str, width: int) -> list[str]:
+    """Wrapped so that no word is left alone on the last line."""
+    even = text_width(text) / len(wrap(text, width)) + LONG_WORD
+    return wrap(text, min(width, even)) if text else []
+
+
+def _key_lines(keys: list[str]) -> list[str]:
+    """The legend's entries, as many to a line as fit."""
+    lines: list[str] = []
+    for key in keys:
+        if lines and text_width(_TAGS.sub("", lines[-1] + KEY_GAP + key)) <= NOTE_WIDTH:
+            lines[-1] += KEY_GAP + key
+        else:
+            lines.append(key)
+    return lines
+
+
+def _legend(
+    model: Model, scale: Scale | None, style: cards.Style, title: str, notes: list[str]
+) -> str:
     keys = [
-        f'<TD ALIGN="LEFT"><FONT COLOR="{class_colour(code)}">{class_glyph(code)}</FONT> '
-        f"{_text(shortened(name, LEGEND_LETTERS, model.classes))}</TD>"
+        f'<FONT COLOR="{class_colour(code)}">{class_glyph(code)}</FONT> '
+        + _text(shortened(name, LEGEND_LETTERS, model.classes))
         for code, name in enumerate(model.classes)
     ]
-    for start in range(0, len(keys), LEGEND_COLUMNS):
-        rows.append("".join(keys[start : start + LEGEND_COLUMNS]))
     if scale:
-        steps = [scale.low + (scale.high - scale.low) * step / 9 for step in range(10)]
-        ramp = _bar([(0.1, scale.colour(value)) for value in steps])
-        low, high = scale.ends
-        title = _text(shortened(scale.title, 2 * LEGEND_LETTERS))
-        rows.append(f"<TD>{title}: {low}</TD>{ramp}<TD>{high}</TD>")
-    lines = [f"<TD>{_table(rows, spacing=8)}</TD>"]
-    notes = textwrap.wrap(cards.key_notes(model, style), 2 * LEGEND_LETTERS)
-    lines += [f"<TD>{_text(line)}</TD>" for line in notes]
-    return f'<<FONT FACE="{FONT}">{_table(lines)}</FONT>>'
+        steps = [scale.low + (scale.high - scale.low) * step / 7 for step in range(8)]
+        ramp = "".join(f'<FONT COLOR="{scale.colour(value)}">█</FONT>' for value in steps)
+        low, high = map(_text, scale.ends)
+        keys.append(f"{_text(shortened(scale.title, 2 * LEGEND_LETTERS))}: {low} {ramp} {high}")
+    about = " ".join(filter(None, [*notes, cards.key_notes(model, style)]))
+    lines = [
+        *(
+            f'<FONT POINT-SIZE="19"><B>{_text(line)}</B></FONT>'
+            for line in _even_lines(title, TITLE_WIDTH)
+        ),
+        *map(_text, _even_lines(about, NOTE_WIDTH)),
+        *_key_lines(keys),
+    ]
+    table = _table([*(f"<TD>{line}</TD>" for line in lines), '<TD HEIGHT="6"></TD>'], spacing=3)
+    return f'<<FONT FACE="{FONT}">{table}</FONT>>'

@@ -36,7 +36,7 @@ def draw(dot: str, format: str, dpi: int) -> bytes:
             "Ubuntu, run: sudo apt install libglib2.0-0 libexpat1 libx11-6 libxext6 libxrender1"
         ) from None
     with _GRAPHVIZ:
-        if format != "plain":
+        if format != "plain" or FONT in dot:
             _load_fonts_quietly()
         graph = pygraphviz.AGraph(string=dot)
         if dpi:

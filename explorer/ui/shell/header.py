@@ -12,7 +12,7 @@ from explorer.settings import to_query
 from explorer.ui.components.keyboard import take_focus
 from explorer.ui.components.mount import mount
 from explorer.ui.session import state
-from explorer.ui.session.exercise import LONGEST_PROMPT, building_blind, in_exercise
+from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
 from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
 from explorer.ui.session.sharing import shared_query
@@ -46,9 +46,7 @@ def header_tools(page: str) -> None:
         if not in_exercise():
             _exercise_button(page)
         save_button()
-        # An export tells all that Predict does.
-        if not why_closed("predict", state.options(Exercise), building_blind()):
-            export_button(page)
+    export_button(page)
     st.button(
         "Stop presenting" if presenting() else "Present",
         key="present",

@@ -56,3 +56,6 @@ export function mergeHistorySteps() {
 /** Plotly's labels of horizontal ticks, and the notes that may stand among them. */
 export const tickLabels = (plot) => plot.querySelectorAll(":is(.xtick, .x2tick) text");
 export const noteLabels = (plot) => plot.querySelectorAll(".annotation-text");
+
+/** Plotly's buttons and tooltips, which are no part of a saved figure. */
+export const PLOT_TOOLS = ".modebar-container, .hoverlayer";
