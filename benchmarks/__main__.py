@@ -26,6 +26,7 @@ PARTS = {
     "peers": ("peers", "peers_on_every_core", "intel_forest"),
     "reading": ("reading",),
     "pictures": ("table_to_picture",),
+    "notebook": ("model_to_picture",),
     "tune": ("depth_curve",),
     "forest_page": ("forest_page",),
     "commands": ("commands", "predict_a_file"),

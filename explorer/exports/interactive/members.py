@@ -79,9 +79,10 @@ class _FrameMaker:
         held = held_values(model.tree, plane.features, run.dataset.X, typical_of)
 
         def about(node: int) -> View:
-            panel = details.rule_panel(model, node)
             if member.scored:
                 panel = details.node_panel(run, node, discreet=not self.include_rows, kind=kind)
+            else:
+                panel = details.rule_panel(model, node)
             return {"panel": panel} | frames.outline(model, node, plane, held)
 
         views = frames.tree_views(model, look, most, about)
