@@ -42,7 +42,8 @@ def model_to_picture() -> Iterator[Result]:
 
     def by_supertree(page: Any, folder: Path) -> None:
         with redirect_stdout(io.StringIO()):
-            SuperTree(model, X.values, y.values, names, classes).save_html(str(folder / "supertree.html"))
+            drawing = SuperTree(model, X.values, y.values, names, classes)
+            drawing.save_html(str(folder / "supertree.html"))
         painted(page, folder / "supertree.html", ".treeNode")
 
     def by_dtreeviz(page: Any, folder: Path) -> None:

@@ -133,7 +133,6 @@ def _add_points(figure: plots.Figure, run: Run, plane: Plane, scored: bool) -> l
     tooltip = {"customdata": facts, "hovertemplate": "Row %{customdata[0]} of X<extra></extra>"}
     figure["data"].append(Scatter(run, plane, rows).dots(np.ones(len(rows)), **tooltip))
     colours = "their outcome" if scored else "their leaf"
-    figure["layout"]["meta"]["caption"] += (
-        f" Points are {len(rows):,} of {counted(len(run.train), 'row')}, coloured by {colours}."
-    )
+    which = "the rows" if len(rows) == len(run.train) else f"a sample of {len(rows):,} rows"
+    figure["layout"]["meta"]["caption"] += f" Points are {which}, coloured by {colours}."
     return list(rows.tolist())
