@@ -162,7 +162,7 @@ def test_a_tree_with_no_question_predicts_for_any_file(cli, shop):
         ("fit shop.csv --criterion squared_error", "does not suit"),
         ("fit shop.csv --holdout file", "--test-file"),
         ("fit shop.csv -o no/such/tree.txt", "no folder"),
-        ("fit shop.csv -o tree.pdf", "--format"),
+        ("fit shop.csv -o tree.docx", "--format"),
         ("predict shop.csv shop.csv", "not a model file"),
         ("serve --port 70000", "65535"),
     ],
