@@ -20,7 +20,7 @@ from explorer.figures.regions.plane import Plane, plane_of
 from explorer.figures.tree.scene import SMALLEST_ZOOM, Frame, tree_scene
 from explorer.run import Run
 
-WIDTHS, HEIGHT = (800, 620, 490, 340), 420
+WIDTHS, HEIGHT = (800, 620, 490, 340), 450
 """The rooms that a tree is folded for: on a laptop, beside another, in a notebook, on a phone."""
 OPEN_LEAVES, OPEN_LEAVES_OF_OTHERS = 256, 32
 """How far the chosen tree unfolds, and how far those at the controls' other stops do."""
