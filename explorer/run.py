@@ -15,6 +15,7 @@ from explorer.cart.edits import Edited, grow_edited
 from explorer.cart.model import Model
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.presorted import Presorted, presort
+from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
@@ -247,6 +248,19 @@ class Run:
             for name in missing:
                 self._estimates[name] = estimate(name, parts, self.dataset.y, self.model)
         return [self._estimates[name] for name in scores]
+
+    @cached_property
+    def weighted_score(self) -> float | None:
+        """Accuracy or R² with each `unseen` row counted by its weight, if those have weights."""
+        data = self.dataset
+        if data.weights_of(self.scored_rows) is None:
+            return None
+        parts = self.unseen()
+        rows = np.concatenate([part.rows for part in parts])
+        predicted = np.concatenate([part.model.answers[part.leaves] for part in parts])
+        if data.task == "regression":
+            return r_squared(data.y[rows], predicted, data.weights_of(rows))
+        return float(np.average(data.y[rows] == predicted, weights=data.weights_of(rows)))
 
     @cached_property
     def train_counts(self) -> Ints:

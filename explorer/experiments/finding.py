@@ -34,7 +34,8 @@ def finding(run: Run, segments: Segments) -> Finding:
         return Finding("No segment stands out.", "The tree tells no rows from the rest.", 0)
     rows, code = run.scored_rows, int(segment_classes(model)[segments.leaves[0]])
     outside = ~np.isin(run.leaves[rows], segments.leaves[:top])
-    seen = evidence(model, outside.astype(np.int64), run.dataset.y[rows], np.array([code, code]))
+    y, weights = run.dataset.y[rows], run.dataset.weights_of(rows)
+    seen = evidence(model, outside.astype(np.int64), y, np.array([code, code]), weights)
     which = f"the top {top:,} segments" if top > 1 else "the top segment"
     if top == 1 and (name := model.names.get(int(segments.leaves[0]))):
         which += f", {quoted(name)},"
@@ -44,14 +45,15 @@ def finding(run: Run, segments: Segments) -> Finding:
             "No segment is confirmed.", f"None of the {scope} is in {which.rstrip(',')}.", 0
         )
 
-    rate, overall = seen.rate[0], seen.all_cases[0] / seen.all_rows
+    rate, overall = seen.rate[0], seen.overall[0]
     size, here = f"{percent(seen.row_share[0])} of {segments.noun}", rate_figure(model, rate)
     if model.task == "regression":
         what = shortened(model.target.name, NAME_LETTERS)
+        mean = "mean" if weights is None else "weighted mean"
         headline = (
-            f"{size} have a mean {what} of {here}, against {rate_figure(model, overall)} overall"
+            f"{size} have a {mean} {what} of {here}, against {rate_figure(model, overall)} overall"
         )
-        measure = f"a mean of {here}"
+        measure = f"a {mean} of {here}"
     else:
         what = class_phrase(model, code)
         cases = (
@@ -67,6 +69,12 @@ def finding(run: Run, segments: Segments) -> Finding:
         f"On the {scope}, {which} {'have' if top > 1 else 'has'} {measure}, against "
         f"{rate_figure(model, overall)} overall."
     )
+    if weighted := seen.by_weight:
+        detail += (
+            f" By weight, {percent(weighted.size_share[0])} account for "
+            f"{percent(weighted.case_share[0])}, at a rate of {percent(weighted.rate[0])} against "
+            f"{percent(weighted.overall[0])}."
+        )
     if not segments.test:
         detail += " The tree learnt from these rows, so expect less on new ones."
     if rate <= overall:
@@ -80,9 +88,9 @@ def finding(run: Run, segments: Segments) -> Finding:
 def _top_count(segments: Segments) -> int:
     """How many segments from the top stand, together, the most standard errors above all rows."""
     model, train = segments.model, segments.train
-    surplus = np.cumsum(train.cases - train.row_share * train.all_cases)[:-1]
+    surplus = np.cumsum(train.cases - train.size_share * train.all_cases)[:-1]
     if not len(surplus) or surplus[0] <= 0:
         return 0
     if model.classes and model.interest is None:
         return 1  # Each segment is about a class of its own.
-    return int(np.argmax(surplus / np.sqrt(train.rows.cumsum()[:-1]))) + 1
+    return int(np.argmax(surplus / np.sqrt(train.sizes.cumsum()[:-1]))) + 1

@@ -1,6 +1,7 @@
 """A tree's leaves as ranked segments, with the evidence for each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from explorer.cart.model import Model
 from explorer.evaluation.intervals import mean_interval
 from explorer.evaluation.metrics import wilson_interval
 from explorer.explain.plain import class_phrase, plain_rule
-from explorer.explain.rules import leaf_rules
+from explorer.explain.rules import Rule, leaf_rules
 from explorer.explain.wording import like_answer
 from explorer.number_format import percent, percent_range
 from explorer.quantities import statistic
@@ -21,26 +22,41 @@ from explorer.text import quoted
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What some rows show of each of several groups. Every row counts once, whatever its weight."""
+    """What some rows show of each of several groups.
+
+    As on the tree's cards, a mean is weighted by any row weights, and a class's rate is of rows.
+    """
 
     rows: Ints
+    sizes: Floats
+    """What the rows count for: their number, or their weight."""
     cases: Floats
-    """The rows of the group's class or, for regression, the sum of the target."""
+    """How much of `sizes` is of the group's class or, for regression, the target's sum."""
     low: Floats
     high: Floats
     """The 95% interval of `rate`; NaN where there are too few rows."""
-    all_rows: int
     all_cases: Floats
     """What each group's `cases` are a part of."""
+    by_weight: "Evidence | None" = None
+    """The same for classes, with each row counted by its weight."""
 
     @property
     def rate(self) -> Floats:
         """The share of the rows that are of the class or, for regression, their mean."""
-        return ratio(self.cases, self.rows)
+        return ratio(self.cases, self.sizes)
+
+    @property
+    def overall(self) -> Floats:
+        """The `rate` of all groups together."""
+        return ratio(self.all_cases, self.sizes.sum())
 
     @property
     def row_share(self) -> Floats:
-        return ratio(self.rows, self.all_rows)
+        return ratio(self.rows, self.rows.sum())
+
+    @property
+    def size_share(self) -> Floats:
+        return ratio(self.sizes, self.sizes.sum())
 
     @property
     def case_share(self) -> Floats:
@@ -72,23 +88,18 @@ class Segments:
     value: ValueSums | None
     noun: str
     """What the rows are, such as "customers"."""
+    weight: Column | None = None
 
 
 def segments_of(run: Run) -> Segments:
     """Rank and measure the leaves. A value column that cannot be summed is left out."""
-    rates, table = training_rates(run.model), run.dataset.table
-    if not run.model.rates_known:  # The tree's means are weighted, and those shown are not.
-        at, nodes = run.leaves[run.train], run.tree.node_count
-        rates = ratio(
-            np.bincount(at, run.dataset.y[run.train], nodes), np.bincount(at, None, nodes)
-        )
-    leaves = ranked_leaves(run.model, rates)
+    table, leaves = run.dataset.table, ranked_leaves(run.model, training_rates(run.model))
     group_of = np.zeros(run.tree.node_count, dtype=np.int64)
     group_of[leaves] = np.arange(len(leaves))
     groups, y, classes = group_of[run.leaves], run.dataset.y, segment_classes(run.model)[leaves]
 
     def on(rows: Ints) -> Evidence:
-        return evidence(run.model, groups[rows], y[rows], classes)
+        return evidence(run.model, groups[rows], y[rows], classes, run.dataset.weights_of(rows))
 
     try:
         value = run.settings.value_column and value_column(table, run.settings.value_column)
@@ -102,6 +113,7 @@ def segments_of(run: Run) -> Segments:
         bool(y.min() >= 0),
         _sums(value, table.values(value)[run.dataset.rows], groups, len(leaves)) if value else None,
         " ".join(run.settings.rows_are.split()) or "rows",
+        run.dataset.weight,
     )
 
 
@@ -129,22 +141,38 @@ def ranked_leaves(model: Model, rates: Floats) -> Ints:
     return leaves[np.lexsort((-sizes, -rates))]
 
 
-def evidence(model: Model, groups: Ints, y: np.ndarray, classes: Ints) -> Evidence:
-    """Measure rows, given each one's group and target, and each group's class."""
-    count = len(classes)
-    rows = np.bincount(groups, minlength=count)
-    if model.task == "classification":
-        hits = np.bincount(groups[y == classes[groups]], minlength=count)
-        ends = np.array(list(map(wilson_interval, hits.tolist(), rows.tolist())))
-        low, high = np.where(rows > 0, ends.T, np.nan)
-        totals = np.bincount(y, minlength=len(model.classes))[classes]
-        return Evidence(rows, hits.astype(float), low, high, len(y), totals.astype(float))
-    sums = np.bincount(groups, y, count).astype(float)
-    means = ratio(sums, rows)
-    variances = ratio(np.bincount(groups, (y - means[groups]) ** 2, count), rows)
+def evidence(
+    model: Model, groups: Ints, y: np.ndarray, classes: Ints, weights: Floats | None = None
+) -> Evidence:
+    """Measure rows, given each one's group, target and any weight, and each group's class."""
+    alike = np.ones(len(y))
+    if model.task == "regression":
+        return _means(groups, y, len(classes), alike if weights is None else weights)
+    by_weight = None if weights is None else _rates(groups, y, classes, weights)
+    return replace(_rates(groups, y, classes, alike), by_weight=by_weight)
+
+
+def _rates(groups: Ints, y: Ints, classes: Ints, weights: Floats) -> Evidence:
+    """Wilson's interval, on as many equal rows as would be as precise (Kish's effective size)."""
+    total = partial(np.bincount, groups, minlength=len(classes))
+    rows, sizes, hits = total(), total(weights), total(weights * (y == classes[groups]))
+    worth = ratio(np.ones(len(rows)), total((weights / sizes[groups]) ** 2))
+    ends = np.array(list(map(wilson_interval, ratio(hits, sizes) * worth, worth)))
+    low, high = np.where(rows > 0, ends.T, np.nan)
+    return Evidence(
+        rows, sizes, hits, low, high, np.bincount(y, weights, classes.max() + 1)[classes]
+    )
+
+
+def _means(groups: Ints, y: Floats, count: int, weights: Floats) -> Evidence:
+    """Student's interval, on the linearised error of a weighted mean that surveys use."""
+    total = partial(np.bincount, groups, minlength=count)
+    rows, sizes, sums = total(), total(weights), total(weights * y)
+    means = ratio(sums, sizes)
+    variances = rows * total((weights / sizes[groups] * (y - means[groups])) ** 2)
     intervals = map(mean_interval, means.tolist(), variances.tolist(), rows.tolist())
     low, high = np.array([ends or (np.nan, np.nan) for ends in intervals]).T
-    return Evidence(rows, sums, low, high, len(y), np.full(count, y.sum()))
+    return Evidence(rows, sizes, sums, low, high, np.full(count, sums.sum()))
 
 
 def value_column(table: Table, name: str) -> Column:
@@ -163,14 +191,19 @@ def can_be_summed(column: Column) -> bool:
 
 def plain_rules(model: Model, leaves: Ints, most: int | None = None) -> list[str]:
     """These leaves' rules in plain words, naming `most` levels of a category."""
-    texts = {leaf: plain_rule(rule, most) for leaf, rule in leaf_rules(model.tree, leaves)}
-    return [texts[leaf] for leaf in leaves.tolist()]
+    return [plain_rule(rule, most) for rule in rules_of(model, leaves)]
+
+
+def rules_of(model: Model, leaves: Ints) -> list[Rule]:
+    """These leaves' rules, in their order."""
+    rules = dict(leaf_rules(model.tree, leaves))
+    return [rules[leaf] for leaf in leaves.tolist()]
 
 
 def rate_title(model: Model, letters: int = 24) -> str:
     """What a segment's rate is of, as a heading."""
     if model.task == "regression":
-        return "Mean"
+        return "Mean" if model.rates_known else "Weighted mean"
     if model.interest is None:
         return "Main class"
     return f"Rate of {class_phrase(model, model.interest, letters)}"

@@ -78,7 +78,11 @@ def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
             "wrong answer."
         )
     if not model.rates_known:
-        texts.append("This model file has only weighted rates, so only sizes are compared.")
+        known_as = "rates" if model.classes else "means"
+        texts.append(
+            f"The tree keeps only weighted {known_as} and the new rows count once each, so only "
+            "sizes are compared."
+        )
     leaves = leaves_of(model.tree, rows)[known]
     outcomes = y[known].astype(np.int64) if model.classes else y[known]
     result = check(_worded_for(model, X), leaves, outcomes)
@@ -87,7 +91,10 @@ def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
 
 def to_text(result: Check) -> str:
     """The verdict, a table of then and now, and the rules, as plain text."""
-    model, title = result.model, rate_title(result.model).lower()
+    model, title = (
+        result.model,
+        rate_title(result.model).lower() if result.model.classes else "mean",
+    )
     table = [["segment", "size then", "now", "rows", f"{title} then", "now", "", "shift"]]
     ranks = ["all", *map(str, range(1, len(result.leaves) + 1))]
     for rank, node in zip(ranks, [0, *result.leaves.tolist()], strict=True):

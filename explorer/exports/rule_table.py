@@ -130,11 +130,13 @@ def _number_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:
     columns = {}
     for part, rows in (("train", run.train), ("test", run.test)):
         errors = run.dataset.y[rows] - run.predicted[rows]
-        count, total, squares = (
+        weights = run.dataset.weights_of(rows)
+        weighted = errors if weights is None else errors * weights
+        count, weight, total, squares = (
             np.bincount(run.leaves[rows], amounts, run.tree.node_count)[leaves]
-            for amounts in (None, errors, errors**2)
+            for amounts in (None, weights, weighted, errors**2)
         )
-        columns[f"{part}_mean"] = run.model.answers[leaves] + _per(total, count)
+        columns[f"{part}_mean"] = run.model.answers[leaves] + _per(total, weight)
         columns[f"{part}_rmse"] = np.sqrt(_per(squares, count))
     return columns
 

@@ -55,11 +55,20 @@ def segments_frame(segments: Segments) -> pd.DataFrame:
     if model.classes:
         columns["class"] = np.array(model.classes, dtype=object)[segment_classes(model)[leaves]]
     rate, cases = ("rate", "cases") if model.classes else ("mean", "total")
+    if segments.weight and not model.classes:
+        rate, cases = "weighted mean", "weighted total"
     for title, part in (("training", segments.train), ("test", segments.test)):
         if part:
             figures = {"rows": part.rows, "share of rows": part.row_share, rate: part.rate}
             figures |= {f"{rate} low": part.low, f"{rate} high": part.high, cases: part.cases}
             figures |= {f"share of {cases}": part.case_share} if segments.has_cases else {}
+            if weighted := part.by_weight:
+                figures |= {
+                    "share of weight": weighted.size_share,
+                    "rate by weight": weighted.rate,
+                    "rate by weight low": weighted.low,
+                    "rate by weight high": weighted.high,
+                }
             columns |= {f"{title} {name}": values for name, values in figures.items()}
     if segments.value:
         columns[f"sum of {segments.value.column.name}"] = segments.value.sums
@@ -79,4 +88,6 @@ def _evidence_text(segments: Segments, part: Evidence, at: int, code: int) -> st
         text += (
             f", {percent(part.case_share[at])} of {'all cases' if model.classes else 'the total'}"
         )
+    if part.by_weight:
+        text += f"; {percent(part.by_weight.rate[at])} by weight"
     return text

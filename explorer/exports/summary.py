@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import Stop
 from explorer.evaluation.choices import OF_PROBABILITIES
 from explorer.evaluation.estimate import Estimate, Score
@@ -89,18 +88,13 @@ def score_sentences(run: Run) -> list[str]:
 
 def _weighted_score(run: Run) -> list[str]:
     """The main score with each row counted by its weight, if the scored rows have weights."""
-    data = run.dataset
-    if data.weight is None or data.weights is None or data.table.test_start:
+    data, value = run.dataset, run.weighted_score
+    if data.weight is None or value is None:
         return []
-    parts = run.unseen()
-    rows = np.concatenate([part.rows for part in parts])
-    predicted = np.concatenate([part.model.answers[part.leaves] for part in parts])
-    actual, weights = data.y[rows], data.weights[rows]
     if data.task == "regression":
-        r2 = r_squared(actual, predicted, weights)
-        score = f"R²: {estimate_text(run, 'r2', r2, precise=True)}"
+        score = f"R²: {estimate_text(run, 'r2', value, precise=True)}"
     else:
-        score = f"accuracy: {percent(np.average(actual == predicted, weights=weights), 1)}"
+        score = f"accuracy: {percent(value, 1)}"
     return [f"By weight ({quoted(data.weight.name)}), {source_name(run).lower()} {score}."]
 
 

@@ -46,6 +46,13 @@ class Dataset:
     weights: Floats | None = None
     """The column that says how much each row counts in training, and its values."""
 
+    def weights_of(self, rows: Ints) -> Floats | None:
+        """The weights of these rows, if they have any. Those of a test file have none."""
+        start = self.table.test_start
+        if self.weights is None or (start and (self.rows[rows] >= start).any()):
+            return None
+        return self.weights[rows]
+
     def line_name(self, row: int) -> str:
         """As `Table.line_names`, for a position in the dataset."""
         return self.table.line_names(self.rows[[row]])[0]
@@ -143,7 +150,7 @@ def _weighted(
     if not kept.any():
         raise ExplorerError(f"No row has a weight above 0 in {name}. Choose another column.")
     total_weight(weights[kept])
-    answers = "answers" if task == "classification" else "each leaf's mean"
+    answers = "answers" if task == "classification" else "every mean"
     text = (
         f"Rows are weighted by {name}. The weights set the splits and {answers}; counts, rates and "
         "scores are of rows, unless they say otherwise."

@@ -1,12 +1,10 @@
 """What lies behind a selection: a node's rule and mix, or a confusion cell's leaves."""
 
-from collections.abc import Callable
 from html import escape
-from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Ints
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop
 from explorer.explain.plain import plain_constraint, plain_question
@@ -21,6 +19,7 @@ from explorer.run import Run
 from explorer.text import counted
 
 LISTED_LEAVES = 8
+EXTREMES = "Lowest", "Highest"
 FEW_ROWS = 3
 """A summary of fewer rows all but quotes them."""
 LETTERS_ACROSS = 36
@@ -102,6 +101,10 @@ def cell_panel(run: Run, actual: int, predicted: int, rows: Ints) -> str:
     )
 
 
+def _rows_at(run: Run, node: int, rows: Ints) -> Ints:
+    return rows[run.tree.holds(node, run.leaves[rows])]
+
+
 def _class_mix(run: Run, node: int, kind: str) -> str:
     sets = {kind: run.train_counts[node]}
     if len(run.test):
@@ -122,22 +125,27 @@ def _class_mix(run: Run, node: int, kind: str) -> str:
         if rest:
             cells.append(f"{total - counts[listed].sum():,}")
         lines.append([f"{total:,} {name}", markup.bar(parts), *cells])
+        if not (run.dataset.weight and total):
+            continue
+        here = _rows_at(run, node, run.train if name == kind else run.test)
+        if (weights := run.dataset.weights_of(here)) is not None:
+            shares = np.bincount(run.dataset.y[here], weights, len(counts)) / weights.sum()
+            parts = [(share, class_colour(k)) for k, share in enumerate(shares) if share]
+            shown = [*shares[listed], *([np.delete(shares, listed).sum()] if rest else [])]
+            lines.append(["by weight", markup.bar(parts), *(escape(percent(s)) for s in shown)])
     head, *body = lines if across else map(list, zip(*lines, strict=True))
     return markup.table("Class mix", head, body)
 
 
 def _spread(run: Run, node: int, kind: str, discreet: bool) -> str:
-    lines = []
-    summaries: dict[str, Callable[[Floats], Any]] = {"Mean": np.mean}
-    if not discreet:
-        summaries |= {"Lowest": np.min, "Highest": np.max}
-    fewest = FEW_ROWS if discreet else 1
+    lines, data = [], run.dataset
+    titles = ["Weighted mean" if data.weight else "Mean", *([] if discreet else EXTREMES)]
     for name, rows in ((kind, run.train), ("test", run.test)):
-        y = run.dataset.y[rows[run.tree.holds(node, run.leaves[rows])]]
-        facts = [
-            like_answer(run.model, node, float(summary(y))) if len(y) >= fewest else "n/a"
-            for summary in summaries.values()
-        ]
+        here = _rows_at(run, node, rows)
+        y, facts = data.y[here], ["n/a"] * len(titles)
+        if len(y) >= (FEW_ROWS if discreet else 1):
+            values = np.average(y, weights=data.weights_of(here)), y.min(), y.max()
+            facts = [like_answer(run.model, node, float(value)) for value in values[: len(titles)]]
         if len(rows):
             lines.append([f"{len(y):,} {name}", escape(percent(len(y) / len(rows))), *facts])
-    return markup.table("Target values", ("Rows", "Of all", *summaries), lines)
+    return markup.table("Target values", ("Rows", "Of all", *titles), lines)

@@ -67,6 +67,8 @@ def _main_tile(run: Run, score: Score, found: Estimate) -> str:
         label += f"on {unseen_text(run)}"
         if not run.scores.held_out:
             detail, about = "<br>no test rows, so this flatters", f"The training {MEANINGS[score]}"
+    if run.weighted_score is not None:
+        detail += f"; {escape(estimate_text(run, score, run.weighted_score))} by weight"
     return markup.tile(value, label + detail, about)
 
 

@@ -21,6 +21,8 @@ from explorer.text import counted
 ROOM_FOR_ROWS = 5, 5
 ROOM_FOR_RATES = 8, 14
 """The most cells across and up that have room for two lines of text, and for one."""
+ROOM_FOR_WEIGHTS = 3
+"""The most cells each way that have room for a third line."""
 
 
 class Lanes(NamedTuple):
@@ -45,6 +47,8 @@ class Cell(NamedTuple):
     """A class's rate, or the mean."""
     code: int
     """That class."""
+    by_weight: float | None = None
+    """The rate with each row counted by its weight. A mean is weighted already."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +82,18 @@ class Grid:
 
     def labels(self) -> Trace:
         """Each cell's rate and rows as far as they fit, and always as a tooltip."""
-        texts = [[f"<b>{self._brief(each)}</b>", counted(each.rows, "row")] for each in self.cells]
+        texts = [
+            [
+                f"<b>{self._brief(each)}</b>",
+                counted(each.rows, "row"),
+                *map(plots.label, _by_weight(each)),
+            ]
+            for each in self.cells
+        ]
+        roomy = all(len(lanes.spans) <= ROOM_FOR_WEIGHTS for lanes in self.lanes)
         return self._at([np.mean(self._spans(each), axis=1) for each in self.cells]) | {
             "mode": "text",
-            "text": ["<br>".join(text[: self.lines]) for text in texts],
+            "text": ["<br>".join(text if roomy else text[: self.lines]) for text in texts],
             "textfont": {"size": 12, "color": palette.INK},
             "customdata": [[None, "", self._about(each)] for each in self.cells],
             "hovertemplate": "%{customdata[2]}<extra></extra>",
@@ -114,7 +126,8 @@ class Grid:
         """What a cell gives, such as "the rate of churn"."""
         model = self.run.model
         if model.task == "regression":
-            return f"the mean {model.target.name}"
+            weighted = "weighted " if self.run.dataset.weight else ""
+            return f"the {weighted}mean {model.target.name}"
         if model.interest is None:
             return "the share of the commonest class"
         return f"the rate of {class_phrase(model, model.interest)}"
@@ -149,7 +162,7 @@ class Grid:
             result = f"mean {statistic(model.target, each.value)}"
         else:
             result = rate_text(model, each.value, each.code)
-        lines.insert(0, f"{result} · {counted(each.rows, 'row')}")
+        lines.insert(0, " · ".join([result, counted(each.rows, "row"), *_by_weight(each)]))
         return "<br>".join(plots.label(line, 100) for line in lines)
 
 
@@ -168,19 +181,30 @@ def grid_of(run: Run, plane: Plane, rows: Ints) -> Grid | None:
     place, target = (x * len(up.spans) + y)[drawn], data.y[rows][drawn]
     pairs = list(product(range(len(across.spans)), range(len(up.spans))))
     sizes, codes = np.bincount(place, minlength=len(pairs)), np.zeros(len(pairs), dtype=np.int64)
-    if model.task == "regression":
-        sums = np.bincount(place, target, len(pairs))
-    else:
+    if model.classes:
         classes = len(model.classes)
         counts = np.bincount(place * classes + target, minlength=len(pairs) * classes)
         counts = counts.reshape(-1, classes)
         codes = counts.argmax(axis=1) if model.interest is None else codes + model.interest
-        sums = counts[np.arange(len(pairs)), codes]
+        target = target == codes[place]
+
+    def means(weights: Floats | None) -> list[float]:
+        amounts = target if weights is None else target * weights
+        sums, wholes = (np.bincount(place, each, len(pairs)) for each in (amounts, weights))
+        return list(map(float, sums / np.where(sizes, wholes, 1)))
+
+    weights = data.weights_of(rows[drawn])
+    values = means(None if model.classes else weights)
+    beside = means(weights) if model.classes and weights is not None else [None] * len(pairs)
     cells = [
-        Cell(*pairs[at], int(sizes[at]), float(sums[at] / sizes[at]), int(codes[at]))
+        Cell(*pairs[at], int(sizes[at]), values[at], int(codes[at]), beside[at])
         for at in np.flatnonzero(sizes).tolist()
     ]
     return Grid(run, plane, (across, up), cells)
+
+
+def _by_weight(each: Cell) -> list[str]:
+    return [] if each.by_weight is None else [f"{percent(each.by_weight)} by weight"]
 
 
 def _lanes(axis: Axis, values: Floats) -> Lanes | None:

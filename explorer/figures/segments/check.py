@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 
 from explorer.experiments.check import KEY, Check, marks, rate_figures
-from explorer.experiments.segments import plain_rules, rate_title
+from explorer.experiments.segments import rate_title, rules_of
 from explorer.figures.common import markup
 from explorer.figures.segments.table import figure, grouped_table, segment_cell
 from explorer.number_format import percent
@@ -18,10 +18,14 @@ def check_html(result: Check, most: int) -> str:
     places = np.argsort(~result.shifted[result.leaves], kind="stable")[:most]
     leaves = result.leaves[places]
     lines = [["<div><i></i><b>All rows</b></div>", *_cells(result, 0)]]
-    rules = plain_rules(model, leaves, markup.PANEL_LEVELS)
+    rules = rules_of(model, leaves)
     for place, leaf, rule in zip(places.tolist(), leaves.tolist(), rules, strict=True):
         lines.append([segment_cell(model, leaf, place + 1, rule), *_cells(result, leaf)])
-    groups = [("Size", ["Then", "Now"]), (rate_title(model), ["Then", "Now"]), ("", ["Shift"])]
+    groups = [
+        ("Size", ["Then", "Now"]),
+        (rate_title(model) if model.classes else "Mean", ["Then", "Now"]),
+        ("", ["Shift"]),
+    ]
     key = KEY
     if len(leaves) < len(result.leaves):
         key += f" These are {len(leaves)} of {len(result.leaves):,} segments."

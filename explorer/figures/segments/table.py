@@ -11,16 +11,18 @@ from explorer.experiments.segments import (
     Evidence,
     Segments,
     interval_figure,
-    plain_rules,
     rate_figure,
     rate_title,
+    rules_of,
     segment_classes,
     sum_figure,
 )
+from explorer.explain.plain import plain_constraint, plain_rule
+from explorer.explain.rules import Rule
 from explorer.figures.common import markup
 from explorer.figures.common.palette import ACCENT, class_colour
 from explorer.number_format import percent
-from explorer.text import counted, shortened
+from explorer.text import counted, quoted, shortened
 
 STYLE = Path(__file__).with_name("table.css").read_text(encoding="utf-8")
 
@@ -42,17 +44,22 @@ def segments_html(segments: Segments, most: int, clickable: bool = False) -> str
     parts = {"Training rows": segments.train} | (
         {"Test rows": segments.test} if segments.test else {}
     )
-    groups: list[Group] = [(title, titles) for title in parts]
+    groups: list[Group] = [
+        (title, [*titles, "Rate by weight"] if part.by_weight else titles)
+        for title, part in parts.items()
+    ]
     if value:
         groups.append(("All rows", [f"Sum of {shortened(value.column.name, 24)}"]))
     rates = np.concatenate([part.rate[:most] for part in parts.values()])
     span = float(min(np.nanmin(rates), 0)), float(np.nanmax(rates))
     classes, lines = segment_classes(model), []
-    for place, rule in enumerate(plain_rules(model, leaves, markup.PANEL_LEVELS)):
+    for place, rule in enumerate(rules_of(model, leaves)):
         leaf = int(leaves[place])
         cells = [segment_cell(model, leaf, place + 1, rule, clickable)]
         for part in parts.values():
             cells += _cells(model, part, place, int(classes[leaf]), span)[: len(titles)]
+            if part.by_weight:
+                cells.append(_by_weight(model, part.by_weight, place))
         if value:
             share = value.shares[place]
             cells.append(
@@ -63,10 +70,11 @@ def segments_html(segments: Segments, most: int, clickable: bool = False) -> str
     return f'<div class="te-segments">{table}{markup.note(_key(segments, len(leaves)))}</div>'
 
 
-def segment_cell(model: Model, leaf: int, rank: int, rule: str, clickable: bool = False) -> str:
+def segment_cell(model: Model, leaf: int, rank: int, rule: Rule, clickable: bool = False) -> str:
     """A segment's rank, name and rule."""
     name = f"<b>{escape(model.names[leaf])}:</b> " if leaf in model.names else ""
-    text = f"<i>{rank}</i><span>{name}{escape(rule)}</span>"
+    parts = [escape(plain_constraint(part, markup.PANEL_LEVELS)) for part in rule.values()]
+    text = f"<i>{rank}</i><span>{name}{' <em>and</em> '.join(parts) or plain_rule(rule)}</span>"
     return f'<button data-pick="{leaf}">{text}</button>' if clickable else f"<div>{text}</div>"
 
 
@@ -89,7 +97,8 @@ def grouped_table(caption: str, groups: Sequence[Group], lines: Sequence[Sequenc
     )
     return markup.scrolling(
         caption,
-        f'<table class="te-table"><colgroup></colgroup>{spans}<thead><tr><th scope="col" '
+        f'<table class="te-table" style="--columns:{sum(len(titles) for _, titles in groups)}">'
+        f'<colgroup></colgroup>{spans}<thead><tr><th scope="col" '
         f'rowspan="2">Segment</th>{top}</tr><tr>{head}</tr></thead><tbody>{body}</tbody></table>',
     )
 
@@ -112,12 +121,21 @@ def _cells(
     ]
 
 
+def _by_weight(model: Model, part: Evidence, at: int) -> str:
+    if not part.rows[at]:
+        return ""
+    return figure(percent(part.rate[at]), interval_figure(model, part.low[at], part.high[at]))
+
+
 def _key(segments: Segments, shown: int) -> str:
     model, value, tree = segments.model, segments.value, segments.model.tree
     notes = [f"Under each {'rate' if model.classes else 'mean'} is its 95% interval."]
     if segments.test:
         notes.append("The tree was fitted to the training rows, so trust the test rows more.")
-    if not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples):
+    if segments.weight:
+        which = "Only the rates by weight are" if model.classes else "Means and totals are"
+        notes.append(f"{which} weighted by {quoted(segments.weight.name)}; sizes count rows.")
+    elif model.classes and not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples):
         notes.append("Weights chose the splits, but here every row counts once.")
     if value and value.blanks:
         notes.append(f"The sums leave out {counted(value.blanks, 'row')} with no finite value.")
