@@ -62,14 +62,29 @@ class Tree:
     """See `Threshold.strict`. It changes only the wording."""
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fields without the cached arrays, and whole numbers in as few bytes as hold them."""
+        """The fields, less what follows from others, and whole numbers in as few bytes as fit."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}
-        for name in WHOLE_NUMBERS:
-            state[name] = state[name].astype(np.min_scalar_type(~int(state[name].max(initial=0))))
+        del state["children_left"]
+        if not len(self.levels):
+            del state["level_start"], state["level_stop"]
+        for name in state.keys() & WHOLE_NUMBERS:
+            state[name] = _narrowed(state[name])
+        with np.errstate(invalid="ignore"):
+            counts = self.weighted_n_node_samples.astype(np.int32)
+        if (counts == self.weighted_n_node_samples).all():
+            state["weighted_n_node_samples"] = _narrowed(counts)
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, **{name: state[name].astype(np.int64) for name in WHOLE_NUMBERS})
+        for name in state.keys() & WHOLE_NUMBERS:
+            state[name] = state[name].astype(np.int64)
+        weight = state["weighted_n_node_samples"].astype(np.float64, copy=False)
+        nowhere = np.zeros(len(weight), dtype=np.int64)
+        vars(self).update(
+            {"level_start": nowhere, "level_stop": nowhere} | state,
+            children_left=left_children(state["children_right"]),
+            weighted_n_node_samples=weight,
+        )
 
     @property
     def node_count(self) -> int:
@@ -297,6 +312,15 @@ class Tree:
         size = self.node_count + 1
         steps = np.bincount(marked + 1, minlength=size)
         return np.cumsum(steps - np.bincount(self.end[marked], minlength=size))[:-1]
+
+
+def left_children(right: Ints) -> Ints:
+    """The next node or, at a leaf, NO_CHILD, whose sign fills every bit."""
+    return np.arange(1, len(right) + 1) | (right >> 63)
+
+
+def _narrowed(whole: np.ndarray) -> np.ndarray:
+    return whole.astype(np.min_scalar_type(~int(whole.max(initial=0))))
 
 
 NODE_ARRAYS = tuple(
