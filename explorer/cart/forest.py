@@ -16,8 +16,8 @@ from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion
 
 ROWS_A_WORKER = 5000
-BATCH_ROWS, BATCH_CELLS = 4096, 1 << 19
-"""Votes are summed for at most this many rows, and rows times classes, so they stay in cache."""
+BATCH_CELLS = 1 << 19
+"""Votes are summed for this many rows times classes at once, so that they stay in cache."""
 
 Decide = Callable[[Floats], np.ndarray]
 """Gives the answer for each row of mean votes."""
@@ -80,9 +80,9 @@ def grow_members(
     return Parallel(n_jobs, prefer="threads")(tasks)
 
 
-def batches(start: int, stop: int, classes: int) -> list[slice]:
-    """Rows `start:stop` in runs whose votes stay in cache."""
-    size = min(BATCH_ROWS, BATCH_CELLS // classes)
+def batches(start: int, stop: int, width: int) -> list[slice]:
+    """Rows `start:stop` in runs that stay in cache, at `width` numbers a row."""
+    size = max(BATCH_CELLS // width, 1)
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 

@@ -35,7 +35,8 @@ def permutation_losses(
         f: np.random.default_rng([seed, f]).permuted(np.tile(X[:, f], (shuffles, 1)), axis=1)
         for f in used.tolist()
     }
-    runs = batches(0, len(X), trees[0].value.shape[2] * shuffles)
+    # A task also holds each row's leaf in every tree.
+    runs = batches(0, len(X), trees[0].value.shape[2] * shuffles + len(trees) // 8)
     parts = np.array_split(used, min(len(used), -(-FEWEST_TASKS // len(runs))))
     tasks = (
         (trees, uses, X[rows], {f: shuffled[f][:, rows] for f in part.tolist()}, decide)

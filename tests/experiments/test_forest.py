@@ -91,9 +91,9 @@ def test_noise_fools_impurity_importance_but_not_permutation(signal_and_noise):
     assert signal > 0.08 > 0.04 > abs(noise)
 
 
-@pytest.mark.parametrize("batch", [7, 40, 4096])
+@pytest.mark.parametrize("batch", [100, 600, 10**6])
 def test_permutation_losses_are_those_of_asking_the_whole_forest_again(run_of, monkeypatch, batch):
-    monkeypatch.setattr("explorer.cart.forest.BATCH_ROWS", batch)
+    monkeypatch.setattr("explorer.cart.forest.BATCH_CELLS", batch)
     run = run_of("penguins", max_depth=2)
     forest, X, y = (
         GrowingForest(run, "sqrt").forest(7),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.cart.kernels.jit import at, cells_of, inner, kernel
+from explorer.cart.kernels.jit import Cells, at, cells_of, inner, kernel
 from explorer.cart.kernels.numba_compat import prefetch
 from explorer.schema import UNSEEN
 
@@ -83,6 +83,11 @@ def _descend(
 ) -> None:
     """A batch of rows steps down together, so no row waits on memory or a mispredicted branch."""
     rows, places = batch[0], batch[1]
+    table, routes = Cells(cells, row_step, column_step), Routes(steps, thresholds, spans, levels)
+    if len(reached) * CELLS_A_LINE >= len(thresholds):
+        # So many rows will visit most of the tree, which loads sooner in order.
+        for i in range(0, len(thresholds), CELLS_A_LINE):
+            prefetch(thresholds[i:])
     for first in range(0, len(reached), BATCH):
         count = min(BATCH, len(reached) - first)
         if row_step <= NARROW:
@@ -91,19 +96,11 @@ def _descend(
         for i in range(count):
             rows[i], places[i] = first + i, 0
         while count:
-            arrived = 0
-            for i in range(count):
-                place = places[at(i)]
-                feature = int(steps[at(2 * place + FEATURE)])
-                value = cells[at(rows[at(i)] * row_step + feature * column_step)]
-                way = int(value <= thresholds[at(place + THRESHOLD)])
-                way += MISSING * int(value != value)
-                if len(spans) and steps[at(2 * place + SPAN)] >= 0 and way != MISSING:
-                    span = spans[at(steps[at(2 * place + SPAN)])]
-                    if value == UNSEEN or span[1] > span[0]:
-                        way = _way_of_level(levels[span[0] : span[1]], int(value))
-                places[at(i)] = place = int(steps[at(2 * place + way)])
-                arrived |= place
+            # With a constant, the usual loop is compiled without the code for categories.
+            if len(spans):
+                arrived = _step(table, routes, rows[:count], places, True)
+            else:
+                arrived = _step(table, routes, rows[:count], places, False)
             if arrived < 0:
                 count, moving = 0, count
                 for i in range(moving):
@@ -111,6 +108,25 @@ def _descend(
                     reached[at(row)] = ~place
                     rows[at(count)], places[at(count)] = row, place
                     count += place >= 0
+
+
+@inner
+def _step(cells: Cells, routes: Routes, rows: Ints, places: Ints, has_levels: bool) -> int:
+    """Move each row down a level. The result is negative if any has reached a leaf."""
+    steps, arrived = routes.steps, 0
+    for i in range(len(rows)):
+        place = places[at(i)]
+        feature = int(steps[at(2 * place + FEATURE)])
+        value = cells.flat[at(rows[at(i)] * cells.row_step + feature * cells.column_step)]
+        way = int(value <= routes.thresholds[at(place + THRESHOLD)])
+        way += MISSING * int(value != value)
+        if has_levels and steps[at(2 * place + SPAN)] >= 0 and way != MISSING:
+            span = routes.spans[at(steps[at(2 * place + SPAN)])]
+            if value == UNSEEN or span[1] > span[0]:
+                way = _way_of_level(routes.levels[span[0] : span[1]], int(value))
+        places[at(i)] = place = int(steps[at(2 * place + way)])
+        arrived |= place
+    return arrived
 
 
 @inner

@@ -6,11 +6,19 @@
 from explorer.arrays import Floats, Ints
 from explorer.cart.kernels.jit import at, kernel
 
+FEW_CLASSES = 6
+"""Up to this many, a pass for each class is quicker: many rows then wait on memory at once."""
+
 
 @kernel
 def add_votes(values: Floats, leaves: Ints, total: Floats) -> None:
     """Add to each row of `total` the value of its leaf."""
     width = total.shape[1]
+    if width <= FEW_CLASSES:
+        for k in range(width):
+            for row in range(len(leaves)):
+                total[at(row), at(k)] += values[at(leaves[at(row)] * width + k)]
+        return
     for row in range(len(leaves)):
         first = leaves[at(row)] * width
         for k in range(width):
