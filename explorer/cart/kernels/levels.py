@@ -28,7 +28,8 @@ from explorer.cart.kernels.workspace import (
 
 ORDERS_TRIED = 8
 """With many classes and many levels, levels are ordered by each of this many heaviest classes."""
-ROWS_AHEAD = 16
+ROWS_AHEAD = 64
+"""How far ahead a loop asks for a row's codes, so that they arrive from memory in time."""
 LEVEL_BITS = 28
 LEVEL_MASK = (1 << LEVEL_BITS) - 1
 MEAN_STEPS = float(1 << 34)
