@@ -24,7 +24,7 @@ from explorer.cart.kernels.workspace import (
     Workspace,
 )
 from explorer.cart.subtrees import Subtree, grow_tree
-from explorer.cart.tree import Tree
+from explorer.cart.tree import Tree, left_children
 from explorer.cart.weights import total_weight
 from explorer.schema import Column, Criterion, criterion_info
 
@@ -223,7 +223,6 @@ def _as_tree(data: Presorted, criterion: Criterion, grown: Subtree) -> Tree:
     count = len(grown.nodes)
     nodes = {name: grown.nodes[name].copy() for name in NODE.names or ()}
     is_leaf = nodes["right"] == NO_CHILD
-    left = np.where(is_leaf, NO_CHILD, np.arange(1, count + 1))
     threshold, gap = np.where(is_leaf, UNDEFINED, math.nan), np.zeros(count)
     numeric = (nodes["low_row"] != NONE).nonzero()[0]
     feature = nodes["feature"][numeric]
@@ -234,7 +233,7 @@ def _as_tree(data: Presorted, criterion: Criterion, grown: Subtree) -> Tree:
         data.columns,
         criterion,
         levels=grown.levels.copy(),
-        children_left=left,
+        children_left=left_children(nodes["right"]),
         children_right=nodes["right"],
         feature=nodes["feature"],
         threshold=threshold,

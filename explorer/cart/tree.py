@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.constants import NO_CHILD, SAME_WEIGHT, UNDEFINED, Stop
-from explorer.cart.kernels.jit import cells_of
+from explorer.cart.kernels.jit import cells_of, inner, kernel
 from explorer.cart.kernels.route import Routes, pack_routes, route
 from explorer.cart.ties import ties
 from explorer.schema import (
@@ -22,6 +22,8 @@ from explorer.schema import (
     Threshold,
     criterion_info,
 )
+
+TINIEST = float(np.finfo(np.float64).smallest_subnormal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,16 +149,9 @@ class Tree:
     @cached_property
     def gain(self) -> Floats:
         """The drop in impurity at each node; 0 at a leaf and where it is only rounding."""
-        # Shares of the weight, as a large weight times a large impurity could overflow.
-        weight, impurity, splits = self.weighted_n_node_samples, self.impurity, self.splits
-        whole = np.maximum(weight[splits], np.finfo(np.float64).smallest_subnormal)
-        drop = np.zeros(self.node_count)
-        left, right = (
-            impurity[child] * (weight[child] / whole)
-            for child in (self.children_left[splits], self.children_right[splits])
-        )
-        drop[splits] = impurity[splits] - left - right
-        return np.where(ties(0, drop, impurity), 0, drop)
+        gain = np.zeros(self.node_count)
+        _find_gains(self.children_right, self.impurity, self.weighted_n_node_samples, gain)
+        return gain
 
     @cached_property
     def weighted_gain(self) -> Floats:
@@ -312,6 +307,20 @@ class Tree:
         size = self.node_count + 1
         steps = np.bincount(marked + 1, minlength=size)
         return np.cumsum(steps - np.bincount(self.end[marked], minlength=size))[:-1]
+
+
+_ties = inner(ties)
+
+
+@kernel
+def _find_gains(right: Ints, impurity: Floats, weight: Floats, gain: Floats) -> None:
+    for node in range(len(right)):
+        if right[node] != NO_CHILD:
+            # Shares of the weight, as a large weight times a large impurity could overflow.
+            drop, whole = impurity[node], max(weight[node], TINIEST)
+            drop -= impurity[node + 1] * (weight[node + 1] / whole)
+            drop -= impurity[right[node]] * (weight[right[node]] / whole)
+            gain[node] = 0.0 if _ties(0.0, drop, impurity[node]) else drop
 
 
 def left_children(right: Ints) -> Ints:

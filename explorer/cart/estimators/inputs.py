@@ -5,6 +5,7 @@ Some messages repeat scikit-learn's phrases, because its own checks and users se
 
 import sys
 import warnings
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,13 @@ def learn_features(X: Any, names: list[str] | None) -> tuple[Floats, tuple[Colum
         columns = tuple(map(describe, names, cells))
         return _matrix(np.array(list(map(encode, cells, columns))).T), columns
     values = _matrix(X)
-    return values, tuple(map(Column, names or (f"x{i}" for i in range(values.shape[1]))))
+    return values, _number_columns(tuple(names or (f"x{i}" for i in range(values.shape[1]))))
+
+
+@lru_cache(maxsize=1)
+def _number_columns(names: tuple[str, ...]) -> tuple[Column, ...]:
+    """Kept for the next fit, since a search or a validation makes the same ones each time."""
+    return tuple(map(Column, names))
 
 
 def match_features(X: Any, columns: tuple[Column, ...], named: bool, owner: str) -> Floats:
