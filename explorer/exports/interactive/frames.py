@@ -33,7 +33,8 @@ View = dict[str, Any]
 
 def tree_views(model: Model, look: Frame, most_leaves: int, about: Callable[[int], View]) -> View:
     """A scene for each of `WIDTHS`, then one unfolded, and by path what is said `about` a card."""
-    tree, scenes = model.tree, []
+    tree = model.tree
+    scenes: list[View] = []
 
     def room(width: int, unfolded: frozenset[str] = frozenset()) -> Frame:
         # player.css sets cards at their smallest size already, so the tree may not shrink to fit.
@@ -72,7 +73,7 @@ def matrix_views(run: Run, rows_name: str, plotted: Sequence[int] = ()) -> View:
     assert isinstance(run.scores, ClassScores)
     counts, cells = run.scores.confusion, {}
     fullest = sorted(product(range(len(counts)), repeat=2), key=lambda cell: -counts[cell])
-    for actual, predicted in fullest[: min(MOST_CELLS, np.count_nonzero(counts))]:
+    for actual, predicted in fullest[: min(MOST_CELLS, int(np.count_nonzero(counts)))]:
         rows = run.rows_in_cell(actual, predicted)
         cells[f"{actual},{predicted}"] = {
             "panel": details.cell_panel(run, actual, predicted, rows),
