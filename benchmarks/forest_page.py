@@ -9,6 +9,8 @@ from benchmarks.harness import duration
 from explorer.cart.cut import Limits
 from explorer.experiments.forest import GrowingForest
 from explorer.figures.forest.panels import forest_headline
+from explorer.figures.forest.regions import regions_pair
+from explorer.figures.regions.plane import plane_of
 from explorer.run import Run, fit, prepare
 from explorer.settings import Settings
 from explorer.tables.read import table_from_frame
@@ -24,10 +26,11 @@ def _run(rows: int) -> Run:
 
 
 def _view(run: Run, limits: Limits) -> tuple[int, float, float]:
-    """The trees that fitted, and the CPU time of the headline and then of the importances."""
+    """The trees that fitted, and the CPU time of the first view and then of the importances."""
     start = time.process_time()
     forest = GrowingForest(run, "sqrt", limits).forest(TREES)
     forest_headline(forest)
+    regions_pair(forest, plane_of(run.dataset, (0, 1)))
     grown = time.process_time()
     forest.permutation_losses()
     return len(forest.trees), grown - start, time.process_time() - grown
@@ -45,6 +48,6 @@ def forest_page() -> Iterator[str]:
         tracemalloc.stop()
         yield (
             f"Forest page, 200,000 × 20, 100 classes, {trees} trees {size}: {duration(first)} of "
-            f"CPU to the headline, {duration(importances)} for the importances, and "
+            f"CPU for the headline and regions, {duration(importances)} for the importances, and "
             f"{peak / 1e6:.0f} MB at the peak (targets {TARGETS})."
         )
