@@ -16,6 +16,7 @@ from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion
 
 ROWS_A_WORKER = 5000
+MEMBERS_AT_ONCE = 8
 BATCH_CELLS = 1 << 19
 """Votes are summed for this many rows times classes at once, so that they stay in cache."""
 
@@ -49,9 +50,9 @@ class ForestParameters:
         """How often each row is in a member's resample."""
         return np.bincount(self.drawn(rows, member), minlength=rows)
 
-    def unseen(self, rows: int, member: int) -> Ints:
-        """The rows that are out of a member's bag."""
-        return np.flatnonzero(self.times_drawn(rows, member) == 0)
+    def unseen(self, rows: int, members: range) -> Bools:
+        """Shape (members, rows): which rows are out of each one's bag."""
+        return np.array([self.times_drawn(rows, member) == 0 for member in members])
 
     def seed_of(self, member: int) -> int:
         """The seed of a member's draws of features."""
@@ -135,25 +136,32 @@ class RunningVote:
     def __init__(self, X: Floats, classes: int, decide: Decide | None = None) -> None:
         self.X, self.decide = X, decide
         self.total, self.voters = np.zeros((len(X), classes)), np.zeros(len(X), dtype=np.int64)
-        self.answers = np.zeros(len(X))
-        """What `decide` makes of each row's mean vote, if it has any voters."""
+        self.answers = np.full(len(X), np.nan)
+        """What `decide` makes of each row's mean vote; NaN until it has a voter."""
 
-    def add(self, tree: Tree, rows: Ints) -> None:
-        """Let a member vote on `rows`, which are distinct."""
-        classes = self.total.shape[1]
-        for run in batches(0, len(rows), classes):
-            batch = rows[run]
-            leaves, means = tree.apply(self.X[batch]), np.empty((len(batch), classes))
-            join_votes(tree.flat_values, leaves, batch, self.total, self.voters, means)
-            if self.decide:
-                self.answers[batch] = self.decide(means)
+    def add(self, trees: list[Tree], voting: Bools) -> Floats:
+        """Let each member vote on the rows that it has in `voting`. Gives `answers` after each."""
+        history, classes = np.empty(voting.shape), self.total.shape[1]
+        # Rows are the outer loop, so that their sums come from memory once for all the members.
+        for run in batches(0, len(self.X), 4 * classes + self.X.shape[1]):
+            X, total, voters = np.ascontiguousarray(self.X[run]), self.total[run], self.voters[run]
+            answers, room = self.answers[run], np.empty_like(total)
+            for place, tree in enumerate(trees):
+                rows = voting[place, run].nonzero()[0]
+                leaves, means = tree.apply(X.take(rows, axis=0)), room[: len(rows)]
+                join_votes(tree.flat_values, leaves, rows, total, voters, means)
+                if self.decide:
+                    answers[rows] = self.decide(means)
+                history[place, run] = answers
+        return history
 
 
 def out_of_bag(trees: list[Tree], X: Floats, parameters: ForestParameters) -> RunningVote:
     """Each row's vote among the members that never saw it."""
     running = RunningVote(X, trees[0].value.shape[2])
-    for member, tree in enumerate(trees):
-        running.add(tree, parameters.unseen(len(X), member))
+    for first in range(0, len(trees), MEMBERS_AT_ONCE):
+        joining = trees[first : first + MEMBERS_AT_ONCE]
+        running.add(joining, parameters.unseen(len(X), range(first, first + len(joining))))
     return running
 
 

@@ -10,7 +10,14 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits
-from explorer.cart.forest import ForestParameters, RunningVote, grow_member, mean_importances, vote
+from explorer.cart.forest import (
+    MEMBERS_AT_ONCE,
+    ForestParameters,
+    RunningVote,
+    grow_member,
+    mean_importances,
+    vote,
+)
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
 from explorer.cart.tree import NODE_ARRAYS, Tree
@@ -29,7 +36,6 @@ Features = Literal["sqrt", "all"] | int
 
 MOST_BYTES = 250_000_000
 """A forest stops growing when its trees take up this much."""
-BATCH = 8
 LOOKED_AT = 200
 
 
@@ -86,9 +92,7 @@ class GrowingForest:
             grown = run_all(grow_member, tasks, len(members), data.X.size, WORKERS)
             # A rerun's thread may overlap the last one's: whichever is first adds each member.
             with self._lock:
-                for member, tree in zip(members, grown, strict=True):
-                    if member == len(self.trees) and self.nbytes < MOST_BYTES:
-                        self._add(tree)
+                self._add(grown[len(self.trees) - start :])
             progress(
                 min(max((members.stop - first) / (count - first), self.nbytes / MOST_BYTES), 1)
             )
@@ -107,23 +111,26 @@ class GrowingForest:
         if not self.nbytes:
             return WORKERS
         room = len(self.trees) * (MOST_BYTES / self.nbytes - 1)
-        return min(BATCH, max(math.ceil(room), 1))
+        return min(MEMBERS_AT_ONCE, max(math.ceil(room), 1))
 
-    def _add(self, tree: Tree) -> None:
+    def _add(self, grown: list[Tree]) -> None:
         run, bags, test = self.run, self._out_of_bag, self._on_test
-        bags.add(tree, self.parameters.unseen(len(bags.X), len(self.trees)))
-        test.add(tree, np.arange(len(test.X)))
-        self.trees.append(tree)
-        # Routing rows leaves about half as much again in the tree's cached arrays.
-        self.nbytes += sum(getattr(tree, name).nbytes for name in NODE_ARRAYS) * 3 // 2
-        voted = np.flatnonzero(bags.voters)
-        self.scores.append(
-            [
-                self._score(bags.answers[voted], run.train[voted]),
-                self._score(test.answers, run.test),
-                self._score(run.model.decide(tree.value[:, 0])[tree.apply(test.X)], run.test),
-            ]
-        )
+        first = len(self.trees)
+        for tree in grown:
+            if self.nbytes < MOST_BYTES:
+                self.trees.append(tree)
+                # Routing rows leaves about half as much again in the tree's cached arrays.
+                self.nbytes += sum(getattr(tree, name).nbytes for name in NODE_ARRAYS) * 3 // 2
+        if not (trees := self.trees[first:]):
+            return
+        unseen = self.parameters.unseen(len(bags.X), range(first, len(self.trees)))
+        out_of_bag = bags.add(trees, unseen)
+        on_test = test.add(trees, np.ones((len(trees), len(test.X)), dtype=bool))
+        for tree, bagged, tested in zip(trees, out_of_bag, on_test, strict=True):
+            voted = np.flatnonzero(~np.isnan(bagged))
+            alone = run.model.decide(tree.value[:, 0])[tree.apply(test.X)]
+            pairs = (bagged[voted], run.train[voted]), (tested, run.test), (alone, run.test)
+            self.scores.append([self._score(*pair) for pair in pairs])
 
     def _score(self, answers: np.ndarray, rows: Ints) -> tuple[float, float]:
         """The accuracy or R² and, for regression, the mean squared error."""

@@ -139,3 +139,22 @@ def test_a_warm_start_adds_trees_and_one_that_fails_loses_none():
         with pytest.raises(ExplorerError, match=reason):
             warm.fit(x[rows], y[rows])
     assert np.array_equal(warm.predict_proba(x), cold.predict_proba(x))
+
+
+@pytest.mark.parametrize("classes", [2, 9])
+def test_a_forest_gives_the_mean_of_its_members_shares(classes):
+    x = np.random.default_rng(0).random((400, 3))
+    forest = RandomForestClassifier(4, max_depth=3).fit(x, (x[:, 0] * classes).astype(int))
+    shares = [member.predict_proba(x) for member in forest]
+    np.testing.assert_allclose(forest.predict_proba(x), np.mean(shares, axis=0))
+
+
+@pytest.mark.parametrize("weight", [1.0, 0.3, 70_000.0, 1e300])
+def test_pickling_keeps_any_weights_and_subsets_of_levels(weight):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"kind": rng.choice(list("abcde"), 200), "size": rng.random(200)})
+    tree = DecisionTreeClassifier().fit(frame, rng.integers(3, size=200), weight).tree_
+    loaded = pickle.loads(pickle.dumps(tree))
+    assert len(tree.levels)
+    for name in *NODE_ARRAYS, "levels":
+        np.testing.assert_array_equal(getattr(loaded, name), getattr(tree, name), strict=True)

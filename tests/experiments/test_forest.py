@@ -129,3 +129,15 @@ def test_a_number_of_features_and_the_mse_agree_with_the_estimator(run_of):
     assert curves["rmse"] ** 2 == pytest.approx(curves["mse"])
     assert curves["r2"] == pytest.approx(1 - curves["mse"] / y[run.test].var())
     assert forest.scored_by("mse").single == pytest.approx(run.scores.rmse**2)
+
+
+@pytest.mark.parametrize("dataset", ["wine", "concrete"])
+def test_the_size_of_a_batch_of_rows_changes_no_score(run_of, monkeypatch, dataset):
+    run = run_of(dataset, max_depth=4)
+    whole = GrowingForest(run, "sqrt").forest(11)
+    votes = whole.votes(run.dataset.X)
+    monkeypatch.setattr("explorer.cart.forest.BATCH_CELLS", 200)
+    batched = GrowingForest(run, "sqrt").forest(11)
+    np.testing.assert_array_equal(batched.votes(run.dataset.X), votes)
+    for name in "out_of_bag", "on_test", "alone":
+        np.testing.assert_array_equal(getattr(batched, name), getattr(whole, name))
