@@ -1,6 +1,7 @@
 """Running the Graphviz inside pygraphviz. It imports little, so a child process starts fast."""
 
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -43,6 +44,9 @@ def draw(dot: str, format: str, dpi: int) -> bytes:
             graph.graph_attr["dpi"] = str(dpi)
         picture: bytes = graph.draw(format=format, prog="dot")
         graph.close()
+    if format == "pdf":
+        # So that one tree gives one file. Spaces keep every later object at its offset.
+        return re.sub(rb"/CreationDate \(D:[^)]*\)", lambda date: b" " * len(date[0]), picture)
     return picture
 
 
