@@ -110,7 +110,7 @@ def _of_frame(
 ) -> View:
     # Imported here, since a fitted model needs none of the readers.
     from explorer.exports.interactive.runs import show_of_run
-    from explorer.run import fit, prepare
+    from explorer.run import fit, prepare, with_class_of_interest
     from explorer.tables.formulas.steps import with_steps
     from explorer.tables.read import read_again, table_from_frame
     from explorer.tables.table import Table
@@ -119,7 +119,10 @@ def _of_frame(
         raise ExplorerError("target is the name of a column. Add the outcomes to the frame first.")
     settings = _settings(choices | {"target": target})
     table = with_steps(table_from_frame(frame, "a data frame", settings), settings)
-    run = fit(prepare(table, settings), settings)
+    study = prepare(table, settings)
+    if settings.cutoff is not None:
+        settings = with_class_of_interest(study, settings)
+    run = fit(study, settings)
     _check_suits(run.model, settings, "criterion" in choices)
 
     def apply(X: Any) -> Ints:
@@ -165,8 +168,6 @@ def _check_suits(model: Model, settings: Settings, chose_criterion: bool) -> Non
     if settings.positive_class not in (None, *model.classes):
         has = f"the classes {listed(model.classes)}" if model.classes else "no classes"
         raise ExplorerError(f'positive_class cannot be "{settings.positive_class}": it has {has}.')
-    if settings.cutoff is not None and settings.positive_class is None:
-        raise ExplorerError("A cut-off needs a class of interest. Add positive_class.")
 
 
 def _as_frame(X: Any, model: Model) -> pd.DataFrame:

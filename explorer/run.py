@@ -12,7 +12,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.cut import Limits, cut
 from explorer.cart.edits import Edited, grow_edited
-from explorer.cart.model import Model
+from explorer.cart.model import Model, rarer_of_two
 from explorer.cart.node_rows import NodeRows
 from explorer.cart.presorted import Presorted, presort
 from explorer.cart.r_squared import r_squared
@@ -27,9 +27,10 @@ from explorer.explain.edits import edit_notices
 from explorer.explain.segment_names import names_by_leaf
 from explorer.problem.dataset import Dataset
 from explorer.problem.prepare import Problem, prepare_problem
-from explorer.schema import Column, Criterion, Notice, suited_criterion
+from explorer.schema import Column, Criterion, ExplorerError, Notice, suited_criterion
 from explorer.settings import NO_LIMITS, SETTINGS, Settings, Stage, settings_at
 from explorer.tables.table import Table
+from explorer.text import counted, quoted
 
 SMALL_CELLS = 200_000
 """Up to this many training cells, a tree is grown to the last of `DEPTHS_AHEAD` at once."""
@@ -41,6 +42,8 @@ Not to the end: a chain as deep as its rows takes time by the square of their nu
 KEPT_TREES = 6
 KEPT_FOLD_SETS = 1
 """Each has a tree for every fold."""
+KEPT_FOLD_BYTES = 64 * 2**20
+"""A larger set, as of deep trees on many classes, is grown again whenever it is needed."""
 
 
 _GROWN_LOCK = threading.Lock()
@@ -60,6 +63,10 @@ class _GrownFolds(NamedTuple):
     trees: list[tuple[Edited, Ints]]
     """Each fold's tree, with the training rows that it has not seen."""
     depth: float
+
+    @property
+    def nbytes(self) -> int:
+        return sum(bytes_of(grown.tree) for grown, _ in self.trees)
 
 
 Grown = TypeVar("Grown", _Grown, _GrownFolds)
@@ -126,7 +133,18 @@ class Study:
 
     def fold_trees(self, settings: Settings) -> list[tuple[Edited, Ints]]:
         """As `grown`, for each fold of the `deals`, with the training rows that it left out."""
-        return _deep_enough(self._folds, KEPT_FOLD_SETS, settings, self._grow_folds).trees
+        found = _deep_enough(self._folds, KEPT_FOLD_SETS, settings, self._grow_folds)
+        if found.nbytes > KEPT_FOLD_BYTES:
+            with _GROWN_LOCK:
+                self._folds.clear()
+        return found.trees
+
+    @property
+    def kept_bytes(self) -> int:
+        """The size of the trees that it now keeps."""
+        with _GROWN_LOCK:
+            trees = sum(bytes_of(grown.edited.tree) for grown in self._grown.values())
+            return trees + sum(folds.nbytes for folds in self._folds.values())
 
     def _grow(self, settings: Settings, wanted: int | None, rows: Ints | None = None) -> _Grown:
         root, data = self.root(settings), self.training
@@ -148,6 +166,11 @@ class Study:
         grown = [(self._grow(settings, wanted, fold.train), fold.test) for fold in folds]
         depth = min((tree.depth for tree, _ in grown), default=math.inf)
         return _GrownFolds([(tree.edited, rows) for tree, rows in grown], depth)
+
+
+def bytes_of(tree: Tree) -> int:
+    """The size of a tree's arrays, with those that it has worked out and kept."""
+    return sum(part.nbytes for part in list(vars(tree).values()) if isinstance(part, np.ndarray))
 
 
 def _deep_enough(
@@ -355,6 +378,25 @@ def fit(study: Study, settings: Settings) -> Run:
     model = replace(model, span=study.span, filters=data.table.filters)
     model = replace(model, names=names_by_leaf(model, settings.segment_names))
     return Run(study, settings, model, grown.forced, edit_notices(grown))
+
+
+def with_class_of_interest(study: Study, settings: Settings) -> Settings:
+    """The settings with the default class of interest named, as a cut-off needs.
+
+    Raises:
+        ExplorerError: If none is named, and the target has no default: only two classes have one.
+    """
+    target = study.problem.dataset.target
+    if settings.positive_class is not None:
+        return settings
+    if len(target.levels) != 2:
+        has = counted(len(target.levels), "class", "classes") if target.levels else "no classes"
+        raise ExplorerError(
+            f"A cut-off needs a class of interest, and {quoted(target.name)} has {has}. Name one "
+            "with --positive-class (in Python, positive_class), or leave the cut-off out."
+        )
+    rarer = rarer_of_two(np.bincount(study.training.labels, minlength=2))
+    return replace(settings, positive_class=target.levels[rarer])
 
 
 def model_of(grown: Edited, target: Column, settings: Settings) -> Model:

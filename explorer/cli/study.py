@@ -13,7 +13,7 @@ from explorer.problem.dataset import guessed_targets
 from explorer.problem.prepare import prepare_problem
 from explorer.problem.relatives import without_relatives
 from explorer.problem.targets import is_guessed
-from explorer.run import Run, Study, fit, prepare
+from explorer.run import Run, Study, fit, prepare, with_class_of_interest
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.table import Table
@@ -66,8 +66,8 @@ def run_of(arguments: Namespace, inputs: Inputs) -> Run:
     """
     study, settings = _study_of(arguments, inputs)
     target, cost = study.problem.dataset.target, arguments.miss_cost
-    if settings.positive_class is None and ("cutoff" in arguments or cost is not None):
-        raise ExplorerError("A cut-off needs a class of interest. Add --positive-class NAME.")
+    if "cutoff" in arguments or cost is not None:
+        settings = with_class_of_interest(study, settings)
     if settings.positive_class not in (None, *target.levels):
         has = f"the classes {listed(target.levels)}" if target.levels else "no classes"
         raise ExplorerError(

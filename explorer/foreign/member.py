@@ -70,7 +70,7 @@ class _LazyStudy(Study):
     """Sorts its rows only if asked to, as drawing a finished tree never does."""
 
     def __init__(self, problem: Problem) -> None:
-        vars(self).update(problem=problem, _grown={})
+        vars(self).update(problem=problem, _grown={}, _folds={}, _deals={})
 
     @cached_property
     def training(self) -> Presorted:

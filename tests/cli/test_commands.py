@@ -156,7 +156,7 @@ def test_a_tree_with_no_question_predicts_for_any_file(cli, shop):
         ("fit shop.csv --test-size nan", "from 0 to 0.9"),
         ("fit shop.csv --kind age", "COL=KIND"),
         ("fit shop.csv --order age=1", "low,medium,high"),
-        ("fit shop.csv --cutoff 0.2", "--positive-class"),
+        ("fit shop.csv --target age --task regression --cutoff 0.2", "--positive-class"),
         ("fit shop.csv --positive-class maybe", '"no" and "yes"'),
         ("fit shop.csv --positive-class yes --miss-cost 0", "above 0"),
         ("fit shop.csv --criterion squared_error", "does not suit"),

@@ -2,10 +2,13 @@ import threading
 import time
 import weakref
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from explorer.schema import ExplorerError
 from explorer.ui.session.cache import LruCache, remember
+from tests.experiments.test_segments import grown
 
 
 def test_a_full_cache_drops_what_was_used_least_lately():
@@ -49,3 +52,23 @@ def test_what_is_remembered_goes_with_its_owner():
     assert remember(owner, "key", Thing) is value()
     del owner
     assert value() is None
+
+
+def test_a_value_that_has_grown_makes_room():
+    cache = LruCache(room=10)
+    cache.get("other", lambda: [0], len)
+    cache.get("study", lambda: [0], len).extend(range(9))
+    cache.get("study", list, len)
+    assert "study" in cache and "other" not in cache
+
+
+def test_a_study_counts_its_fold_trees_and_keeps_no_large_set(monkeypatch):
+    draw = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": draw.random(200), "kind": draw.choice(list("abcdefgh"), 200)})
+    run = grown(frame, max_depth=None)
+    alone, kept = run.study.kept_bytes, run.estimates("accuracy")
+    assert run.study.kept_bytes > 3 * alone
+    monkeypatch.setattr("explorer.run.KEPT_FOLD_BYTES", alone)
+    run = grown(frame, max_depth=None)
+    assert run.estimates("accuracy") == kept
+    assert run.study.kept_bytes < 2 * alone

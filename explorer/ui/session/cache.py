@@ -43,7 +43,10 @@ class LruCache:
     def get(
         self, key: Hashable, make: Callable[[], Value], size: Callable[[Value], int] = lambda _: 1
     ) -> Value:
-        """The value for `key`, made once however many threads ask. A refusal is kept too."""
+        """The value for `key`, made once however many threads ask. A refusal is kept too.
+
+        It is measured each time, as a study grows with the trees that it keeps.
+        """
         with self._lock:
             entry = self._entries.get(key) or self._entries.setdefault(key, _Entry())
             self._entries.move_to_end(key)
@@ -51,12 +54,12 @@ class LruCache:
             if not entry.made:
                 try:
                     entry.value = make()
-                    taken = size(entry.value)
                 except ExplorerError as error:
                     # Only its words: the traceback would hold on to the file that was refused.
-                    entry.refusal, taken = str(error), self.room // 1000 + 1
+                    entry.refusal = str(error)
                 entry.made = True
-                self._make_room(key, entry, taken)
+            taken = size(entry.value) if entry.refusal is None else self.room // 1000 + 1
+            self._make_room(key, entry, taken)
         if entry.refusal is not None:
             raise ExplorerError(entry.refusal)
         value: Value = entry.value
@@ -70,8 +73,8 @@ class LruCache:
     def _make_room(self, key: Hashable, entry: _Entry, size: int) -> None:
         with self._lock:
             if self._entries.get(key) is entry:  # It may have been dropped while it was made.
+                self._total += size - entry.size
                 entry.size = size
-                self._total += size
             while self._total > self.room and len(self._entries) > self.least:
                 self._total -= self._entries.popitem(last=False)[1].size
 

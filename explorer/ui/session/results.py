@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from explorer.problem.applying import for_test_file
-from explorer.run import Run, Study, fit, prepare
+from explorer.run import Run, Study, bytes_of, fit, prepare
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.drawing import DRAWN
@@ -137,9 +137,9 @@ def _table_size(made: Table) -> int:
 def _study_size(made: Study) -> int:
     """Estimated bytes of the values, their training copy, its sorted order and the trees."""
     data = made.problem.dataset
-    return 3 * data.X.nbytes + 32 * len(data.y) + MEGABYTE
+    return 3 * data.X.nbytes + 32 * len(data.y) + made.kept_bytes + MEGABYTE
 
 
 def _run_size(made: Run) -> int:
     """Estimated bytes of a leaf and an answer a row, the tree's arrays and its figures."""
-    return 16 * len(made.dataset.y) + 200 * made.tree.node_count + MEGABYTE // 2
+    return 16 * len(made.dataset.y) + 2 * bytes_of(made.tree) + MEGABYTE // 2
