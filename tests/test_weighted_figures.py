@@ -8,6 +8,7 @@ from scipy import stats
 from explorer.evaluation.metrics import wilson_interval
 from explorer.experiments.finding import finding
 from explorer.experiments.segments import segments_of
+from explorer.experiments.trust import bands_of
 from explorer.exports.rule_table import rule_table
 from explorer.exports.segments import segments_frame
 from explorer.figures.explore.details import node_panel
@@ -73,3 +74,9 @@ def test_a_rate_is_given_by_rows_and_by_weight():
 def test_the_grid_follows_the_cards():
     assert max(cell.value for cell in cells(SURVEY, task="regression")) == pytest.approx(46)
     assert max((cell.value, cell.by_weight) for cell in cells(ILL)) == pytest.approx((0.5, 0.9))
+
+
+def test_weighted_means_are_calibrated_against_weighted_outcomes():
+    bands = bands_of(by_area(pd.concat([SURVEY] * 20), task="regression", test_size=0.5))
+    assert [band.observed for band in bands] == pytest.approx([7, 40], rel=0.05)
+    assert all(band.low < band.predicted < band.high for band in bands)

@@ -28,13 +28,19 @@ class Band(NamedTuple):
     """The 95% interval of `observed`; NaN for one row of a regression."""
 
 
-def calibration(parts: Sequence[Scored], y: np.ndarray, positive: int | None) -> list[Band]:
+def calibration(
+    parts: Sequence[Scored], y: np.ndarray, positive: int | None, weights: Floats | None = None
+) -> list[Band]:
     """Bands from the lowest prediction up. Rows with the same prediction stay together.
 
     A prediction is a number, the rate of `positive` or, with none, that of the likeliest class.
+    Row `weights` apply to a regression alone, whose predictions are weighted means.
     """
+    classifies = parts[0].model.task == "classification"
+    scored = np.concatenate([part.rows for part in parts])
+    weights = np.ones(len(scored)) if weights is None or classifies else weights[scored]
     predicted, observed = np.concatenate([_pairs(part, y, positive) for part in parts], axis=1)
-    distinct = int(np.count_nonzero(np.bincount(np.concatenate([part.rows for part in parts]))))
+    distinct = int(np.count_nonzero(np.bincount(scored)))
     repeats, most = len(predicted) / distinct, min(max(distinct // ROWS_A_BAND, 3), MOST_BANDS)
     _, value, sizes = np.unique(predicted, return_inverse=True, return_counts=True)
     middles = (sizes.cumsum() - sizes / 2) / len(predicted)
@@ -42,12 +48,14 @@ def calibration(parts: Sequence[Scored], y: np.ndarray, positive: int | None) ->
     bands = []
     for number in np.flatnonzero(np.bincount(band)):
         said, seen = predicted[band == number], observed[band == number]
-        rows, mean = len(seen) / repeats, float(seen.mean())
-        if parts[0].model.task == "classification":
+        counts = weights[band == number]
+        rows, mean = len(seen) / repeats, float(np.average(seen, weights=counts))
+        if classifies:
             ends = wilson_interval(mean * rows, rows)
         else:
-            ends = mean_interval(mean, float(seen.var()), int(rows)) or (math.nan, math.nan)
-        bands.append(Band(rows, float(said.mean()), mean, *ends))
+            variance = float(np.mean((counts / counts.mean() * (seen - mean)) ** 2))
+            ends = mean_interval(mean, variance, int(rows)) or (math.nan, math.nan)
+        bands.append(Band(rows, float(np.average(said, weights=counts)), mean, *ends))
     return bands
 
 

@@ -8,6 +8,7 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
 from explorer.evaluation.metrics import rmse, wilson_interval
+from explorer.evaluation.probabilities import auc_of_rows
 from explorer.evaluation.shifts import mean_p_values, rate_p_values, size_p_values
 from explorer.experiments.segments import (
     ranked_leaves,
@@ -117,10 +118,13 @@ def score_sentence(result: Check) -> str:
     scores, rows = result.scores, counted(int(result.rows[0]), "new row")
     if result.model.classes:
         low, high = (percent(scores[f"accuracy_{end}"], 1) for end in ("low", "high"))
+        ranking = ""
+        if not np.isnan(area := scores.get("auc", np.nan)):
+            ranking = f" Its AUC is {format_score(area, False)}, where guessing gives 0.50."
         return (
             f"The tree is right on {percent(scores['accuracy'], 1)} of {rows} (95% interval {low} "
             f"to {high}). Always guessing the commonest training class gets "
-            f"{percent(scores['baseline'], 1)}."
+            f"{percent(scores['baseline'], 1)}.{ranking}"
         )
     error, guess = (error_text(result.model.target, scores[k]) for k in ("rmse", "baseline_rmse"))
     return (
@@ -156,7 +160,11 @@ def _class_scores(model: Model, leaves: Ints, y: Ints) -> dict[str, float]:
     low, high = wilson_interval(correct, len(y))
     baseline = float(np.mean(y == model.rates[0].argmax()))
     accuracy = {"accuracy": correct / len(y), "accuracy_low": low, "accuracy_high": high}
-    return accuracy | {"baseline": baseline}
+    scores = accuracy | {"baseline": baseline}
+    if model.interest is not None:  # On a rare class, accuracy hardly moves when a tree decays.
+        seen = y != UNSEEN
+        scores["auc"] = auc_of_rows(model.rates, leaves[seen], y[seen], model.interest)
+    return scores
 
 
 def _number_scores(model: Model, leaves: Ints, y: Floats) -> dict[str, float]:

@@ -56,7 +56,10 @@ def source_name(run: Run) -> str:
 
 
 def bands_of(run: Run) -> list[Band]:
-    return calibration(run.unseen(), run.dataset.y, run.model.interest)
+    weighted = run.dataset.weights_of(run.scored_rows) is not None
+    return calibration(
+        run.unseen(), run.dataset.y, run.model.interest, run.dataset.weights if weighted else None
+    )
 
 
 def calibrated_name(run: Run) -> str:

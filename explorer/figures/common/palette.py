@@ -120,7 +120,7 @@ def scale_of(model: Model) -> Scale | None:
     colour = class_colour(model.interest)
     ramp = blend(PAPER, colour, FAINTEST), blend(PAPER, colour, STRONGEST)
     ends = "0%", ("≥ " if top < 1 else "") + percent(top)
-    return Scale(f"{class_phrase(model, model.interest)} rate", 0, top, ramp, ends)
+    return Scale(f"rate of {class_phrase(model, model.interest)}", 0, top, ramp, ends)
 
 
 def node_colour(model: Model, node: int, scale: Scale | None) -> str:

@@ -16,9 +16,12 @@ from explorer.figures.common.plots import Trace
 from explorer.figures.regions.grid import Grid, grid_of
 from explorer.figures.regions.plane import Plane, plane_of
 from explorer.figures.regions.scatter import Scatter
+from explorer.quantities import statistic
 from explorer.run import Run
+from explorer.schema import Column
 from explorer.text import counted, joined
 
+HELD_DECIMALS = 6
 LISTED_VALUES = 3
 
 
@@ -220,6 +223,13 @@ def _key(run: Run, faint: str) -> str:
     return "".join(f'<span><i class="te-dot te-{look}"></i>{name}</span>' for look, name in keys)
 
 
+def _held_text(column: Column, value: float) -> str:
+    """A value as it stood in the table or, if that has as many digits as a ratio, rounded."""
+    text = cell(column, value)
+    long = column.kind == "number" and len(text.partition(".")[2]) > HELD_DECIMALS
+    return f"about {statistic(column, value)}" if long else text
+
+
 def _caption(
     run: Run, plane: Plane, found: list[Region], held: dict[int, float], shown: int, stand_in: bool
 ) -> str:
@@ -227,7 +237,9 @@ def _caption(
     if stand_in:
         parts = ["A separate tree, trained on only the features shown here."]
     elif held:
-        values = [f"{columns[f].name} is {cell(columns[f], value)}" for f, value in held.items()]
+        values = [
+            f"{columns[f].name} is {_held_text(columns[f], value)}" for f, value in held.items()
+        ]
         if len(values) > LISTED_VALUES + 1:
             values[LISTED_VALUES:] = [f"{len(values) - LISTED_VALUES} more features are held fixed"]
         parts = [f"A slice of this tree, where {joined(values)}."]

@@ -39,6 +39,10 @@ _GRAMMAR = r"""
     | WORD "(" (either ("," either)*)? ")" -> call
     | "(" either ("," either)* ")" -> brackets
     | "[" either ("," either)* "]" -> brackets
+    | _AND "(" all_of ")"
+    | _OR "(" any_of ")"
+all_of: (either | all_of) "," either -> and
+any_of: (either | any_of) "," either -> or
 
 _OR.2: /or(?![\w.])|\|\|?/i
 _AND.2: /and(?![\w.])|&&?/i
@@ -64,6 +68,7 @@ _PLAIN = re.compile(r"(?!(or|and|not|in|is|between)$)[^\W\d][\w.]*", re.IGNORECA
 _HINTS = {
     ",": "Write a number as 1200.5, and join conditions with and.",
     "%": "Write 25% as 0.25, and a remainder as mod(a, b).",
+    **dict.fromkeys(("then", "?"), "Write a choice as if(condition, value, other value)."),
     **dict.fromkeys("$€£", "Write an amount as a plain number."),
     **dict.fromkeys("'\"`‘“", "This quote is never closed."),
     **dict.fromkeys(")]", "Check the brackets, and what stands before this one."),
@@ -103,7 +108,7 @@ def parse(formula: str, start: int, names: Iterable[str]) -> Tree:
             raise FormulaError(formula, len(formula), len(formula) + 1, why) from None
         at = error.pos_in_stream or 0
         found = formula[at : at + len(token or " ")]
-        why = f"{quoted(found)} cannot stand here. {_HINTS.get(found, _USUAL_HINT)}"
+        why = f"{quoted(found)} cannot stand here. {_HINTS.get(found.lower(), _USUAL_HINT)}"
         raise FormulaError(formula, at, at + len(found), why) from None
 
 

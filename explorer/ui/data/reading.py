@@ -42,12 +42,12 @@ def corrections() -> None:
     ]
     if (settings.features, settings.all_but) != (None, None):
         undoing.append(("Which are used", partial(state.change, **choices.USUAL_FEATURES)))
-    # The line is always there, so that a first tick in the table below does not move the table.
+    # Its room is always kept, so that a first tick in the table below does not move the table.
     with st.container(
         horizontal=True, vertical_alignment="center", gap="xsmall", key="corrections"
     ):
         title = f"Your {'other ' if settings.derive else ''}changes to columns:"
-        st.caption(title if undoing else f"{title} none", width="content")
+        st.caption(title if undoing else "&nbsp;", width="content")
         for place, (what, remove) in enumerate(undoing):
             st.button(
                 escape_markdown(what),
