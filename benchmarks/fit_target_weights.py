@@ -17,7 +17,7 @@ from benchmarks.word_features import embedded_words, word_features
 from explorer.arrays import Floats
 from explorer.problem import targets
 from explorer.problem.names import words_of
-from explorer.problem.target_evidence import Evidence, of_names, of_places
+from explorer.problem.target_evidence import Evidence, has_classes, of_names, of_places
 from explorer.problem.word_scores import word_shares
 
 FOLDS = 5
@@ -33,8 +33,8 @@ LAYOUTS = {
 the target, UCI's and Kaggle's end with it, and an export may have it anywhere."""
 CLASSIFICATION = 3
 """How much more a table counts if its target has few values: R's collection favours regression."""
-FEW_OR_MANY = 0.7
-"""How freely a word's score on a column with few values may part from its score on others."""
+BY_KIND = 0.7
+"""How freely a word's score on classes may part from its score on a quantity."""
 FIXED = {
     "says target": 4.0,
     "named y": 7.0,
@@ -85,7 +85,7 @@ class Choices:
         self.names = list(dict.fromkeys(name for row in rows for name in row))
         X = np.array([[row.get(name, 0) for name in self.names] for row in rows], float)
         self.X, self.few = sparse.csr_array(X), X[:, self.names.index("few values")]
-        self.side = FEW_OR_MANY * (2 * self.few - 1)
+        self.side = np.array([BY_KIND if has_classes(row) else -BY_KIND for row in rows])
         shares, row, word = zip(*cells, strict=True)
         used, word = np.unique(word, return_inverse=True)
         self.shares = sparse.csr_array((shares, (row, word)), (len(rows), len(used)))
@@ -145,7 +145,7 @@ def fit_and_save(choices: Choices, words: list[str]) -> None:
     weights = dict(zip(choices.names, of_evidence.round(2).tolist(), strict=True))
     (folder / "target_weights.json").write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
     shared, sided = of_words @ choices.features.T
-    scores = np.column_stack([shared + FEW_OR_MANY * sided, shared - FEW_OR_MANY * sided])
+    scores = np.column_stack([shared + BY_KIND * sided, shared - BY_KIND * sided])
     alike = defaultdict(list)
     for word, tenths in zip(words, np.rint(10 * scores).astype(int).tolist(), strict=True):
         alike[tuple(tenths)].append(word)

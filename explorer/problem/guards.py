@@ -22,6 +22,7 @@ IMBALANCED_SHARE = 0.8
 
 NOISY = "has many levels and no sign of predicting the target"
 COPY = "gives the target away"
+PART = "is a part of the target"
 
 _SCREENED_ROWS = 600
 _STRAY_SHARE = 0.03
@@ -97,6 +98,34 @@ def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
             f"{quoted(target)} perfectly or nearly so. Leave {it} out unless you would really know "
             f"{it} before the answer."
         )
+    return Notice(text, warning=True, topic="leak", columns=tuple(names))
+
+
+def parts_of_target(data: Dataset, train: Ints) -> list[str]:
+    """Two counts or amounts that add up to the target, as casual and registered riders do."""
+    if data.task != "regression" or len(train) < FEWEST_ROWS_FOR_FORMULA:
+        return []
+    rows = _screening_rows(data, train)
+    X, y = data.X[rows], data.y[rows]
+    if np.abs(y).max() > 1e12 or not np.allclose(y, y.round(3), rtol=0, atol=1e-9):
+        return []
+    fits = ((X >= 0) & (y[:, None] >= X)).all(axis=0) & (X[0] != X).any(axis=0)
+    amounts = np.flatnonzero(fits & [column.kind == "number" for column in data.features])
+    # In thousandths the sums are exact, so a column's partner can be looked up by its bytes.
+    whole, columns = np.rint(y * 1000), np.rint(X.T[amounts] * 1000) + 0.0
+    known = {column.tobytes() for column in columns}
+    return [
+        data.features[j].name
+        for j, column in zip(amounts, columns, strict=True)
+        if (whole - column).tobytes() in known and (2 * column != whole).any()
+    ]
+
+
+def parts_notice(names: list[str], data: Dataset) -> Notice:
+    text = (
+        f"Columns {listed(names)} add up to {quoted(data.target.name)}, so the tree leaves them "
+        "out. Add them to the features if you would really know them before the answer."
+    )
     return Notice(text, warning=True, topic="leak", columns=tuple(names))
 
 

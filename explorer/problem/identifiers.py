@@ -56,6 +56,8 @@ def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
     if not unique:
         may_be_groups = len(distinct) > MOST_GROUPS and not (is_axis or are_years or is_round)
         return may_be_groups and _numbers_groups(table, values, len(distinct), words)
+    if len(words) == 1 and words[0] in GROUPS and len(values) > MOST_GROUPS:
+        return True
     first = column is table.columns[0]
     if first and UNNAMED.fullmatch(column.name) and table.reading.header_row != 0:
         return True
@@ -77,17 +79,22 @@ def _numbers_groups(table: Table, values: Floats, groups: int, words: list[str])
     """Whether a number that repeats names groups of rows, such as one patient's visits.
 
     A group's rows lie together. So do those of a table sorted by a measurement, so it also takes
-    a group's name, groups of one size counted from 1, or a column that describes the groups.
+    a group's name, groups of one size counted from 1, or a column that describes the groups. With
+    both the name and the count, the rows may lie anywhere.
     """
+    is_named = len(words) == 1 and words[0] in GROUPS
+    is_counted = values.min() == 1 and values.max() <= 1.1 * groups
+    if is_named and is_counted:
+        return True
     starts = values[1:] != values[:-1]
     if np.count_nonzero(starts) > 1.1 * groups:
         return False
-    if len(words) == 1 and words[0] in GROUPS:
+    if is_named:
         return True
     if _QUANTITIES.intersection(words) or np.count_nonzero(np.diff(values) < 0) > groups / 20:
         return False
     sizes = np.unique(values, return_counts=True)[1]
-    if values[0] == 1 and values[-1] == groups and sizes.min() == sizes.max():
+    if is_counted and sizes.min() == sizes.max():
         return True
     if len(values) < min(len(table.frame), _SAMPLED_ROWS):
         return False
@@ -120,7 +127,7 @@ def _says_numbered(words: list[str]) -> bool:
     if all(word in _NUMBER_WORDS | _COUNTER_WORDS for word in words):
         return words not in ([], ["s"], ["0"], ["number"], ["num"])
     if len(words) == 1:
-        return words[0] in ENTITIES and not words[0].endswith("s")
+        return words[0] in ENTITIES and (words[0] == "obs" or not words[0].endswith("s"))
     return words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED | _NUMBER_WORDS
 
 

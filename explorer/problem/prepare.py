@@ -114,13 +114,17 @@ def _default_features(
     leaks, copies = _leaks(data, train)
     if len(data.features) - len(copies) < _OTHERS_BESIDE_COPY:
         copies = []
+    parts = [name for name in guards.parts_of_target(data, train) if name not in leaks]
+    if len(parts) < 2 or len(data.features) - len(copies + parts) < _OTHERS_BESIDE_COPY:
+        parts = []
     noisy = [name for name in guards.noisy_categories(data, train) if name not in leaks]
     notices = []
-    if len(noisy) + len(copies) == len(data.features):
+    if len(noisy) + len(copies + parts) == len(data.features):
         notices, noisy = [_noise_notice(noisy)], []
     reasons |= dict.fromkeys(noisy, guards.NOISY)
     if len(train) >= guards.FEWEST_ROWS:
-        reasons |= dict.fromkeys(unhelpful_categories(data, train, {*noisy, *copies}), UNHELPFUL)
+        dropped = {*noisy, *copies, *parts}
+        reasons |= dict.fromkeys(unhelpful_categories(data, train, dropped), UNHELPFUL)
     if reasons:
         notices.append(
             Notice(f"Not used: {_with_reasons(reasons)}.", False, "left-out", tuple(reasons))
@@ -128,8 +132,10 @@ def _default_features(
     for names, left_out in ((copies, True), ([n for n in leaks if n not in copies], False)):
         if names:
             notices.append(guards.leak_notice(names, data, left_out))
+    if parts:
+        notices.append(guards.parts_notice(parts, data))
 
-    reasons |= dict.fromkeys(copies, guards.COPY)
+    reasons |= dict.fromkeys(copies, guards.COPY) | dict.fromkeys(parts, guards.PART)
     kept = [j for j, column in enumerate(data.features) if column.name not in reasons]
     if len(kept) < len(data.features):
         data = replace(data, features=tuple(data.features[j] for j in kept), X=data.X.T[kept].T)

@@ -32,6 +32,10 @@ _NUMBERED = re.compile(r"(?i)(?:[a-z]|att?r?|col|column|var|feature)?[ _.]?\d+")
 _INPUT_SHAPES = ("balanced", "in runs", "many levels")
 
 
+def has_classes(evidence: Evidence) -> bool:
+    return bool(evidence["few values"] or evidence["many levels"])
+
+
 def of_names(table: Table, columns: list[Column]) -> list[Evidence]:
     """What the name of each of these columns says, beyond the meaning of its words."""
     words = {column.name: words_of(column.name) for column in table.columns}

@@ -11,7 +11,14 @@ import numpy as np
 
 from explorer.problem import names, roles
 from explorer.problem.names import words_of
-from explorer.problem.target_evidence import Evidence, of_names, of_places, of_relations, of_values
+from explorer.problem.target_evidence import (
+    Evidence,
+    has_classes,
+    of_names,
+    of_places,
+    of_relations,
+    of_values,
+)
 from explorer.problem.word_scores import name_score
 from explorer.schema import Column
 from explorer.tables.limits import MAX_CLASSES
@@ -74,7 +81,7 @@ def gather_evidence(table: Table) -> dict[str, Evidence]:
 
 def _score(name: str, evidence: Evidence) -> float:
     weighed = sum(WEIGHTS.get(sign, 0) * value for sign, value in evidence.items() if value)
-    return weighed + name_score(words_of(name), bool(evidence["few values"]))
+    return weighed + name_score(words_of(name), has_classes(evidence))
 
 
 def _sample(table: Table) -> Table:

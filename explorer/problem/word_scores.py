@@ -1,7 +1,7 @@
 """How much the words of a column's name suggest a target.
 
 `benchmarks/fit_target_weights.py` writes `word_scores.txt`. Each line holds a score for a column
-with few values, a score for any other column, and the words that have those two scores.
+of classes, a score for a quantity, and the words that have those two scores.
 """
 
 from collections import Counter
@@ -17,11 +17,11 @@ _PART_SHARE = 0.5
 """How much a word counts if it is only the start or the end of one that is not known."""
 
 
-def name_score(words: list[str], few_values: bool) -> float:
+def name_score(words: list[str], has_classes: bool) -> float:
     """The mean score of a name's words. A word means different things on a class and a quantity."""
     scores = _scores()
     shares = word_shares(words, scores)
-    return sum(share * scores[word][0 if few_values else 1] for word, share in shares.items())
+    return sum(share * scores[word][0 if has_classes else 1] for word, share in shares.items())
 
 
 def word_shares(words: list[str], known: Container[str]) -> dict[str, float]:
@@ -43,6 +43,6 @@ def word_shares(words: list[str], known: Container[str]) -> dict[str, float]:
 def _scores() -> dict[str, tuple[float, float]]:
     scores: dict[str, tuple[float, float]] = {}
     for line in files(__package__).joinpath("word_scores.txt").read_text("utf-8").splitlines():
-        few, other, *words = line.split()
-        scores |= dict.fromkeys(words, (float(few), float(other)))
+        on_classes, on_quantity, *words = line.split()
+        scores |= dict.fromkeys(words, (float(on_classes), float(on_quantity)))
     return scores

@@ -33,6 +33,9 @@ def judged(name, values):
         ("schid", drawn(300, 1, 90, repeats=True)),
         ("district", np.sort(drawn(300, 100, 160, repeats=True))),
         ("ferkel", np.repeat(np.arange(1, 41), 5)),
+        ("village", drawn(400, 1, 60, repeats=True)),
+        ("clinic", drawn(40, 1000, 90000)),
+        ("Obs.", np.arange(1, 7)),
     ],
 )
 def test_an_id_is_known_by_its_name_or_its_values(name, values):
