@@ -23,6 +23,10 @@ def abbreviations(words: frozenset[str]) -> frozenset[str]:
 FILLERS = frozenset({"is", "has", "was", "flag", "yn"})
 ROLES = vocabulary("target label outcome depvar dependent")
 """Words that say outright that a column is the one to predict."""
+VERDICTS = vocabulary(
+    "class response resp result decision species status choice verdict prognosis answer dx"
+)
+"""Words for an answer, which may also describe an input: a passenger's class, a marital status."""
 EVENTS = vocabulary(
     "diagnosis survived survival survive died dead death deceased alive mortality churn churned "
     "attrition exited left turnover cancelled canceled retained renewed default defaulted fraud "
@@ -35,9 +39,16 @@ EVENTS = vocabulary(
     plurals=False,
 )
 """Things that happen or do not. Their plurals, such as "failures", count earlier ones."""
-AMOUNTS = vocabulary(
-    "sales revenue profit demand yield price sale salary salaries wage earnings charge rent tip "
-    "fare cost value score rating quality strength performance perf gpa mpg visit claim loss delay"
+CONDITIONS = vocabulary(
+    "disease disorder cancer diabetes stroke infected admit risk satisfaction tumor obese "
+    "depression severity injury happy happiness"
+)
+"""Events that are an input about as often as a target."""
+RETURNS = vocabulary("sales revenue profit demand yield")
+"""What comes of the other quantities, as sales come of a price."""
+AMOUNTS = RETURNS | vocabulary(
+    "price sale salary salaries wage earnings charge rent tip fare cost value "
+    "score rating quality strength performance perf gpa mpg visit claim loss delay"
 )
 """Quantities that people set out to predict."""
 TOLLS = vocabulary(
@@ -56,7 +67,26 @@ PERSONAL = vocabulary(
     "education educ edu school college degree occupation job religion children child kid family "
     "mother father parent experience exper tenure union height bmi population pop"
 )
+PLACES = vocabulary(
+    "x region state country nation county city town district area zip postcode site location urban "
+    "rural north south east west latitude longitude lat lon long lng distance dist"
+)
+DESIGN = vocabulary(
+    "treatment treat treated trt group arm control condition dose block plot batch replicate rep "
+    "trial run phase period session wave method variety drug diet"
+)
+"""What an experimenter sets."""
+BOOKKEEPING = vocabulary(
+    "name id code wt wght fold split set dataset note comment remark description source history"
+)
 CALENDAR = vocabulary("year yr quarter month week weekday day dow hour minute date season")
+ESTIMATES = vocabulary(
+    "predicted pred prediction estimated est expected probability prob previous prev prior pre "
+    "baseline base initial lag last"
+)
+"""Words that mark another model's answer, or an earlier one."""
+OUTCOMES = ROLES | VERDICTS | EVENTS | CONDITIONS | AMOUNTS | TOLLS
+INPUTS = PERSONAL | PLACES | DESIGN | BOOKKEEPING | CALENDAR
 
 ENTITIES = vocabulary(
     "row record case obs observation subject subj patient participant respondent person customer "

@@ -3,7 +3,6 @@
 Each piece is a named number, mostly 0 or 1. `target_weights.json` says what each is worth.
 """
 
-import re
 from collections import Counter
 from pathlib import PurePath
 
@@ -14,7 +13,6 @@ from explorer.arrays import Floats
 from explorer.problem import names
 from explorer.problem.names import words_of
 from explorer.schema import Column
-from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.table import Table
 
 Evidence = dict[str, float]
@@ -27,25 +25,19 @@ _IDENTITY = 0.99
 _NOISE = 0.02
 """A share explained that chance can give."""
 _LOGS = ("l", "ln", "log")
-_NUMBERED = re.compile(r"(?i)(?:[a-z]|att?r?|col|column|var|feature)?[ _.]?\d+")
-"""A name such as "V1" or "column 1", which says nothing if most are like it."""
+_KNOWN = names.OUTCOMES | names.INPUTS | names.RESPONSES
+_OUTCOME_STEMS = tuple(word for word in names.OUTCOMES if len(word) > 3)
+_INPUT_STEMS = tuple(word for word in names.INPUTS if len(word) > 3)
+_SHORT_OUTCOMES = names.abbreviations(names.OUTCOMES | names.RESPONSES)
+_INPUT_NAMES = ("design", "place", "personal", "bookkeeping")
 _INPUT_SHAPES = ("balanced", "in runs", "many levels")
 
 
-def has_classes(evidence: Evidence) -> bool:
-    return bool(evidence["few values"] or evidence["many levels"])
-
-
-def of_names(table: Table, columns: list[Column]) -> list[Evidence]:
-    """What the name of each of these columns says, beyond the meaning of its words."""
+def of_columns(table: Table, columns: list[Column]) -> list[Evidence]:
+    """What the name and the values of each of these columns say."""
     words = {column.name: words_of(column.name) for column in table.columns}
     spelt = {"".join(each) for each in words.values()}
     stems = Counter(each[0] for each in words.values() if each)
-    cases = Counter(_letter_case(column.name) for column in columns)
-    numbered = {column.name for column in columns if _NUMBERED.fullmatch(column.name)}
-    if 2 * len(numbered) < len(columns):
-        numbered = set()
-    questions = [c for c in columns if "?" in c.name or names.FILLERS.intersection(words[c.name])]
     title = [word for word in words_of(PurePath(table.name).stem) if len(word) > 2]
     in_title = [_share_in_title(words[column.name], title) for column in columns]
     sharing = max(sum(share > 0 for share in in_title), 1)
@@ -53,32 +45,22 @@ def of_names(table: Table, columns: list[Column]) -> list[Evidence]:
     for column, share in zip(columns, in_title, strict=True):
         own = [word for word in words[column.name] if word not in names.FILLERS]
         name = "".join(own)
+        # In cost.bus, cost.car and cost.rail, only the later words tell.
         in_series = len(own) > 1 and stems[own[0]] >= 3
-        # The last of G1, G2 and G3 is the final grade.
-        ends_series = in_series and own[1:] == [str(stems[own[0]])] and not numbered
-        found.append(
-            {
-                "named": column.name not in numbered,
-                "says target": not names.ROLES.isdisjoint(own),
-                "named y": name == "y" and ("x" not in spelt or column is table.columns[-1]),
-                "calendar part": _is_calendar_part(own),
-                "length of the name": min(len(own), 4) / 2,
-                "in a series": in_series and not ends_series,
-                "in a case of its own": cases[_letter_case(column.name)] == 1 and len(columns) > 3,
-                "the only question": questions == [column],
-                "in the file name": share / sharing,
-                "has a logarithm": any(log + name in spelt for log in _LOGS),
-                "extends another name": column.name not in numbered
-                and any(
-                    name[:n] in spelt or name[-n:] in spelt for n in range(3, min(len(name), 20))
-                ),
-            }
-        )
+        evidence = _of_values(table.values(column), column)
+        evidence |= _of_words(own[in_series:], evidence)
+        evidence |= {
+            "named y": name == "y" and ("x" not in spelt or column is table.columns[-1]),
+            "calendar part": _is_calendar_part(own),
+            "in a series": in_series,
+            "in the file name": share / sharing,
+            "has a logarithm": any(log + name in spelt for log in _LOGS),
+            "extends another name": any(
+                name[:n] in spelt or name[-n:] in spelt for n in range(3, min(len(name), 20))
+            ),
+        }
+        found.append(evidence)
     return found
-
-
-def _letter_case(name: str) -> tuple[bool, bool]:
-    return name.isupper(), name[:1].islower()
 
 
 def _share_in_title(words: list[str], title: list[str]) -> float:
@@ -93,22 +75,41 @@ def _is_calendar_part(words: list[str]) -> bool:
     return bool(words) and all(w in names.CALENDAR and not w.endswith("s") for w in words)
 
 
-def of_values(table: Table, columns: list[Column]) -> list[Evidence]:
-    """What the values of each of these columns say. A survey's questions share their levels."""
-    levels = Counter(column.levels for column in columns if column.levels)
-    end = table.columns[-1]
-    keyed = table.columns[-2:][0] if end.kind == "text" or len(end.levels) > MAX_CLASSES else None
-    return [
-        _shape(table.values(column), column)
-        | {
-            "shared levels": levels[column.levels] > 1,
-            "before a key": column is keyed,
-        }
-        for column in columns
-    ]
+def _of_words(words: list[str], values: Evidence) -> Evidence:
+    """The classes of a name's words. A word means different things on a flag and on a quantity."""
+    few = values["few values"]
+    is_estimate = not names.ESTIMATES.isdisjoint(words)
+    unknown = [word for word in words if word not in _KNOWN]
+
+    def has(vocabulary: frozenset[str]) -> bool:
+        return not is_estimate and not vocabulary.isdisjoint(words)
+
+    def run_into(stems: tuple[str, ...]) -> bool:
+        return any(word.startswith(stems) or word.endswith(stems) for word in unknown)
+
+    return {
+        "says target": has(names.ROLES),
+        "event flag": has(names.EVENTS) and values["two values"],
+        "event or verdict": has(names.EVENTS | names.VERDICTS) and few,
+        "condition": has(names.CONDITIONS) and few,
+        "amount": has(names.AMOUNTS) and not few,
+        "return": has(names.RETURNS) and not few,
+        "toll": has(names.TOLLS) and not values["two values"],
+        "response": has(names.RESPONSES) and not few,
+        "graded amount": has(names.AMOUNTS | names.RESPONSES) and few,
+        "personal": has(names.PERSONAL),
+        "place": has(names.PLACES),
+        "design": has(names.DESIGN),
+        "bookkeeping": has(names.BOOKKEEPING),
+        "estimate": is_estimate,
+        "outcome run in": run_into(_OUTCOME_STEMS),
+        "input run in": run_into(_INPUT_STEMS) and not run_into(_OUTCOME_STEMS),
+        "outcome cut short": not _SHORT_OUTCOMES.isdisjoint(unknown),
+        "known word": len(unknown) < len(words),
+    }
 
 
-def _shape(values: Floats, column: Column) -> Evidence:
+def _of_values(values: Floats, column: Column) -> Evidence:
     """The shape of the values. What an experimenter sets is balanced, and comes in runs."""
     present = values[np.isfinite(values)]
     if not len(present):
@@ -118,31 +119,23 @@ def _shape(values: Floats, column: Column) -> Evidence:
     few, is_number = len(distinct) <= FEW_VALUES, column.kind == "number"
     whole = not (distinct % 1).any()
     changes = np.count_nonzero(present[1:] != present[:-1])
-    in_runs = changes < len(present) * (1 - shares @ shares) / 3
+    in_runs = changes < len(present) * (1 - shares @ shares) / 2
     return {
         "mostly blank": max(1 - 2 * len(present) / len(values), 0),
         "time of day": column.clock == "hh:mm",
         "two values": len(distinct) == 2,
         "few values": few,
         "few levels": few and not is_number,
-        "few numbers": few and is_number and len(distinct) > 2,
         "many levels": not few and not is_number,
         "rare flag": len(distinct) == 2 and shares.min() < 0.05,
         "variety": np.log(len(distinct)) / np.log(len(present) + 1) if is_number else 0,
         "fractions": not few and not whole,
-        "skew": 0 if few or not is_number else _skew(present),
         "counts from zero": is_number and whole and len(distinct) > 4 and distinct[0] == 0,
-        "balanced": 1 < counts.max() <= 1.02 * counts.min(),
+        "balanced": 1 < counts.max() <= 1.1 * counts.min(),
         "in runs": in_runs and len(distinct) > 2,
         "flag in runs": in_runs and len(distinct) == 2,
         "rising": not few and bool((present[1:] >= present[:-1]).all()),
     }
-
-
-def _skew(values: Floats) -> float:
-    """From -1 to 1: how much further the top tenth lies from the median than the bottom tenth."""
-    low, middle, high = np.quantile(values / np.abs(values).max(), [0.1, 0.5, 0.9])
-    return float((high + low - 2 * middle) / (high - low)) if high > low else 0
 
 
 def of_places(columns: list[Evidence]) -> list[Evidence]:
@@ -151,21 +144,22 @@ def of_places(columns: list[Evidence]) -> list[Evidence]:
     filled = [
         j for j in places if not (columns[j]["mostly blank"] or columns[j]["calendar part"])
     ] or list(places)
-    unplanned = [j for j in filled if not any(columns[j][sign] for sign in _INPUT_SHAPES)] or filled
-    alike = Counter(columns[j]["few values"] for j in filled)
+    possible = [j for j in filled if not any(columns[j][sign] for sign in _INPUT_NAMES)]
+    unplanned = [
+        j for j in possible if not any(columns[j][sign] for sign in _INPUT_SHAPES)
+    ] or filled
+    alike = Counter(column["few values"] for column in columns)
     levelled = [j for j in places if columns[j]["few levels"] or columns[j]["many levels"]]
     classes = levelled or [j for j in places if columns[j]["few values"]]
-    first, last = columns[filled[0]], columns[filled[-1]]
-    leading_flag = first["two values"] and first["few levels"] and not last["two values"]
+    last = columns[filled[-1]]
     is_even_or_sorted = last["balanced"] or last["in runs"] or last["flag in runs"]
-    arranged = is_even_or_sorted and last["few values"]
-    nameless = not any(column["named"] for column in columns)
+    arranged = is_even_or_sorted and last["few values"] and filled[-1] in possible
+    unread = not any(column["known word"] or column["in the file name"] for column in columns)
     return [
         {
             "last": j == filled[-1],
-            "last, with no names": j == filled[-1] and nameless and not column["before a key"],
-            "first, with no names": j == filled[0] and nameless,
-            "first flag, with no names": j == filled[0] and nameless and leading_flag,
+            "last, with no known names": j == filled[-1] and unread,
+            "first, with no known names": j == filled[0] and unread,
             "last of two": j == 1 and len(columns) == 2,
             "last, with even or sorted classes": j == filled[-1] and arranged,
             "classes at an end": j in (filled[0], filled[-1]) and column["few values"],
@@ -173,8 +167,8 @@ def of_places(columns: list[Evidence]) -> list[Evidence]:
             "last before inputs": j == unplanned[-1],
             "near the start": 1 / (1 + abs(j - filled[0])),
             "near the end": 1 / (1 + abs(j - filled[-1])),
-            "the only classes": classes == [j] and len(columns) > 3,
-            "others of its kind": np.log(max(alike[column["few values"]], 1)),
+            "the only classes": classes == [j] and j in possible and len(columns) > 3,
+            "others of its kind": np.log(alike[column["few values"]]),
         }
         for j, column in enumerate(columns)
     ]
@@ -197,22 +191,17 @@ def of_relations(table: Table, columns: list[Column]) -> list[Evidence]:
     correlation = Z.T @ Z
     np.fill_diagonal(correlation, 1.001)  # Keeps exact copies invertible.
     precision = np.linalg.inv(correlation)
-    explained, by_several, by_each = np.zeros((3, len(columns)))
+    explained, by_several = np.zeros((2, len(columns)))
     for j in np.unique(owner):
         own = owner == j
         unexplained = np.diag(np.linalg.inv(precision[np.ix_(own, own)])).mean()
         explained[j] = 1 - unexplained * (rows - 1) / (rows - 1 - np.count_nonzero(~own))
-        singly = np.bincount(owner, (correlation[own] ** 2).mean(axis=0) * ~own)
-        by_one, by_each[j] = singly.max(), np.sqrt(singly).sum()
+        by_one = np.bincount(owner, (correlation[own] ** 2).mean(axis=0) * ~own).max()
         if explained[j] < _IDENTITY or columns[j].kind == "category":
             by_several[j] = max(explained[j] - 0.8 * min(by_one, 1), 0)
     return [
-        {
-            "unrelated": explained[j] < 0.01,
-            "best explained": _NOISE < by_several[j] == by_several.max(),
-            "less related than others": float((by_each > by_each[j] + _NOISE).mean()),
-        }
-        for j in range(len(columns))
+        {"unrelated": alone < 0.01, "best explained": _NOISE < share == by_several.max()}
+        for alone, share in zip(explained, by_several, strict=True)
     ]
 
 

@@ -1,7 +1,7 @@
 """Ranks a table's columns by how likely each is to be the one to predict.
 
-A column's score is the weighted sum of its evidence, plus the score of the words in its name.
-`benchmarks/fit_target_weights.py` fits both.
+A column's score is the weighted sum of its evidence. `benchmarks/fit_target_weights.py` fits the
+weights.
 """
 
 import json
@@ -11,15 +11,7 @@ import numpy as np
 
 from explorer.problem import names, roles
 from explorer.problem.names import words_of
-from explorer.problem.target_evidence import (
-    Evidence,
-    has_classes,
-    of_names,
-    of_places,
-    of_relations,
-    of_values,
-)
-from explorer.problem.word_scores import name_score
+from explorer.problem.target_evidence import Evidence, of_columns, of_places, of_relations
 from explorer.schema import Column
 from explorer.tables.limits import MAX_CLASSES
 from explorer.tables.table import Table
@@ -60,7 +52,7 @@ def _declared(table: Table) -> list[str]:
 
 def _ranked(table: Table) -> list[str]:
     found = gather_evidence(table)
-    return sorted(found, key=lambda name: -_score(name, found[name])) or [table.columns[-1].name]
+    return sorted(found, key=lambda name: -_score(found[name])) or [table.columns[-1].name]
 
 
 def gather_evidence(table: Table) -> dict[str, Evidence]:
@@ -70,18 +62,16 @@ def gather_evidence(table: Table) -> dict[str, Evidence]:
     if not candidates:
         return {}
     sample = table if len(table.frame) <= SAMPLED_ROWS else _sample(table)
-    parts = zip(of_names(sample, candidates), of_values(sample, candidates), strict=True)
-    own = [a | b for a, b in parts]
+    own = of_columns(sample, candidates)
     found = {c.name: a | b for c, a, b in zip(candidates, own, of_places(own), strict=True)}
-    shortlist = sorted(candidates, key=lambda c: -_score(c.name, found[c.name]))[:SHORTLIST]
+    shortlist = sorted(candidates, key=lambda c: -_score(found[c.name]))[:SHORTLIST]
     for column, relations in zip(shortlist, of_relations(sample, shortlist), strict=True):
         found[column.name] |= relations
     return found
 
 
-def _score(name: str, evidence: Evidence) -> float:
-    weighed = sum(WEIGHTS.get(sign, 0) * value for sign, value in evidence.items() if value)
-    return weighed + name_score(words_of(name), has_classes(evidence))
+def _score(evidence: Evidence) -> float:
+    return sum(WEIGHTS.get(name, 0) * value for name, value in evidence.items() if value)
 
 
 def _sample(table: Table) -> Table:

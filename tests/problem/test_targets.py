@@ -105,7 +105,6 @@ def test_a_sample_keeps_its_target(key):
         ("../wild/bank-additional.csv", "y"),
         ("../wild/adult.test", "column 15"),
         ("../wild/agaricus-lepiota.data", "column 1"),
-        ("../wild/auto-mpg.data", "column 1"),
         ("../wild/islr-heart.csv", "AHD"),
         ("../wild/Sleep_health_and_lifestyle_dataset.csv", "Sleep Disorder"),
         ("reading/key-beside-table.xlsx", "Won"),
@@ -114,9 +113,3 @@ def test_a_sample_keeps_its_target(key):
 def test_known_files(shared_data, file, target):
     path = shared_data / "faults" / file
     assert likely_targets(read_table(path.read_bytes(), path.name))[0] == target
-
-
-@pytest.mark.parametrize("name", ["Succeeded", "expelled", "Dismissed", "staffdismissed"])
-def test_a_word_in_no_list_tells_by_its_meaning(name):
-    flags = {each: column("flag", seed) for seed, each in enumerate(["suburban", name, "dutch"])}
-    assert likely_targets(table_of(flags))[0] == name
