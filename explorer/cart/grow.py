@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.cart.constants import ALL_SUBSETS_UP_TO, NO_CHILD, SAME_WEIGHT, UNDEFINED
-from explorer.cart.cut import Limits
+from explorer.cart.cut import Limits, trim
 from explorer.cart.kernels.grow import NODE, keep_entries
 from explorer.cart.kernels.presort import LABEL_BITS, Presorted, presort
 from explorer.cart.kernels.split import NONE
@@ -82,7 +82,8 @@ def grow_stumps(
 def warm_up() -> None:
     """Compile, or load from the disk cache, all that a first tree needs."""
     X = np.array([[0.0], [1.0]])
-    grow(presort(X, (Column("x"),), np.arange(2), 2), "gini", Limits()).apply(X)
+    data = presort(X, (Column("x"),), np.arange(2), 2)
+    trim(grow(data, "gini", Limits()), Limits()).apply(X)
 
 
 def set_up(
