@@ -98,7 +98,7 @@ def check(model: Model, leaves: Ints, y: np.ndarray) -> Check:
     if not model.rates_known:
         then, rate_p = np.full(len(nodes), np.nan), np.ones(len(nodes))
     size_p, rate_p = (np.minimum(p * tests, 1) for p in (size_p_values(tree, rows), rate_p))
-    ranked = ranked_leaves(model, training_rates(model))
+    ranked = ranked_leaves(model)
     return Check(model, ranked, rows, classes, then, now, size_p, rate_p, scores)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
 from explorer.evaluation.intervals import mean_interval
-from explorer.evaluation.metrics import wilson_interval
+from explorer.evaluation.metrics import Z_95, wilson_interval
 from explorer.explain.plain import class_phrase, plain_rule
 from explorer.explain.rules import Rule, leaf_rules
 from explorer.explain.wording import like_answer
@@ -93,7 +93,7 @@ class Segments:
 
 def segments_of(run: Run) -> Segments:
     """Rank and measure the leaves. A value column that cannot be summed is left out."""
-    table, leaves = run.dataset.table, ranked_leaves(run.model, training_rates(run.model))
+    table, leaves = run.dataset.table, ranked_leaves(run.model)
     group_of = np.zeros(run.tree.node_count, dtype=np.int64)
     group_of[leaves] = np.arange(len(leaves))
     groups, y, classes = group_of[run.leaves], run.dataset.y, segment_classes(run.model)[leaves]
@@ -129,16 +129,22 @@ def training_rates(model: Model) -> Floats:
     return model.rates[np.arange(model.tree.node_count), segment_classes(model)]
 
 
-def ranked_leaves(model: Model, rates: Floats) -> Ints:
-    """The leaves from the highest of `rates`, which are by node, and among equals from the largest.
+def ranked_leaves(model: Model) -> Ints:
+    """The leaves by the low end of their rate's or mean's interval, so that tiny ones do not lead.
 
     With many classes and none of interest, by how much more they hold of their class than of all.
     """
     leaves = np.flatnonzero(model.tree.is_leaf)
-    rates, sizes = rates[leaves], model.tree.n_node_samples[leaves]
-    if model.classes and model.interest is None:
-        rates = sizes * (ratio(rates, model.rates[0, segment_classes(model)[leaves]]) - 1)
-    return leaves[np.lexsort((-sizes, -rates))]
+    rates, sizes = training_rates(model)[leaves], model.tree.n_node_samples[leaves]
+    if model.task == "regression":
+        # The spread of all rows, as a leaf of one or two has next to none of its own.
+        merits = rates - Z_95 * np.sqrt(model.tree.impurity[0] / sizes)
+    elif model.interest is None:
+        merits = sizes * (ratio(rates, model.rates[0, segment_classes(model)[leaves]]) - 1)
+    else:
+        lows = [low for low, _ in map(wilson_interval, (rates * sizes).tolist(), sizes.tolist())]
+        merits = np.where(rates > 0, lows, 0)
+    return leaves[np.lexsort((-sizes, -merits))]
 
 
 def evidence(

@@ -76,7 +76,9 @@ def test_every_figure_is_that_of_the_segments_own_rows(run_of, sample):
                     else stats.ttest_1samp(inside, 0).confidence_interval()
                 )
                 assert (part.low[place], part.high[place]) == pytest.approx(ends, rel=1e-3)
-    assert sample == "penguins" or (np.diff(segments.train.rate) <= 0).all()
+    train, margin = segments.train, stats.norm.ppf(0.975) * run.dataset.y[run.train].std()
+    lows = train.low if run.model.classes else train.rate - margin / np.sqrt(train.rows)
+    assert sample == "penguins" or (np.diff(lows) <= 0).all()
 
 
 def test_noise_is_seldom_given_as_a_finding():
@@ -145,3 +147,10 @@ def test_merging_keeps_a_name_on_its_rows_or_drops_it(run_of):
     for leaf, name in merged.names.items():
         rows = merged.tree.apply(run.dataset.X) == leaf
         assert np.array_equal(rows, run.leaves == int(name.removeprefix("group ")))
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_tiny_perfect_leaf_does_not_lead(task):
+    outcomes = [1] * 2 + [1] * 40 + [0] * 10 + [0] * 100
+    frame = pd.DataFrame({"plan": ["a"] * 2 + ["b"] * 50 + ["c"] * 100, "left": outcomes})
+    assert segments_of(grown(frame, task=task)).train.rows.tolist() == [50, 2, 100]

@@ -130,6 +130,8 @@ def _by_weight(model: Model, part: Evidence, at: int) -> str:
 def _key(segments: Segments, shown: int) -> str:
     model, value, tree = segments.model, segments.value, segments.model.tree
     notes = [f"Under each {'rate' if model.classes else 'mean'} is its 95% interval."]
+    if model.interest is not None or not model.classes:
+        notes.append("A segment with few rows ranks lower, as it is less sure.")
     if segments.test:
         notes.append("The tree was fitted to the training rows, so trust the test rows more.")
     if segments.weight:
