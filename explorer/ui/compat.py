@@ -4,16 +4,18 @@ compat.css and components/static/compat.js hold those in the browser. tests/ui/t
 notices when an upgrade takes one away.
 """
 
+import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from threading import Lock
 from typing import Any
 from weakref import WeakValueDictionary
 
 from starlette.formparsers import MultiPartParser
-from streamlit import net_util, runtime
+from streamlit import config, net_util, runtime
+from streamlit.components.v2.bidi_component.main import BidiComponentMixin
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState, SessionState
@@ -71,17 +73,46 @@ def send_in_bursts() -> None:
             partial(self._handle_scriptrunner_event_on_event_loop, sender, event, **details)
         )
         if event != ScriptRunnerEvent.ENQUEUE_FORWARD_MSG:
-            self._call_soon_on_event_loop(partial(release, held))
+            self._call_soon_on_event_loop(partial(release, self))
         elif len(held) == 1:
             self._call_soon_on_event_loop(
-                partial(self._event_loop.call_later, BURST_SECONDS, release, held)
+                partial(self._event_loop.call_later, BURST_SECONDS, release, self)
             )
 
-    def release(held: deque[Callable[[], None]]) -> None:
-        while held:
-            held.popleft()()
+    def release(session: Any) -> None:
+        wake, session._message_enqueued_callback = session._message_enqueued_callback, None
+        try:
+            while session.held_events:
+                session.held_events.popleft()()
+        finally:
+            session._message_enqueued_callback = wake
+        if wake:
+            wake()
 
     AppSession._on_scriptrunner_event = on_event  # type: ignore[method-assign, assignment]
+
+
+def after_each_answer(call: Callable[[], None]) -> None:
+    """Have the event loop `call` once it has sent the last message of a run."""
+    send = runtime.Runtime._send_message
+
+    def send_and_tell(self: Any, session: Any, message: Any) -> None:
+        send(self, session, message)
+        if message.HasField("script_finished"):
+            asyncio.get_running_loop().call_soon(call)
+
+    runtime.Runtime._send_message = send_and_tell  # type: ignore[method-assign, assignment]
+
+
+def skip_repeated_work() -> None:
+    """Spare each run what Streamlit would work out to no purpose."""
+    # It searches all options for each of the theme's sections, and takes a lock for each element.
+    # A change to config.toml therefore needs a restart.
+    config.get_option = cache(config.get_option)
+    section = cache(config.get_options_for_section)
+    config.get_options_for_section = lambda name: dict(section(name))  # type: ignore[assignment]
+    # It encodes and hashes a component's data for an identity, which `mount`'s key then replaces.
+    BidiComponentMixin._build_bidi_identity_kwargs = lambda *_, **__: {}  # type: ignore[method-assign]
 
 
 def is_in_browser(key: str) -> bool:

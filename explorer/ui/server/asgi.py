@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from explorer.schema import ExplorerError
 from explorer.ui import compat
-from explorer.ui.server import assets, films, hosts, memory
+from explorer.ui.server import assets, films, hosts, idle, memory
 from explorer.ui.server.serve import greeting, own_url
 
 SWEEP_SECONDS = 15
@@ -44,6 +44,8 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.keep_private()
     compat.finish_callbacks()
     compat.send_in_bursts()
+    compat.after_each_answer(idle.answered)
+    compat.skip_repeated_work()
     memory.share_one_allocator()
     _announce()
     tasks = [asyncio.create_task(_load()), asyncio.create_task(_sweep())]
@@ -95,6 +97,6 @@ async def _sweep() -> None:
         await asyncio.sleep(SWEEP_SECONDS)
         try:
             compat.close_expired_sessions()
-            await asyncio.to_thread(memory.release)
+            await asyncio.to_thread(memory.tidy)
         except Exception:  # Nobody awaits this task, so it would end unseen.
             logging.getLogger(__name__).exception("Could not free memory.")

@@ -19,6 +19,7 @@ _runs: set[threading.Thread] = set()
 _last_ended = 0.0
 _queue = threading.Lock()
 _turn_ends, _turn_done = 0.0, threading.Event()
+_answered = threading.Event()
 _worker = ThreadPoolExecutor(1, "ahead")
 
 
@@ -31,12 +32,20 @@ def serving() -> Iterator[None]:
     try:
         with _queue:
             _turn_done.wait(_turn_ends - time.monotonic())
+            # Each of an answer's many writes gives up the GIL, which a run would keep for 5 ms.
+            _answered.wait(_last_ended + CALM_SECONDS - time.monotonic())
             _turn_ends, _turn_done = time.monotonic() + TURN_SECONDS, done
         yield
     finally:
-        done.set()
+        _answered.clear()
         _last_ended = time.monotonic()
+        done.set()
         _runs.discard(threading.current_thread())
+
+
+def answered() -> None:
+    """Note that a run's answer has been sent, so the next run may begin."""
+    _answered.set()
 
 
 async def when_idle(step: Callable[[], Value]) -> Value:

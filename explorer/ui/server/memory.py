@@ -24,10 +24,15 @@ EXPANSION = 10
 """A file, its table and its first tree take about this many times the file's size."""
 OPENING_SECONDS = 30
 """For this long a file counts at its expected size too, as it may not have been read yet."""
+GROWTH = 1.5
+"""With no uploads, memory is released when the process has grown by this factor."""
 
 _admitted: WeakKeyDictionary[object, tuple[float, int]] = WeakKeyDictionary()
 """By live upload: when it came, and the bytes that it was expected to take."""
 _admitting = threading.Lock()
+_had_uploads = threading.Event()
+"""Whether an upload has been alive since the last `tidy`."""
+_tidy_size = 0
 
 
 class Holder(Protocol):
@@ -71,11 +76,24 @@ def admit(upload: object, name: str, size: int) -> None:
                 "MB is free. Your work is unchanged. Try fewer rows, or again in a few minutes."
             )
         _admitted[upload] = time.monotonic(), needed
+        _had_uploads.set()
 
 
 def share_one_allocator() -> None:
     """Have Arrow use the system's allocator, all of whose threads' pages `release` can return."""
     pa.set_memory_pool(pa.system_memory_pool())
+
+
+def tidy() -> None:
+    """`release`, if there may be much to gain: its collection stops every visitor for a moment."""
+    global _tidy_size
+    process = psutil.Process()
+    if _had_uploads.is_set() or process.memory_info().rss > GROWTH * _tidy_size:
+        _had_uploads.clear()
+        release()
+        _tidy_size = process.memory_info().rss
+        if _admitted:
+            _had_uploads.set()
 
 
 def release() -> None:
