@@ -10,15 +10,18 @@ from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from threading import Lock
+from types import SimpleNamespace
 from typing import Any
 from weakref import WeakValueDictionary
 
 from starlette.formparsers import MultiPartParser
 from streamlit import config, net_util, runtime
+from streamlit.components.v2.bidi_component import serialization
 from streamlit.components.v2.bidi_component.main import BidiComponentMixin
+from streamlit.elements.widgets import selectbox
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
-from streamlit.runtime.state import SafeSessionState, SessionState
+from streamlit.runtime.state import SafeSessionState, SessionState, get_session_state
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 BURST_SECONDS = 0.1
@@ -113,6 +116,12 @@ def skip_repeated_work() -> None:
     config.get_options_for_section = lambda name: dict(section(name))  # type: ignore[assignment]
     # It encodes and hashes a component's data for an identity, which `mount`'s key then replaces.
     BidiComponentMixin._build_bidi_identity_kwargs = lambda *_, **__: {}  # type: ignore[method-assign]
+    # It asks of each value whether it is one of a dozen kinds of table. `mount` sends only JSON.
+    vars(serialization)["is_dataframe_like"] = lambda _: False
+    # A dropdown copies the whole session state, to look up its own key.
+    vars(selectbox)["get_session_state"] = lambda: SimpleNamespace(
+        filtered_state=get_session_state()
+    )
 
 
 def is_in_browser(key: str) -> bool:

@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, the sidebar, messages and the URL."""
 
 import re
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,8 @@ def main() -> None:
     """Run the app once: read the URL, draw the frame and the open page, and write the URL."""
     # Before the navigation, which would otherwise fetch the page's icon from Google's font server.
     st.set_page_config("Tree Explorer", _ICON, "wide")
-    pages = _pages()
+    # Streamlit marks the page that a run may draw, so each run has copies.
+    pages = {name: copy(page) for name, page in _pages().items()}
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "explore"
     st.logo(_LOGO, icon_image=_ICON)
@@ -77,6 +79,7 @@ def main() -> None:
     state.write_url()
 
 
+@cache
 def _pages() -> dict[str, st.Page]:
     return {
         name: st.Page(
