@@ -38,6 +38,12 @@ export function card(node) {
   );
 }
 
+/** Move a card to its node's place, and return it. */
+export function placeCard(made, { x, y }) {
+  Object.assign(made.style, { left: `${x}px`, top: `${y}px` });
+  return made;
+}
+
 /** The path from a parent to its child, and the place of the word on it. */
 export function branchShape(parent, child, sideways) {
   const side = child.path.endsWith("L") ? -1 : 1;
@@ -64,8 +70,8 @@ export function branchShape(parent, child, sideways) {
 /** The line from a parent to its child, and the word on it. */
 export function branch(parent, child, sideways) {
   const { d, left, top } = branchShape(parent, child, sideways);
-  return {
-    line: element("path", { d, "stroke-width": child.branchWidth }),
-    word: element("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch),
-  };
+  return [
+    element("path", { d, "stroke-width": child.branchWidth }),
+    element("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch),
+  ];
 }

@@ -25,6 +25,20 @@ export function onControlsChange(changed, signal) {
   signal.addEventListener("abort", () => watcher.disconnect());
 }
 
+/**
+ * Have a dragged slider move in the frame that brought the pointer's move. React would leave it for
+ * the next: it renders at once only for events such as `input`, and asks `window.event` which it has.
+ */
+export function hurrySliders(signal) {
+  const hurry = ({ buttons }) => {
+    const usual = Object.getOwnPropertyDescriptor(window, "event");
+    if (!buttons || !usual?.get || !document.activeElement?.closest(".stSlider")) return;
+    Object.defineProperty(window, "event", { value: new Event("input"), configurable: true });
+    requestAnimationFrame(() => Object.defineProperty(window, "event", usual));
+  };
+  window.addEventListener("pointermove", hurry, { capture: true, signal });
+}
+
 /** The boxes of the page's figures and tables of rows. */
 export const pageFigures = () =>
   document.querySelectorAll(".stMain :is([data-testid=stBidiComponentRegular], .stDataFrame):not(.st-key-tools *)");

@@ -7,10 +7,11 @@ const MOST_CARDS = 120;
 export class Glide {
   /** By path, how far from its place each card set out, in the drawing's pixels. */
   offsets = new Map();
+  running = [];
 
   /** By path, where on the screen the top middle of each card is at this moment. */
   places(drawn, { x, y, scale }) {
-    const left = 1 - (this.clock?.effect.getComputedTiming().progress ?? 1);
+    const left = 1 - (this.running[0]?.effect.getComputedTiming().progress ?? 1);
     return new Map(
       [...drawn].map(([path, { node }]) => {
         const [right, down] = this.offsets.get(path) ?? [0, 0];
@@ -22,6 +23,8 @@ export class Glide {
   /** Start from these `places`. A new card comes out of its nearest ancestor that had one. */
   from(places, drawn, { x, y, scale }, sideways) {
     this.offsets = new Map();
+    for (const animation of this.running.splice(0)) animation.cancel();
+    const animate = (part, keyframes) => this.running.push(part.animate(keyframes, TIMING));
     if (!places.size || drawn.size > MOST_CARDS || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const starts = new Map();
     for (const [path, { node, parts }] of drawn) {
@@ -35,13 +38,14 @@ export class Glide {
       const appear = known === path ? {} : { opacity: [0.3, 1] };
       if (Math.hypot(right, down) > 1.5) {
         this.offsets.set(path, [right, down]);
-        this.clock = card.animate({ translate: [`${right}px ${down}px`, "0 0"], ...appear }, TIMING);
+        animate(card, { translate: [`${right}px ${down}px`, "0 0"], ...appear });
       }
       const parent = path.slice(0, -1);
       if (!line || !(this.offsets.has(path) || this.offsets.has(parent))) continue;
       const [before, after] = [branchShape(starts.get(parent), start, sideways), branchShape(drawn.get(parent).node, node, sideways)];
-      line.animate({ d: [before, after].map(({ d }) => `path("${d}")`) }, TIMING);
-      word.animate({ transform: [`translate(${before.left - after.left}px,${before.top - after.top}px)`, "none"], ...appear }, TIMING);
+      animate(line, { d: [before, after].map(({ d }) => `path("${d}")`) });
+      // A transform would give each word a layer, and the lines are painted anew in any case.
+      animate(word, [before, after].map(({ left, top }) => ({ left: `${left}px`, top: `${top}px` })));
     }
   }
 }

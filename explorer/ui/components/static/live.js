@@ -1,6 +1,6 @@
 // Keeps views in step with the controls, from frames that the server works out ahead.
 // What a control reads on screen is the truth: a view shows that stop, or else is dimmed.
-import { controlOf, labelShown, onControlsChange, pageFigures } from "./compat.js";
+import { controlOf, hurrySliders, labelShown, onControlsChange, pageFigures } from "./compat.js";
 import { element, instance } from "./dom.js";
 import { Film, VIEWS } from "./film.js";
 
@@ -34,6 +34,7 @@ class Player {
 
   constructor() {
     const { signal } = this.listening;
+    hurrySliders(signal);
     onControlsChange(() => this.refresh(), signal);
     for (const approach of ["pointerover", "focusin"]) {
       document.addEventListener(approach, ({ target }) => this.approached(target), { signal });

@@ -1,6 +1,6 @@
 // Rows and regions on two axes, as SVG: the part of Plotly's figure format that figures/regions uses.
 // Plotly itself takes several frames to redraw, and is larger than a file to mail may be.
-import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
+import { LIGHT, cssLength, element, instance, morphChildren, parsed } from "./dom.js";
 import { marksOf, plain } from "./marks.js";
 import { scale, ticksOf } from "./scale.js";
 
@@ -75,7 +75,7 @@ class PlaneView {
     this.frame = frame;
     const colours = { [ink]: "currentColor", [paper]: "var(--st-background-color)" };
     const look = { x: this.x, y: this.y, corners, textScale, paint: (colour) => colours[colour] ?? colour, hatch: `url(#${this.id})` };
-    this.marks.replaceChildren(...this.figure.data.flatMap((trace) => marksOf(trace, look)));
+    morphChildren(this.marks, this.figure.data.flatMap((trace) => marksOf(trace, look)));
     this.reset.hidden = !this.zoom;
     this.tip.hidden = true;
   }

@@ -1,9 +1,9 @@
 // The tree view: a toolbar, and cards that light their path at once when clicked.
 import { Camera } from "./camera.js";
 import { CardMenu } from "./card_menu.js";
-import { branch, card } from "./cards.js";
+import { branch, card, placeCard } from "./cards.js";
 import { pageContent, pageScroll } from "./compat.js";
-import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
+import { LIGHT, cssLength, element, instance, morph, parsed } from "./dom.js";
 import { Glide } from "./glide.js";
 
 const ICONS = {
@@ -16,7 +16,10 @@ const ICONS = {
 const ROOM_TOLERANCE = 12;
 
 class TreeView {
-  drawing = element("div", { class: "te-drawing" });
+  lines = element("svg", { class: "te-lines", "aria-hidden": true });
+  words = element("div", { "aria-hidden": true });
+  cards = element("div", { role: "tree" });
+  drawing = element("div", { class: "te-drawing" }, this.lines, this.words, this.cards);
   window = element("div", { class: "te-window" }, this.drawing);
   camera = new Camera(this.window, this.drawing);
   glide = new Glide();
@@ -95,25 +98,35 @@ class TreeView {
       this.legend.tabIndex = this.legend.childElementCount > 8 ? 0 : -1;
     }
     this.scene = scene;
-    this.drawn = new Map();
     const [width, height] = (this.camera.size = scene.size);
-    const lines = element("svg", { width, height, class: "te-lines", "aria-hidden": true });
-    const words = element("div", { "aria-hidden": true });
-    const cards = element("div", { role: "tree", "aria-label": `Decision tree: ${scene.summary}` });
-    for (const node of scene.nodes) {
-      const parts = [cards.appendChild(card(node))];
-      if (node.path) {
-        const { line, word } = branch(this.drawn.get(node.path.slice(0, -1)).node, node, scene.sideways);
-        parts.push(lines.appendChild(line), words.appendChild(word));
-      }
-      this.drawn.set(node.path, { node, parts, card: parts[0] });
-    }
+    for (const [name, length] of Object.entries({ width, height })) this.lines.setAttribute(name, length);
+    this.cards.ariaLabel = `Decision tree: ${scene.summary}`;
+    this.drawNodes(scene);
     this.drawing.classList.toggle("te-sideways", scene.sideways);
-    this.drawing.replaceChildren(lines, words, cards);
     this.summary.textContent = scene.summary;
     this.aim(anchor);
     this.glide.from(places, this.drawn, this.camera, scene.sideways);
     if (focused !== undefined) this.nearest(focused).card.focus({ preventScroll: true });
+  }
+
+  /** Keep the elements of the nodes that stay: laying out text is most of a frame's time. */
+  drawNodes({ nodes, sideways }) {
+    const [before, holders, last] = [this.drawn, [this.cards, this.lines, this.words], []];
+    this.drawn = new Map();
+    for (const node of nodes) {
+      const old = before.get(node.path);
+      const face = JSON.stringify({ ...node, node: 0, x: 0, y: 0 });
+      const fresh = [old?.face === face ? placeCard(old.card, node) : card(node)];
+      if (node.path) fresh.push(...branch(this.drawn.get(node.path.slice(0, -1)).node, node, sideways));
+      const parts = fresh.map((part, kind) => {
+        if (old) part = morph(old.parts[kind], part);
+        else if (last[kind]) last[kind].after(part);
+        else holders[kind].prepend(part);
+        return (last[kind] = part);
+      });
+      this.drawn.set(node.path, { node, face, parts, card: parts[0] });
+    }
+    for (const [path, { parts }] of before) if (!this.drawn.has(path)) for (const part of parts) part.remove();
   }
 
   /** Keep the view that the visitor chose, with `anchor` where it was; or else frame the tree. */
