@@ -15,6 +15,7 @@ from explorer.ui.components import follow, html_view, plane_view
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView, Selection
+from explorer.ui.session.presenting import presenting
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.focus import Focus, focus_of
 from explorer.ui.widgets.regions import TREE, select_point
@@ -22,6 +23,14 @@ from explorer.ui.widgets.row_download import row_download
 from explorer.ui.widgets.views import node_panel
 
 TABS = {"scores": "Scores", "importance": "Feature importance", "trust": "How far to trust it"}
+
+
+def matrix_height(run: Run) -> int:
+    """The pixels that the matrix takes below the regions, as explore.css has it."""
+    if presenting() or not _matrix_is_small(run):
+        return 0
+    classes = len(run.model.classes)
+    return 88 + classes * (28 if classes < 5 else 24)
 
 
 def below_regions(run: Run, focus: Focus) -> None:

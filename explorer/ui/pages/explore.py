@@ -32,7 +32,7 @@ with left:
     follow(selectable_tree, TREE, height=FULL_HEIGHT)
 with right.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        regions_view(run)
+        regions_view(run, below=views.matrix_height(run))
     views.below_regions(run, focus)
 
 with st.container(key="node_rows", gap="xsmall"):

@@ -84,11 +84,11 @@ _caches_lock = threading.Lock()
 
 
 def remember(owner: object, key: Hashable, make: Callable[[], Value]) -> Value:
-    """Return `make()`, cached for as long as `owner` (a Table, Study, Run or Model) lives.
+    """Return `make()`, cached for as long as `owner` (such as a Table, Study or Run) lives.
 
     So a result from a sample serves every visitor, and one from an upload goes when that does.
     The value must not refer to `owner`, or neither is ever freed.
     """
     with _caches_lock:
-        cache = _caches.setdefault(owner, LruCache(KEPT_FOR_AN_OWNER))
+        cache = _caches.get(owner) or _caches.setdefault(owner, LruCache(KEPT_FOR_AN_OWNER))
     return cache.get(key, make)

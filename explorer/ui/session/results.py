@@ -8,7 +8,7 @@ from typing import TypeVar
 from explorer.problem.applying import for_test_file
 from explorer.run import Run, Study, bytes_of, fit, prepare
 from explorer.schema import ExplorerError
-from explorer.settings import Settings
+from explorer.settings import Settings, Stage
 from explorer.tables.drawing import DRAWN
 from explorer.tables.folder import SharedFile, shared_file
 from explorer.tables.formulas.steps import with_steps
@@ -17,7 +17,7 @@ from explorer.tables.samples import load_sample, needs_no_file
 from explorer.tables.table import Table
 from explorer.text import shortened
 from explorer.ui.server.memory import MEGABYTE
-from explorer.ui.session.cache import LruCache
+from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Upload, Work
 
 Value = TypeVar("Value")
@@ -46,8 +46,8 @@ class Results:
 
     def table(self, settings: Settings | None = None) -> Table:
         """The table as the reading settings and the formulas have it."""
-        key = (settings or self.work.settings).up_to("derive")
-        raw = self._read(key.up_to("read"))
+        key = _up_to(settings or self.work.settings, "derive")
+        raw = self._read(_up_to(key, "read"))
         if not (key.derive or key.where):
             return raw
         return self._cached(key, "Preparing", lambda: with_steps(raw, key), _table_size, raw)
@@ -75,7 +75,7 @@ class Results:
 
     def study(self, settings: Settings | None = None) -> Study:
         """The table's target, features and test rows, sorted ready for growing trees."""
-        key = (settings or self.work.settings).up_to("prepare")
+        key = _up_to(settings or self.work.settings, "prepare")
         tables = self.table(key), self.second_table(key) if key.holdout == "file" else None
         return self._cached(
             key, "Sorting the rows", lambda: prepare(tables[0], key, tables[1]), _study_size, tables
@@ -128,6 +128,11 @@ class Results:
         if isinstance(file, Upload):
             return file.cache
         return _shared if file else _samples
+
+
+def _up_to(settings: Settings, stage: Stage) -> Settings:
+    """Remembered, as one run of a page asks dozens of times."""
+    return remember(settings, stage, lambda: settings.up_to(stage))
 
 
 def _table_size(made: Table) -> int:

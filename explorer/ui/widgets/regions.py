@@ -20,17 +20,25 @@ from explorer.ui.widgets.focus import focus_of
 TREE = "tree"
 """The key of the tree view that a click on a point lights."""
 REGIONS_HEIGHT = "clamp(290px, 100vh - 448px, 620px)"
+LEAST_HEIGHT = 200
+CAPTION_HEIGHT = 76
 
 
-def regions_view(run: Run) -> None:
-    """Plot the visitor's tree's regions, under the choice of axes."""
-    features = axis_controls(run)
-    follow(_regions)
+def regions_view(run: Run, below: int = 0) -> None:
+    """Plot the visitor's tree's regions, under the choice of axes.
+
+    The plot shrinks, if that keeps `below` pixels of what follows it on the first screen.
+    """
+    features, height = axis_controls(run), REGIONS_HEIGHT
+    if below:
+        room = f"100vh - var(--te-top, 144px) - {CAPTION_HEIGHT + below}px"
+        height = f"clamp({LEAST_HEIGHT}px, {room}, {height})"
+    follow(_regions, height)
     if other_features(run.tree, features):
         bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView)
 
 
-def _regions() -> None:
+def _regions(height: str) -> None:
     run = current.run()
     features, focus = chosen_axes(run), focus_of(run)
     own_tree = state.options(ExploreView).own_tree and bool(other_features(run.tree, features))
@@ -52,7 +60,7 @@ def _regions() -> None:
         return to_json(figure)
 
     figure = remember(run, ("regions", features, own_tree, focus.node, focus.row, focus.cell), make)
-    plane_view(figure, "regions", height=REGIONS_HEIGHT, on_click=select_point, lights=TREE)
+    plane_view(figure, "regions", height=height, on_click=select_point, lights=TREE)
 
 
 def chosen_axes(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 import { LIGHT, cssLength, element, instance, morphChildren, parsed } from "./dom.js";
 import { marksOf, plain } from "./marks.js";
 import { scale, ticksOf } from "./scale.js";
+import { watchTop } from "./top.js";
 
 const HOVER_REACH = 14;
 const SMALLEST_BOX = 8;
@@ -44,6 +45,7 @@ class PlaneView {
     const before = this.data;
     this.data = data;
     this.send = setTriggerValue;
+    this.pageWatcher ??= watchTop(this.plot);
     if (data.height !== before?.height) {
       this.plot.style.height = cssLength(data.height);
       this.measure();
@@ -210,6 +212,7 @@ class PlaneView {
 
   close() {
     this.watcher.disconnect();
+    this.pageWatcher.disconnect();
   }
 }
 

@@ -2,9 +2,9 @@
 import { Camera } from "./camera.js";
 import { CardMenu } from "./card_menu.js";
 import { branch, card, placeCard } from "./cards.js";
-import { pageContent, pageScroll } from "./compat.js";
 import { LIGHT, cssLength, element, instance, morph, parsed } from "./dom.js";
 import { Glide } from "./glide.js";
+import { watchTop } from "./top.js";
 
 const ICONS = {
   out: "M3 8h10",
@@ -39,7 +39,6 @@ class TreeView {
   /** By path: the scene's node, and its elements. */
   drawn = new Map();
   watcher = new ResizeObserver(() => this.resized());
-  pageWatcher = new ResizeObserver(() => requestAnimationFrame(() => this.noteTop()));
   lightFromPlot = ({ detail }) => detail.tree === this.data.key && this.light(detail.path);
 
   constructor() {
@@ -64,7 +63,7 @@ class TreeView {
     this.send = setTriggerValue;
     this.window.style.height = cssLength(data.height);
     if (data.height !== before?.height) this.camera.measure();
-    if (!before) this.pageWatcher.observe(pageContent(this.root));
+    this.pageWatcher ??= watchTop(this.window);
     // A tree that is only folded for another room has not grown.
     const sameRoom = `${data.room}` === `${before?.room}`;
     if (data.scene !== before?.scene) this.draw(parsed(data.scene), sameRoom);
@@ -218,12 +217,6 @@ class TreeView {
 
   look(look) {
     this.send("act", { look });
-  }
-
-  /** Tell CSS how far down the page the tree starts, so that a height can reach the window's foot. */
-  noteTop() {
-    const top = this.window.getBoundingClientRect().top + pageScroll(this.root);
-    if (top > 0 && top < innerHeight * 0.6) this.window.style.setProperty("--te-top", `${Math.round(top)}px`);
   }
 
   /** The server folds the tree for a room, so tell it when that is not the one we have. */
