@@ -8,7 +8,7 @@ import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from threading import Lock
 from types import SimpleNamespace
 from typing import Any
@@ -18,6 +18,7 @@ from starlette.formparsers import MultiPartParser
 from streamlit import config, net_util, runtime
 from streamlit.components.v2.bidi_component import serialization
 from streamlit.components.v2.bidi_component.main import BidiComponentMixin
+from streamlit.elements import html
 from streamlit.elements.widgets import selectbox
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
@@ -118,6 +119,9 @@ def skip_repeated_work() -> None:
     BidiComponentMixin._build_bidi_identity_kwargs = lambda *_, **__: {}  # type: ignore[method-assign]
     # It asks of each value whether it is one of a dozen kinds of table. `mount` sends only JSON.
     vars(serialization)["is_dataframe_like"] = lambda _: False
+    # It scans the style sheet, which is the app's only `st.html`.
+    for name in "clean_text", "_html_only_style_tags":
+        vars(html)[name] = lru_cache(2)(vars(html)[name])
     # A dropdown copies the whole session state, to look up its own key.
     vars(selectbox)["get_session_state"] = lambda: SimpleNamespace(
         filtered_state=get_session_state()

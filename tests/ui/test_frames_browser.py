@@ -12,12 +12,17 @@ PICTURE = """() => [...document.querySelectorAll(
     (mark) => mark.getAttribute("d")))"""
 
 
-def drag_depth_to(page, depth):
-    """Hold the slider at a stop, without letting go."""
+def move_to(page, depth):
     slider = page.get_by_role("slider", name="Max depth")
     track = slider.locator("xpath=ancestor::*[@data-orientation][1]").bounding_box()
     stops = int(slider.get_attribute("max"))
     page.mouse.move(track["x"] + track["width"] * depth / stops, track["y"] + track["height"] / 2)
+    return slider
+
+
+def drag_depth_to(page, depth):
+    """Hold the slider at a stop, without letting go."""
+    slider = move_to(page, depth)
     page.mouse.down()
     expect(slider).to_have_attribute("aria-valuetext", str(depth))
 
@@ -33,7 +38,15 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
         Element.prototype.animate = function (...how) { glides++; return animate.apply(this, how) };
     }""")
 
-    drag_depth_to(page, 4)
+    drag_depth_to(page, 3)
+    page.evaluate("""() => {
+        window.root = document.querySelector(".te-node");
+        const look = () => (window.inFrame = document.querySelector(".te-summary").textContent);
+        addEventListener("pointermove", () => requestAnimationFrame(look));
+    }""")
+    move_to(page, 4)
+    page.wait_for_function("window.inFrame")
+    assert "depth 4" in page.evaluate("inFrame") and page.evaluate("root.isConnected")
     held = page.evaluate(PICTURE)
     assert "max_depth=1" in page.url
     assert "depth 4" in "".join(held)
@@ -57,3 +70,15 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     expect(page.locator(".te-summary")).to_contain_text("depth 2")
     expect(page.locator(".te-behind")).to_have_count(0)
     assert page.evaluate("glides") == 0
+
+
+def test_a_matrix_of_six_classes_stays_on_the_first_screen_under_two_notices(page):
+    rows = [f"{n % 6 + n % 7 / 5},{n % 5},{n % 11},{'uvwxyz'[n % 6]}" for n in range(150)]
+    table = "\n".join(["a,b,c,species", *rows, *rows]).encode()
+    page.goto("/")
+    file = {"name": "six.csv", "mimeType": "text/csv", "buffer": table}
+    page.locator("input[type=file]").first.set_input_files(file)
+    expect(page.get_by_text("which is a guess")).to_be_visible()
+    expect(page.get_by_text("duplicates of training rows")).to_be_visible()
+    expect(page.locator(".te-confusion th[scope=row]")).to_have_count(6)
+    expect(page.locator(".te-confusion")).to_be_in_viewport(ratio=1)

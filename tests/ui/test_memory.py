@@ -68,6 +68,22 @@ def test_garbage_does_not_count_against_the_budget(room_for_one):
     assert gone() is None
 
 
+def test_the_sweep_collects_only_while_uploads_come_and_go(monkeypatch):
+    releases = []
+    monkeypatch.setattr(memory, "release", lambda: releases.append(len(memory._admitted)))
+    monkeypatch.setattr(memory, "_admitted", weakref.WeakKeyDictionary())
+    memory.tidy()
+    releases.clear()
+    memory.tidy()
+    file = File()
+    memory.admit(file, "own.csv", 1)
+    memory.tidy()
+    del file
+    memory.tidy()
+    memory.tidy()
+    assert releases == [1, 0]
+
+
 def test_the_default_budget_follows_a_containers_limit(monkeypatch, tmp_path):
     limit = tmp_path / "memory.max"
     monkeypatch.delenv(memory.VARIABLE, raising=False)

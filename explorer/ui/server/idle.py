@@ -20,6 +20,7 @@ _last_ended = 0.0
 _queue = threading.Lock()
 _turn_ends, _turn_done = 0.0, threading.Event()
 _answered = threading.Event()
+_line = asyncio.Lock()
 _worker = ThreadPoolExecutor(1, "ahead")
 
 
@@ -50,13 +51,11 @@ def answered() -> None:
 
 async def when_idle(step: Callable[[], Value]) -> Value:
     """The result of `step`, taken in its turn on one thread, once no visitor is being served."""
-    while True:
-        if _is_idle():
-            # A run may begin while the step waits behind others.
-            done = await asyncio.wrap_future(_worker.submit(lambda: [step()] if _is_idle() else []))
-            if done:
-                return done[0]
-        await asyncio.sleep(CALM_SECONDS)
+    # Only the first in line keeps asking: each look takes the GIL from the run being served.
+    async with _line:
+        while not _is_idle():
+            await asyncio.sleep(CALM_SECONDS)
+        return await asyncio.wrap_future(_worker.submit(step))
 
 
 def _is_idle() -> bool:
