@@ -7,7 +7,10 @@ import { Film, VIEWS } from "./film.js";
 const IDLE_MS = 400;
 const BEHIND = "te-behind";
 
-/** By key: each view's component as the server last sent it, and what it now shows. */
+/**
+ * By element: each view's component as the server last sent it, and what it now shows.
+ * Not by name: a view that moves on the page is mounted twice, until the run ends.
+ */
 const views = new Map();
 let player = null;
 
@@ -140,13 +143,13 @@ class Player {
 export default (component) => {
   const { data, parentElement } = component;
   if (data.controls) return instance(component, Player);
-  const known = views.get(data.name);
-  const view = known?.component.parentElement === parentElement ? known : { key: data.name };
+  const known = views.get(parentElement);
+  const view = known?.key === data.name ? known : { key: data.name };
   view.component = component;
-  views.set(view.key, view);
+  views.set(parentElement, view);
   refresh(view, player?.labels ?? {});
   return () => {
-    if (views.get(view.key) === view) views.delete(view.key);
+    if (views.get(parentElement) === view) views.delete(parentElement);
     view.close();
   };
 };
