@@ -51,7 +51,8 @@ def test_every_reason_to_stop_has_a_stored_name():
 
 def test_every_part_of_a_column_is_stored(document):
     stored = {key for column in document["features"] for key in column}
-    assert stored == {field.name for field in fields(Column)}
+    # A formula is stored as a step under "derive", and test_formulas.py loads those.
+    assert stored == {field.name for field in fields(Column)} - {"formula"}
 
 
 def test_the_documented_example_loads():
