@@ -11,7 +11,7 @@ import weakref
 from urllib.parse import parse_qsl, urlsplit
 
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 from streamlit.testing.v1.element_tree import Widget
 
 from explorer.ui.session import results
@@ -31,6 +31,18 @@ SLOTS = {
     "model": "model_file",
 }
 """Where the session holds each of a visitor's files."""
+
+_poll_until_stopped = local_script_runner.require_widgets_deltas
+
+
+def _sleep_until_stopped(runner, timeout):
+    """AppTest itself wakes every millisecond to look, which adds a quarter to each run."""
+    runner._script_thread.join(timeout)
+    if not runner.script_stopped():
+        _poll_until_stopped(runner, 0)  # Stops the script, and raises.
+
+
+local_script_runner.require_widgets_deltas = _sleep_until_stopped
 
 
 def visit(page="explore", /, files=None, **query):
