@@ -1,5 +1,6 @@
 """A tree's leaves as ranked segments, with the evidence for each."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -160,19 +161,24 @@ def evidence(
 
 def _rates(groups: Ints, y: Ints, classes: Ints, weights: Floats) -> Evidence:
     """Wilson's interval, on as many equal rows as would be as precise (Kish's effective size)."""
-    total = partial(np.bincount, groups, minlength=len(classes))
+    total: Callable[..., np.ndarray] = partial(np.bincount, groups, minlength=len(classes))
     rows, sizes, hits = total(), total(weights), total(weights * (y == classes[groups]))
     worth = ratio(np.ones(len(rows)), total((weights / sizes[groups]) ** 2))
     ends = np.array(list(map(wilson_interval, ratio(hits, sizes) * worth, worth)))
     low, high = np.where(rows > 0, ends.T, np.nan)
     return Evidence(
-        rows, sizes, hits, low, high, np.bincount(y, weights, classes.max() + 1)[classes]
+        rows,
+        sizes,
+        hits,
+        low,
+        high,
+        np.bincount(y, weights, classes.max() + 1)[classes].astype(float),
     )
 
 
 def _means(groups: Ints, y: Floats, count: int, weights: Floats) -> Evidence:
     """Student's interval, on the linearised error of a weighted mean that surveys use."""
-    total = partial(np.bincount, groups, minlength=count)
+    total: Callable[..., np.ndarray] = partial(np.bincount, groups, minlength=count)
     rows, sizes, sums = total(), total(weights), total(weights * y)
     means = ratio(sums, sizes)
     variances = rows * total((weights / sizes[groups] * (y - means[groups])) ** 2)
