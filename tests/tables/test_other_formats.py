@@ -134,6 +134,11 @@ def test_arff_agrees_with_scipy(name):
         )
 
 
+def test_a_mistyped_comment_does_not_hide_an_arff_header():
+    text = "% Ponds\n$ measured in May\n@relation ponds\n@attribute depth real\n@data\n1.5\n2\n"
+    assert cells(read_table(text.encode(), "t")) == {"depth": [1.5, 2]}
+
+
 def test_arff_keeps_its_types_escapes_and_sparse_zeros():
     text = r"""@relation r
         @attribute "the day" date "dd/MM/yyyy"

@@ -52,7 +52,10 @@ class _Attribute:
 
 
 def is_arff(data: bytes) -> bool:
-    return bool(re.match(rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*@relation\s", ascii_start(data, 2**18)))
+    """Whether the file declares attributes. Real ones have stray lines among their comments."""
+    start = ascii_start(data, 2**18)
+    relation = re.search(rb"(?i)(?:\A|[\r\n])[ \t]*+@relation\s", start)
+    return bool(relation) and b"@attribute" in start.lower()
 
 
 def read_arff(source: Source) -> RawTable:
