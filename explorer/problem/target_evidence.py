@@ -90,7 +90,7 @@ def _of_words(words: list[str], values: Evidence) -> Evidence:
     return {
         "says target": has(names.ROLES),
         "event flag": has(names.EVENTS) and values["two values"],
-        "event or verdict": has(names.EVENTS | names.VERDICTS) and few,
+        "event or verdict": has(names.EVENTS | names.VERDICTS) and (few or values["many levels"]),
         "condition": has(names.CONDITIONS) and few,
         "amount": has(names.AMOUNTS) and not few,
         "return": has(names.RETURNS) and not few,

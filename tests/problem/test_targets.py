@@ -43,6 +43,13 @@ def test_a_telling_name_wins_in_any_column_order(kinds):
         assert likely_targets(table_of({n: columns[n] for n in order}))[0] == next(iter(kinds))
 
 
+@pytest.mark.parametrize("name", ["species", "Diagnosis"])
+def test_a_name_for_classes_counts_however_many_there_are(name):
+    classes = np.random.default_rng(0).choice([f"kind {k}" for k in range(25)], ROWS)
+    measures = {f"m{k}": column("number", k) for k in range(6)}
+    assert likely_targets(table_of({name: classes} | measures))[0] == name
+
+
 def test_the_column_that_the_others_explain_wins_when_names_say_nothing():
     columns = {name: column("number", seed) for seed, name in enumerate("abcde")}
     columns["c"] = columns["c"] / 2 + sum(columns[name] for name in "abde")
