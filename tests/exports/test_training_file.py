@@ -183,6 +183,12 @@ def test_sql_stops_at_a_spelling_that_it_would_send_the_wrong_way(spellings, cel
         ask_duckdb(to_sql(model), {"x": [cell]})
 
 
+def test_a_long_conversion_is_worked_out_once_and_a_short_one_suits_older_databases(trained):
+    long, short = (to_sql(trained(COLUMNS[case][1])[0]) for case in ("form zones", "money"))
+    assert long.count(" AS MATERIALIZED (") == long.count("SELECT") - 1
+    assert "MATERIALIZED" not in short
+
+
 def test_a_file_that_needed_no_conversion_gets_a_plain_case(run_of):
     query = to_sql(run_of("iris", max_depth=2, test_size=0).model, "postgres")
     width = 'data."petal width (cm)"'

@@ -33,6 +33,8 @@ from explorer.text import listed
 DEEPEST_CASE = 7
 """SQLite's parser has room for little more, once the tests and an outer query are counted."""
 _LINE_LETTERS = 110
+_MOST_MERGED_STAGES = 3
+"""A database copies a merged stage into each use of it, so the work multiplies with each one."""
 _STEM_BYTES = 40
 """PostgreSQL cuts a name short at 63."""
 
@@ -114,7 +116,8 @@ class _Query:
                 yield "-- The other columns may be text."
         yield from (f"-- {line}" for line in filter_note(self.model))
         formulas = steps_of(source.column for source in self.features.values())
-        kept = "MATERIALIZED " if formulas and self.dialect.merges_steps else ""
+        apart = bool(formulas) or len(self.stages) > _MOST_MERGED_STAGES
+        kept = "MATERIALIZED " if apart and self.dialect.merges_steps else ""
         for step in formulas:
             yield f"-- It works out {''.join(c if c.isprintable() else ' ' for c in step)}"
         table = "data"
@@ -122,7 +125,7 @@ class _Query:
             yield f"{'),' if stage else 'WITH'} step_{stage + 1} AS {kept}("
             yield from self._conversions(stage)
             yield f"  FROM {table}"
-            if formulas and name == "mysql":  # Its way to keep a step from being merged.
+            if apart and name == "mysql":  # Its way to keep a step from being merged.
                 yield f"  LIMIT {2**63 - 1}"
             table = f"step_{stage + 1} AS data"
         if self.stages:
