@@ -156,7 +156,8 @@ def watched(made):
     return made
 
 watch_reads(watched)
-memory.admit = lambda upload, *_: watched(upload)
+admit = memory.admit
+memory.admit = lambda upload, *more: admit(watched(upload), *more)
 asgi.SWEEP_SECONDS = 0.5
 from explorer.cli import main
 main()
