@@ -52,6 +52,7 @@ def convert(source: Source, nodes: Nodes, columns: Sequence[Column], X: Floats |
     columns, codes = _with_levels(nodes, columns, X)
     levels, sizes = _subsets(nodes, order, codes, columns)
     threshold = np.where(sizes > 0, np.nan, nodes.threshold[order])
+    size = threshold if nodes.magnitude is None else nodes.magnitude[order]
     blank = np.zeros(len(order))
     tree = Tree(
         columns=tuple(columns),
@@ -61,7 +62,7 @@ def convert(source: Source, nodes: Nodes, columns: Sequence[Column], X: Floats |
         children_right=np.where(leaf, NO_CHILD, place[nodes.right[order]]),
         feature=np.where(leaf, UNDEFINED, feature),
         threshold=np.where(leaf, UNDEFINED, threshold),
-        gap=100 * _slack(threshold, source.float32, checked=X is not None),
+        gap=100 * _slack(size, source.float32, checked=X is not None),
         missing_go_to_left=nodes.missing_left[order],
         saw_missing=~leaf & np.isin(feature, list(nodes.zero_is_missing)),
         level_start=sizes.cumsum() - sizes,

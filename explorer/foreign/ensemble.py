@@ -15,7 +15,9 @@ from explorer.cart.model import Model
 from explorer.columns import Observed, encode, level_name
 from explorer.foreign import boosters
 from explorer.foreign.convert import convert, missing_seen
+from explorer.foreign.decoding import Decoding
 from explorer.foreign.member import Member
+from explorer.foreign.pipeline import Origin, Origins, inputs_of, trace
 from explorer.foreign.scikit import ScikitTrees
 from explorer.foreign.source import Source
 from explorer.schema import Column, ExplorerError
@@ -51,6 +53,9 @@ class Ensemble:
         self._steps, self._y = steps, y
         self._X = None if X is None else self._transformed(X)
         self._members: dict[int, Member] = {}
+        given = inputs.column_names(X)
+        self._origins = trace(steps, inputs_of(steps[0], given)) if steps else None
+        self._notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         raise NotImplementedError
@@ -79,21 +84,16 @@ class Ensemble:
                 raise ExplorerError(f"The pipeline cannot transform X: {error}") from None
         return X
 
-    def _step_names(self) -> list[str] | None:
-        """What the pipeline calls its output, if every step can say."""
-        names = None
-        for step in self._steps:
-            try:
-                names = step.get_feature_names_out(names)
-            except (AttributeError, ValueError):
-                return None
-        return None if names is None else list(map(str, names))
+    def _note_steps(self, origins: Origins | None) -> None:
+        """Say what the pipeline does that the questions do not show."""
+        if self._steps and (not origins or any(origin.opaque for origin in origins)):
+            self._notes += ("Some questions are about columns as the pipeline transforms them.",)
+        if any(origin.imputed for origin in origins or ()):
+            self._notes += ("The pipeline fills in missing values before the tree sees them.",)
 
     def _on_rows(self, member: Member, X: Floats | None) -> Member:
         """`member` with the given rows, as its engine values `X`, and with what they tell."""
-        model, tree, notes = member.model, member.model.tree, member.notes
-        if self._steps:
-            notes += ("The questions are about the columns as the pipeline transforms them.",)
+        model, tree, notes = member.model, member.model.tree, member.notes + self._notes
         if X is None:
             return replace(member, notes=notes)
         leaves = tree.apply(X)
@@ -139,13 +139,17 @@ class OwnEnsemble(Ensemble):
         super().__init__(model, steps, X, y)
         self._model, self._trees = model, getattr(model, "estimators_", [model])
         self._values = None if X is None else np.asfortranarray(model.encoded(self._X))
+        # Our trees take categories and any scale, so their pipelines are named but not undone.
+        self._origins = self._origins and [_as_transformed(origin) for origin in self._origins]
+        self._note_steps(self._origins)
 
     def __len__(self) -> int:
         return len(self._trees)
 
     def _member(self, index: int) -> Member:
         model = self._trees[index].model_
-        if not hasattr(self._model, "feature_names_in_") and (names := self._step_names()):
+        names = [origin.name for origin in self._origins or ()]
+        if len(set(names)) == len(model.features) == len(names):
             named = (replace(c, name=name) for c, name in zip(model.features, names, strict=True))
             model = replace(model, tree=replace(model.tree, columns=tuple(named)))
         member = Member(
@@ -166,13 +170,18 @@ class ForeignEnsemble(Ensemble):
         super().__init__(model, steps, X, y)
         rows = None if X is None else self._matched(self._X)
         self._categories = source.categories(rows)
-        self._values = None if X is None else source.matrix(rows, self._categories)
-        names = inputs.column_names(rows) or source.names or self._step_names()
-        if not names or len(set(names)) != source.width:
+        origins = self._origins if len(self._origins or ()) == source.width else None
+        self._note_steps(origins)
+        names = inputs.column_names(rows) or source.names or []
+        if len(set(names)) != source.width:
             names = [f"x{j}" for j in range(source.width)]
-        self._columns = [
-            replace(self._categories.get(j, Column("")), name=name) for j, name in enumerate(names)
+        origins = [
+            _as_transformed(origin) if j in self._categories else origin
+            for j, origin in enumerate(origins or map(Origin, names))
         ]
+        self._decoding = Decoding(origins, self._categories)
+        self._columns = self._decoding.columns
+        self._values = None if X is None else self._merged(rows)
 
     def __len__(self) -> int:
         return self._source.count
@@ -182,9 +191,10 @@ class ForeignEnsemble(Ensemble):
         return super().title(index) + (f", for {scored}" if scored else "")
 
     def _member(self, index: int) -> Member:
-        source = self._source
-        nodes = source.nodes(index)
-        converted = convert(source, nodes, self._columns, self._values)
+        source, decoding = self._source, self._decoding
+        nodes = decoding.subsets(source.nodes(index))
+        values = None if self._values is None else decoding.unscaled(nodes, self._values)
+        converted = convert(source, decoding.restated(nodes), self._columns, values)
         model, notes = Model(converted.tree, self._target), []
         if source.outputs:
             scored = self._scored(index)
@@ -200,12 +210,15 @@ class ForeignEnsemble(Ensemble):
 
         def encoded(X: Any) -> Floats:
             rows = self._matched(self._transformed(X))
-            return converted.encoded(source.matrix(rows, source.categories(rows)))
+            return converted.encoded(decoding.unscaled(nodes, self._merged(rows)))
 
         hidden = frozenset(name for name, array in known.items() if array is None)
         member = Member(model, converted.number, encoded, hidden, tuple(notes))
-        X = None if self._values is None else converted.encoded(self._values)
+        X = None if values is None else converted.encoded(values)
         return self._on_rows(member, X)
+
+    def _merged(self, rows: Any) -> Floats:
+        return self._decoding.merged(self._source.matrix(rows, self._source.categories(rows)))
 
     @cached_property
     def _target(self) -> Column:
@@ -243,6 +256,16 @@ class ForeignEnsemble(Ensemble):
                 f"shape is {X.shape}."
             )
         return X
+
+
+def _as_transformed(origin: Origin) -> Origin:
+    """A feature as the model sees it, under a name that says so."""
+    if origin.encoding and origin.level is not None:
+        name = f"{origin.name}_{origin.encoding.levels[origin.level]}"
+    else:
+        name = f"{origin.name} (encoded)" if origin.encoding else origin.name
+    name = f"{name} (scaled)" if origin.scaled else name
+    return Origin(name, imputed=origin.imputed, opaque=origin.opaque)
 
 
 def _source_of(model: Any) -> Source:

@@ -39,6 +39,8 @@ class Nodes:
     """For each split on a category, the codes that go left. Any other goes right."""
     zero_is_missing: frozenset[int] = frozenset()
     """The features in which this tree takes 0 for a missing value."""
+    magnitude: Floats | None = None
+    """The size that each threshold's rounding error goes by, if not its own."""
     criterion: Criterion | None = None
     impurity: Floats | None = None
     """None unless it is one of our criteria."""

@@ -180,7 +180,7 @@ def test_a_searched_pipeline_takes_raw_rows_and_names_its_columns():
     pipeline = make_pipeline(columns, tree.DecisionTreeRegressor(max_depth=3))
     search = GridSearchCV(pipeline, {}, cv=2).fit(X, y)
     member, best = open_model(search, X, y)[0], search.best_estimator_
-    assert "onehotencoder__colour_red" in member.model.feature_names
+    assert list(member.model.feature_names) == ["colour", "whole"]
     np.testing.assert_array_equal(member.apply(X), best[-1].apply(best[0].transform(X)))
     np.testing.assert_allclose(member.run.predicted, search.predict(X))
     assert member.scored and member.fitted_on_rows
