@@ -24,6 +24,8 @@ from explorer.text import counted, listed
 
 FIRST_HEIGHT = 760
 """Pixels, until the view has measured itself."""
+OTHER_NAMES = {"y": "target", "random_state": "seed", "sample_weight": "weight"}
+"""scikit-learn's names for our settings."""
 
 
 class View:
@@ -48,7 +50,10 @@ class View:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the view as one HTML file, which opens with no network and no Python."""
-        Path(path).expanduser().write_bytes(self._page.encode())
+        file = Path(path).expanduser()
+        if file.suffix.lower() not in (".html", ".htm", ""):
+            raise ExplorerError(f'A view is a web page. Save it as "{file.stem}.html".')
+        file.write_bytes(self._page.encode())
 
     def _repr_html_(self) -> str:
         # An iframe keeps the notebook's styles and keys apart from ours. A notebook that is not
@@ -71,11 +76,13 @@ def explore(source: Any, /, *args: Any, include_rows: bool = False, **choices: A
     """A view of a tree, for Jupyter, VS Code or marimo, or to `save` as one file.
 
     `explore(frame, target=None, **settings)` grows the app's tree on a DataFrame. The settings are
-    those of a link, such as `max_depth=4`. With no target, it takes the likeliest.
+    those of a link, such as `max_depth=4`. With no target, it takes the likeliest. `target`,
+    `weight` and `where` may also be a value for each row.
 
     `explore(model, X=None, y=None, tree=0)` shows a fitted tree, forest or boosted model: ours, or
     of scikit-learn, XGBoost or LightGBM, alone or at the end of a pipeline. `X` adds the regions,
-    and `y` the scores. `tree` is the member at which it opens.
+    and `y`, which may name a column of `X`, the scores. `tree` is the member at which
+    it opens.
 
     Args:
         include_rows: Whether to plot rows as points, which the notebook or file then holds.
@@ -97,8 +104,12 @@ def explore(source: Any, /, *args: Any, include_rows: bool = False, **choices: A
 def _of_model(
     model: Any, X: Any = None, y: Any = None, tree: int = 0, *, include_rows: bool, **others: Any
 ) -> View:
+    y = others.pop("target", None) if y is None else y
     if others:
-        raise ExplorerError(f"A fitted model takes X, y and tree, but not {listed(list(others))}.")
+        raise ExplorerError(
+            f"A fitted model takes X, y and tree, but not {listed(list(others))}. "
+            "Names come from the model, or from X and y if they are a DataFrame and a Series."
+        )
     ensemble = open_model(model, X, y)
     member = ensemble[tree]
     show = partial(show_of_model, ensemble, int(tree) % len(ensemble), include_rows)
@@ -115,9 +126,9 @@ def _of_frame(
     from explorer.tables.read import read_again, table_from_frame
     from explorer.tables.table import Table
 
-    if not (target is None or np.isscalar(target)):
-        raise ExplorerError("target is the name of a column. Add the outcomes to the frame first.")
-    settings = _settings(choices | {"target": target})
+    choices = {"target": target} | {OTHER_NAMES.get(k, k): value for k, value in choices.items()}
+    frame, choices = _with_row_values(frame, choices)
+    settings = _settings(choices)
     table = with_steps(table_from_frame(frame, "a data frame", settings), settings)
     study = prepare(table, settings)
     if settings.cutoff is not None:
@@ -136,14 +147,58 @@ def _of_frame(
     return View(run.model, partial(show_of_run, run, include_rows), apply)
 
 
+def _with_row_values(
+    frame: pd.DataFrame, choices: dict[str, Any]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Outcomes and weights that were given row by row become columns, and a mask is applied."""
+    frame, choices = frame.copy(deep=False), dict(choices)
+    for setting in ("target", "weight"):
+        if pd.api.types.is_list_like(choices.get(setting)):
+            cells = _beside(frame, setting, choices[setting])
+            name = setting if cells.name is None else str(cells.name)
+            # Outcomes replace the column that they are named after, which would give them away.
+            replaces = setting == "target" and cells.name is not None
+            while not replaces and name in frame and not cells.equals(frame[name]):
+                name += "'"
+            frame[name], choices[setting] = cells.array, name
+    where = choices.get("where", ())
+    if pd.api.types.is_list_like(where) and not all(isinstance(item, str) for item in where):
+        mask = _beside(frame, "where", choices.pop("where"))
+        if mask.dtype.kind != "b":
+            raise ExplorerError('where is a formula, such as "age > 30", or a mask of rows.')
+        frame = frame[mask.to_numpy(bool, na_value=False)]
+    return frame, choices
+
+
+def _beside(frame: pd.DataFrame, setting: str, values: Any) -> pd.Series:
+    """A value for each row of `frame`, in its order."""
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if np.shape(values) != (len(frame),):
+        raise ExplorerError(
+            f"{setting} is the name of a column, or a value for each of the {len(frame):,} rows."
+        )
+    if not isinstance(values, pd.Series):
+        return pd.Series(values, frame.index)
+    if not values.index.equals(frame.index):
+        raise ExplorerError(
+            f"{setting} has another index than the frame. Pass its .values to pair them in order."
+        )
+    return values
+
+
 def _settings(choices: dict[str, Any]) -> Settings:
     """Python's values, checked as those of a link are."""
-    values = {}
+    values, known = {}, [name for name, setting in SETTINGS.items() if setting.stage != "source"]
     for name, value in choices.items():
-        if name not in SETTINGS:
-            close = get_close_matches(name.replace("random_state", "seed"), SETTINGS, 1)
-            hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(SETTINGS)}."
+        if name not in known:
+            close = get_close_matches(name, known, 1, cutoff=0.7)
+            hint = f"Did you mean {close[0]}?" if close else f"Use {', '.join(known)}."
             raise ExplorerError(f"There is no setting called {name}. {hint}")
+        if name == "derive" and isinstance(value, dict):
+            value = [f"`{column}` = {formula}" for column, formula in value.items()]
+        if name == "criterion" and value == "log_loss":
+            value = "entropy"
         if isinstance(value, str) and name in ("features", "all_but", *FORMULAS):
             value = [value]
         if value is not None or not SETTINGS[name].optional:

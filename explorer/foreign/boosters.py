@@ -17,9 +17,11 @@ from explorer.foreign.source import (
     as_floats,
     category_positions,
     float32_bound,
+    text_positions,
     with_codes,
 )
 from explorer.schema import UNSEEN, Column, ExplorerError
+from explorer.text import counted, listed
 
 CATEGORICAL_TEST = 2
 """Treelite's `node_type` of a split on a category."""
@@ -139,7 +141,7 @@ class LightGBM(Source):
         """LightGBM keeps the levels of a frame's `category` columns, but not which they were."""
         levels, params = self.booster.pandas_categorical or [], self.booster.params
         split_as_sets = params.get("categorical_column") or params.get("categorical_feature") or []
-        positions = category_positions(X) if is_frame(X) else split_as_sets
+        positions = _level_positions(X) if is_frame(X) else split_as_sets
         if len(positions) != len(levels):
             return {}
         return {
@@ -148,8 +150,13 @@ class LightGBM(Source):
         }
 
     def matrix(self, X: Any, categories: Mapping[int, Column]) -> Floats:
-        if is_frame(X) and len(category_positions(X)) != len(self.booster.pandas_categorical or ()):
-            raise ExplorerError("Give X the same columns of type category as the model had.")
+        wanted, found = len(self.booster.pandas_categorical or ()), _level_positions(X)
+        if is_frame(X) and len(found) != wanted:
+            has = listed([str(X.columns[j]) for j in found]) if found else "none"
+            raise ExplorerError(
+                f"The model was fitted with {counted(wanted, 'column')} of type category, and X "
+                f"has {has}. Give its columns the types that they had for fit."
+            )
         values = as_floats(with_codes(X, categories, np.nan))
         if not is_frame(X) and X.dtype.kind in "iu":
             values = values.astype(np.float32).astype(np.float64)
@@ -195,6 +202,10 @@ class HistGradientBoosting(Source):
         if self.model._preprocessor is None:
             return as_floats(X)
         return as_floats(self.model._preprocessor.transform(X)[:, self.order.argsort()])
+
+
+def _level_positions(X: Any) -> list[int]:
+    return sorted(category_positions(X) + text_positions(X))
 
 
 def _treelite(library: str) -> Any:

@@ -29,13 +29,16 @@ def open_model(model: Any, X: Any = None, y: Any = None) -> "Ensemble":
 
     Args:
         X: Rows as the model's own `predict` takes them.
-        y: Their outcomes.
+        y: Their outcomes, or the name of the column of `X` that holds them.
 
     Raises:
         ExplorerError: If it is no fitted tree model, or the rows do not suit it.
     """
     if X is None and y is not None:
         raise ExplorerError("y was given without X. Pass both, or X alone, or neither.")
+    if isinstance(model, type):
+        raise _unfitted(model)
+    X, y = _rows_and_outcomes(X, y)
     steps = []
     while hasattr(model, "steps") or hasattr(model, "best_estimator_"):
         if hasattr(model, "steps") and len(model.steps) > 1:
@@ -43,6 +46,17 @@ def open_model(model: Any, X: Any = None, y: Any = None) -> "Ensemble":
         model = model[-1] if hasattr(model, "steps") else model.best_estimator_
     kind = OwnEnsemble if isinstance(model, Estimator) else ForeignEnsemble
     return kind(model, steps, X, y)
+
+
+def _rows_and_outcomes(X: Any, y: Any) -> tuple[Any, Any]:
+    if type(X).__name__.endswith("DMatrix") or hasattr(X, "construct"):
+        raise ExplorerError(f"Pass the DataFrame or array that the {type(X).__name__} was made of.")
+    if isinstance(y, str):
+        if y not in (inputs.column_names(X) or ()):
+            raise ExplorerError(f"X has no column {quoted(y)}. Pass the outcomes themselves as y.")
+        X = X.to_pandas() if hasattr(X, "to_pandas") else X
+        return X.drop(columns=y), X[y]
+    return X, y.iloc[:, 0] if inputs.is_frame(y) and y.shape[1] == 1 else y
 
 
 class Ensemble:
@@ -287,13 +301,15 @@ def _source_of(model: Any) -> Source:
     if "sklearn" in libraries and hasattr(first[0] if hasattr(first, "ndim") else first, "tree_"):
         return ScikitTrees(model)
     raise ExplorerError(
-        f"A {type(model).__name__} has no trees to show. Pass a fitted tree, forest or boosted "
-        "model of scikit-learn, XGBoost or LightGBM, or a Pipeline that ends in one."
+        f"This {type(model).__name__} has no trees that can be shown. Pass a fitted tree, forest "
+        "or boosted model of scikit-learn, XGBoost or LightGBM, or a Pipeline that ends in one. "
+        "If it wraps such a model, pass the one inside."
     )
 
 
 def _unfitted(model: Any) -> ExplorerError:
-    return ExplorerError(f"This {type(model).__name__} is not fitted yet. Call fit(X, y) first.")
+    kind = model if isinstance(model, type) else type(model)
+    return ExplorerError(f"This {kind.__name__} is not fitted yet. Call fit(X, y) first.")
 
 
 def _outcomes(y: Any, target: Column, rows: int) -> np.ndarray:
@@ -304,8 +320,11 @@ def _outcomes(y: Any, target: Column, rows: int) -> np.ndarray:
     codes = encode(labels, target)
     if not (codes >= 0).all():
         row = int(np.argmin(codes >= 0))
+        advice = "Pass y as it was passed to fit."
+        if target.levels == tuple(map(str, range(len(target.levels)))):
+            advice += " For a forest's tree, pass the forest: explore(forest, X, y, tree=0)."
         raise ExplorerError(
             f"y has {quoted(str(labels[row]))} at position {row}, but the model's classes are "
-            f"{listed(target.levels)}. Pass y as it was passed to fit."
+            f"{listed(target.levels)}. {advice}"
         )
     return codes.astype(np.int64)

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.estimators.inputs import is_frame
 from explorer.columns import encode
 from explorer.schema import Column, Criterion, ExplorerError
+from explorer.text import listed
 
 MOST_SPARSE_CELLS = 250_000_000
 """Sparse rows are made dense, at 8 bytes a cell."""
@@ -100,6 +102,11 @@ def as_floats(X: Any, absent: float = 0.0) -> Floats:
         cells = X.to_numpy(np.float64, na_value=np.nan) if is_frame(X) else X
         return np.array(cells, dtype=np.float64, order="F")
     except (TypeError, ValueError) as error:
+        if words := text_positions(X):
+            raise ExplorerError(
+                f"X should hold numbers in {listed([str(X.columns[j]) for j in words])}. "
+                "Encode the text as it was encoded for fit."
+            ) from None
         raise ExplorerError(
             f"X should hold numbers here, as it did when the model was fitted: {error}."
         ) from None
@@ -110,9 +117,15 @@ def category_positions(X: Any) -> list[int]:
     return [j for j, kind in enumerate(X.dtypes) if kind == "category"] if is_frame(X) else []
 
 
+def text_positions(X: Any) -> list[int]:
+    """Where a DataFrame has text, which is how a file gives back a column of categories."""
+    columns = enumerate(X.items() if is_frame(X) else ())
+    return [j for j, (_, cells) in columns if infer_dtype(cells) == "string"]
+
+
 def with_codes(X: Any, categories: Mapping[int, Column], unknown: float) -> Any:
-    """`X` with each column of the type `category` as positions among the model's levels."""
-    positions = category_positions(X)
+    """`X` with each column of categories as positions among the model's levels."""
+    positions = category_positions(X) + [j for j in text_positions(X) if j in categories]
     coded = X.copy(deep=False) if positions else X
     for j in positions:
         cells: pd.Series = X.iloc[:, j]

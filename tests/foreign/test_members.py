@@ -186,6 +186,14 @@ def test_a_searched_pipeline_takes_raw_rows_and_names_its_columns():
     assert member.scored and member.fitted_on_rows
 
 
+@pytest.mark.parametrize("case", ["xgboost", "lightgbm"])
+def test_categories_may_come_back_as_text(case):
+    X, y = table(6, categories=True)
+    model = CASES[case][0].fit(X, pd.qcut(y, 3, labels=False))
+    text = X.astype({"colour": object})
+    np.testing.assert_array_equal(leaves(open_model(model, text), text), own_leaves(model, X))
+
+
 def test_a_bag_keeps_its_own_features_and_classes():
     X, y = table(7, missing=False)
     model = ensemble.BaggingClassifier(n_estimators=3, max_features=2, random_state=0)
@@ -245,7 +253,11 @@ def test_what_cannot_be_shown_is_refused_with_the_reason(monkeypatch):
         ([cart.DecisionTreeRegressor()], "not fitted"),
         ([fitted, X.drop(columns="code")], "lacks columns.*code"),
         ([fitted, X.to_numpy()[:, :2]], "rows of 4 features"),
-        ([fitted, X.assign(code="a")], "should hold numbers"),
+        ([fitted, X.assign(code="a")], "should hold numbers in .code"),
+        ([type(fitted)], "DecisionTreeClassifier is not fitted"),
+        ([fitted, DMatrix(X)], "DMatrix was made of"),
+        ([fitted, X, "outcome"], "no column .outcome"),
+        ([ensemble.RandomForestClassifier(1).fit(X, y > 1)[0], X, ["a"] * ROWS], "pass the forest"),
         ([fitted, X, ["maybe"] * ROWS], "maybe.*classes are"),
         ([fitted, None, y], "without X"),
     ]:

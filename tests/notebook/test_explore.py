@@ -64,6 +64,8 @@ def test_apply_works_out_formulas_and_keeps_filtered_rows(iris):
         ({"max_depth": -1}, "max_depth cannot be"),
         ({"target": "specie"}, "specie"),
         ({"target": ["species"]}, "name of a column"),
+        ({"target": pd.Series(range(344))[::-1]}, "another index"),
+        ({"dataset": "iris"}, "no setting called dataset"),
         ({"target": "species", "criterion": "squared_error"}, "does not suit"),
         ({"target": "species", "positive_class": "emu"}, "Adelie"),
     ],
@@ -71,6 +73,28 @@ def test_apply_works_out_formulas_and_keeps_filtered_rows(iris):
 def test_a_bad_choice_is_named(penguins, choices, message):
     with pytest.raises(ExplorerError, match=message):
         explorer.explore(penguins, **choices)
+
+
+def test_scikit_learns_and_pandas_habits_give_the_same_tree(iris):
+    X, y = iris[0].set_axis(list("abcd"), axis=1), iris[1]
+    frame, weight = X.assign(species=y), 1 / X.a
+    ours = {"seed": 3, "criterion": "entropy", "derive": "`c by d` = c * d", "weight": "w"}
+    theirs = {"random_state": 3, "criterion": "log_loss", "derive": {"c by d": "c * d"}}
+    expected = explorer.explore(frame.assign(w=weight), "species", where="b > 2.5", **ours).model
+    for source, target in (X, {"y": y}), (frame, {"target": y}), (X, {"y": y.to_numpy()}):
+        view = explorer.explore(source, **target, where=X.b > 2.5, sample_weight=weight, **theirs)
+        assert view.model.feature_names == expected.feature_names
+        np.testing.assert_array_equal(view.model.tree.value, expected.tree.value)
+
+
+def test_a_models_outcomes_may_be_named_or_framed(iris, tmp_path):
+    X, y = iris
+    model = tree.DecisionTreeClassifier(max_depth=1).fit(X.to_numpy(), y)
+    view = explorer.explore(model, X.assign(species=y), target="species")
+    assert page_of(view) == page_of(explorer.explore(model, X, y.to_frame()))
+    assert view.model.target.name == "species" and "<b>67%</b>" in all_text(page_of(view))
+    with pytest.raises(ExplorerError, match=r"tree\.html"):
+        view.save(tmp_path / "tree.svg")
 
 
 def test_a_forest_opens_at_the_asked_member_with_its_librarys_leaves(iris):
