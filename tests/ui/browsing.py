@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from explorer.links import LAST
+
 SETTLED = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const drawn = (part) => part.childElementCount;
@@ -14,11 +16,23 @@ SETTLED = """() => {
     return window.stillFrames > 4 && delete window.stillFrames;
 }"""
 """Asked once a frame. A click, or a tree that measures its room, needs a few to start a run."""
+FOLLOW = """(address) => {
+    history.replaceState(null, "", address);
+    dispatchEvent(new PopStateEvent("popstate"));
+}"""
 
 
 def settle(page):
     """Wait until the server has answered, all is drawn, and nothing is about to ask again."""
     page.wait_for_function(SETTLED, polling="raf")
+
+
+def go(page, address):
+    """Move as Back and Forward do, which spares a page load and keeps the session."""
+    page.evaluate(FOLLOW, address)
+    # The app has drawn the page once it has filled in the address.
+    page.wait_for_function("name => new URLSearchParams(location.search).has(name)", arg=LAST)
+    settle(page)
 
 
 def download(page, label):

@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 from explorer.ui.compat import finish_callbacks
 from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
-from tests.ui.browsing import settle
+from tests.ui.browsing import go
 
 UI = CHECKOUT / "explorer" / "ui"
 IN_THE_BROWSER = r"\.st[A-Z]|data-testid|data-baseweb|st-emotion|div:has\(>|\.modebar:|\.js-plotly"
@@ -27,11 +27,9 @@ TOUR = (
     "/?dataset=heart&class_weight=balanced",
     "/data?dataset=churn",
     "/compare?dataset=heart&present=true",
-    "/forest?dataset=churn&seed=4711",
-    "/predict",
-    "/predict?predict=export",
-    "/learn",
+    "/learn?dataset=iris",
     "/learn?lesson=trees&step=2",
+    "/predict?dataset=iris&predict=export",
 )
 """Between them, these pages show everything that compat.css styles."""
 LONG_WORK = "/tune?dataset=moons&size=100000&noise=1&tune=heat-map&folds=100"
@@ -96,16 +94,12 @@ def selectors():
 
 
 def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
-    unseen = set(selectors())
-    page.add_init_script(f"({WATCH})({sorted(unseen)})")
+    page.add_init_script(f"({WATCH})({selectors()})")
     page.goto(LONG_WORK)
     expect(page.get_by_text("Scoring the heat map…")).to_be_attached()
-    unseen &= set(page.evaluate("[...unseen]"))
     for address in TOUR:
-        page.goto(address)
-        settle(page)
-        unseen &= set(page.evaluate("[...unseen]"))
-    assert unseen == set()
+        go(page, address)
+    assert page.evaluate("[...unseen]") == []
 
 
 def test_the_compat_script_still_finds_the_page(new_page):

@@ -1,6 +1,4 @@
-"""Every lesson step and page can be read on a laptop, a projector and a phone."""
-
-from pathlib import Path
+"""Every lesson step can be read on a laptop, a projector and a phone, and pages on a projector."""
 
 import pytest
 from playwright.sync_api import expect
@@ -8,8 +6,8 @@ from playwright.sync_api import expect
 from explorer.ui.learn.catalogue import LESSONS
 from explorer.ui.shell.main import PAGES
 from tests.ui.browsing import choose_file, settle
+from tests.ui.faults import FAULTS
 
-FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 SCREENS = {"laptop": (1366, 650), "projector": (1024, 768), "phone": (390, 844)}
 TABS = {"splits": ("Watch it grow",), "forest": ("Importance",)}
 WHOLE_TREES = {"tree and table", "tree and rule", "impure tree", "build", "two trees"}
@@ -41,8 +39,21 @@ def step_faults(page, name, step, screen):
     return found
 
 
+def page_faults(page):
+    found = {}
+    for name, (title, _) in PAGES.items():
+        if name != "learn":
+            page.locator("a[href]", has_text=title).first.dispatch_event("click")
+            page.wait_for_url(f"**/{'' if name == 'explore' else name}?*")
+            found[name] = faults_of(page, name)
+        for tab in TABS.get(name, ()):
+            page.locator(".stMain").get_by_text(tab, exact=True).first.dispatch_event("click")
+            found[tab] = faults_of(page, tab)
+    return found
+
+
 @pytest.mark.parametrize("screen", SCREENS)
-def test_every_step_and_page_can_be_read(new_page, screen):
+def test_every_step_can_be_read_and_on_a_projector_every_page(new_page, screen):
     width, height = SCREENS[screen]
     page = new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
     present = "&present=true" if screen == "projector" else ""
@@ -59,15 +70,8 @@ def test_every_step_and_page_can_be_read(new_page, screen):
     page.wait_for_selector(".st-key-glossary")
     found["learn"] = faults_of(page, "learn")
 
-    for name, (title, _) in PAGES.items():
-        if name != "learn":
-            # A phone keeps these links in its closed sidebar.
-            page.locator("a[href]", has_text=title).first.dispatch_event("click")
-            page.wait_for_url(f"**/{'' if name == 'explore' else name}?*")
-            found[name] = faults_of(page, name)
-        for tab in TABS.get(name, ()):
-            page.locator(".stMain").get_by_text(tab, exact=True).first.dispatch_event("click")
-            found[tab] = faults_of(page, tab)
+    if screen == "projector":  # test_all_views.py has the pages on the other screens.
+        found |= page_faults(page)
     assert {name: faults for name, faults in found.items() if faults} == {}
     assert len(places) == 1, "Back or Next moves"
 
