@@ -10,6 +10,7 @@
 and rows as the numbers that the library compares; `convert` makes our `Tree` of those. Treelite,
 the optional extra `models`, reads the formats of the boosting libraries. A scikit-learn `tree_` is
 already arrays like ours, and needs no extra. Only live objects are taken: nothing is unpickled.
+`pipeline` traces what a pipeline's steps did to each column, and `decoding` undoes it.
 """
 
 from explorer.foreign.ensemble import Ensemble, open_model

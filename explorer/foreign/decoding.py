@@ -21,6 +21,7 @@ class Decoding:
 
     def __init__(self, origins: Origins, categories: Mapping[int, Column]) -> None:
         self._origins = origins
+        self._encoded = [j for j, origin in enumerate(origins) if origin.encoding]
         groups: dict[object, list[int]] = {}
         for j, origin in enumerate(origins):
             groups.setdefault(j if origin.level is None else origin.encoding, []).append(j)
@@ -42,7 +43,7 @@ class Decoding:
 
     def merged(self, X: Floats) -> Floats:
         """The library's values, with each encoded category as one column of levels."""
-        if not any(origin.encoding for origin in self._origins):
+        if not self._encoded:
             return X
         merged = np.asfortranarray(X[:, [group[0] for group in self._groups]])
         for at, group in enumerate(self._groups):
@@ -62,7 +63,8 @@ class Decoding:
     def subsets(self, nodes: Nodes) -> Nodes:
         """The tree on `merged` rows: a split on an encoded category asks for levels."""
         left_codes, swap = dict(nodes.left_codes), np.zeros(len(nodes.left), dtype=bool)
-        for node in np.flatnonzero(nodes.left >= 0).tolist():
+        encoded = (nodes.left >= 0) & np.isin(nodes.feature, self._encoded)
+        for node in np.flatnonzero(encoded).tolist():
             j, threshold = int(nodes.feature[node]), nodes.threshold[node]
             origin, listed = self._origins[j], nodes.left_codes.get(node)
             if origin.level is not None:
@@ -75,7 +77,8 @@ class Decoding:
                 left = codes <= threshold if listed is None else np.isin(codes, listed)
                 if j in nodes.zero_is_missing:
                     left[codes == 0] = nodes.missing_left[node]
-                left_codes[node] = np.flatnonzero(left).tolist()
+                swap[node] = left.mean() > 0.5  # The shorter list makes the question.
+                left_codes[node] = np.flatnonzero(left ^ swap[node]).tolist()
         numeric = (j for j in nodes.zero_is_missing if not self._origins[j].encoding)
         return replace(
             nodes,

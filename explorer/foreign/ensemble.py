@@ -154,7 +154,7 @@ class OwnEnsemble(Ensemble):
         self._model, self._trees = model, getattr(model, "estimators_", [model])
         self._values = None if X is None else np.asfortranarray(model.encoded(self._X))
         # Our trees take categories and any scale, so their pipelines are named but not undone.
-        self._origins = self._origins and [_as_transformed(origin) for origin in self._origins]
+        self._origins = self._origins and [origin.as_is() for origin in self._origins]
         self._note_steps(self._origins)
 
     def __len__(self) -> int:
@@ -190,7 +190,7 @@ class ForeignEnsemble(Ensemble):
         if len(set(names)) != source.width:
             names = [f"x{j}" for j in range(source.width)]
         origins = [
-            _as_transformed(origin) if j in self._categories else origin
+            origin.as_is() if j in self._categories else origin
             for j, origin in enumerate(origins or map(Origin, names))
         ]
         self._decoding = Decoding(origins, self._categories)
@@ -270,16 +270,6 @@ class ForeignEnsemble(Ensemble):
                 f"shape is {X.shape}."
             )
         return X
-
-
-def _as_transformed(origin: Origin) -> Origin:
-    """A feature as the model sees it, under a name that says so."""
-    if origin.encoding and origin.level is not None:
-        name = f"{origin.name}_{origin.encoding.levels[origin.level]}"
-    else:
-        name = f"{origin.name} (encoded)" if origin.encoding else origin.name
-    name = f"{name} (scaled)" if origin.scaled else name
-    return Origin(name, imputed=origin.imputed, opaque=origin.opaque)
 
 
 def _source_of(model: Any) -> Source:

@@ -38,6 +38,15 @@ class Origin:
     def scaled(self) -> bool:
         return (self.scale, self.shift) != (1, 0)
 
+    def as_is(self) -> "Origin":
+        """The feature with nothing to undo, under a name that says what was done to it."""
+        if self.encoding and self.level is not None:
+            name = f"{self.name}_{self.encoding.levels[self.level]}"
+        else:
+            name = f"{self.name} (encoded)" if self.encoding else self.name
+        name = f"{name} (scaled)" if self.scaled else name
+        return Origin(name, imputed=self.imputed, opaque=self.opaque)
+
 
 Origins = list[Origin]
 
@@ -65,8 +74,9 @@ def inputs_of(step: Any, names: list[str] | None = None, opaque: bool = False) -
 
 def _opaque(step: Any, origins: Origins) -> Origins | None:
     """Features that are named after their step, so that nobody takes them for the input's."""
+    given = feature_names(step) or [origin.as_is().name for origin in origins]
     try:
-        names = step.get_feature_names_out(feature_names(step) or [o.name for o in origins])
+        names = step.get_feature_names_out(given)
     except (AttributeError, TypeError, ValueError):
         return None
     return [Origin(f"{name} ({type(step).__name__})", opaque=True) for name in names]

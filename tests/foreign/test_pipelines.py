@@ -97,6 +97,7 @@ def test_questions_are_true_of_the_raw_rows(name, given):
     tree = member.model.tree
     asked = [question(tree.condition(node)) for node in tree.splits]
     assert asked[0] == "age <= 30.5" and any(text.startswith("job is ") for text in asked)
+    assert not any("any other" in text for text in asked)
     pooled = X.replace(["none", "odd"], "infrequent") if name == "dropped" else X
     raw = np.column_stack([encode(pooled[column.name], column) for column in tree.columns])
     np.testing.assert_allclose(member.model.predict(raw), pipeline.predict(X))
