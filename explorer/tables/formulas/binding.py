@@ -42,6 +42,8 @@ class Binder:
         """A sentence for each piece of text that is compared with a column which never has it."""
         self._exact: dict[tuple[int, int], str] = {}
         self._depth = 0
+        self._values: dict[int, Expression] = {}
+        """By a tree's `id`. The x of `0 < x < 1` is asked for twice, and again at each nesting."""
 
     def read(self, start: int, as_condition: bool) -> Expression:
         tree = parse(self.text, start, self.columns)
@@ -99,12 +101,14 @@ class Binder:
 
     def value(self, tree: Tree) -> Expression:
         """The meaning of `tree`, of whatever kind it has by itself."""
+        if id(tree) in self._values:
+            return self._values[id(tree)]
         self._depth += 1
         result = self._value(tree) if self._depth <= MAX_DEPTH else None
         self._depth -= 1
         if result is None or result.depth > MAX_DEPTH:
             self.fail(tree, "With the steps that it uses, this is too involved. Simplify it.")
-        return result
+        return self._values.setdefault(id(tree), result)
 
     def typed(self, tree: Tree, kind: ValueKind) -> Expression:
         """The meaning of `tree` as a value of this kind."""
@@ -221,8 +225,11 @@ class Binder:
             case "negate":
                 return operation("subtract", "number", 0, self.amount(inner[0]))
             case "subtract":
+                self._refuse_moved_date(tree)
                 return self._difference(*inner)
             case "add" | "multiply" | "divide":
+                if rule == "add":
+                    self._refuse_moved_date(tree)
                 return operation(rule, "number", *map(self.amount, inner))
             case "power":
                 return operation(rule, "number", *(settled(self.amount(part)) for part in inner))
@@ -262,6 +269,16 @@ class Binder:
             self.fail(tree, f"Write this as {function.usage}.")
         result: Expression = function.bind(self, *arguments)
         return result
+
+    def _refuse_moved_date(self, tree: Tree) -> None:
+        """Refuse a date plus or minus a number, which people write to mean days."""
+        sides = (side for side in parts(tree) if side.data == "number" or not self.is_open(side))
+        if {self.value(side).kind for side in sides} == {"date", "number"}:
+            self.fail(
+                tree,
+                "A date cannot be moved by a number. One date less another gives the days between "
+                "them, as in: end - start > 30",
+            )
 
     def _difference(self, left: Tree, right: Tree) -> Expression:
         sides = left, right
