@@ -9,13 +9,18 @@ from explorer.evaluation.metrics import wilson_interval
 from explorer.experiments.finding import finding
 from explorer.experiments.segments import segments_of
 from explorer.experiments.trust import bands_of
+from explorer.exports.interactive.runs import show_of_run
 from explorer.exports.rule_table import rule_table
-from explorer.exports.segments import segments_frame
+from explorer.exports.segments import segments_frame, to_segments
 from explorer.figures.explore.details import node_panel
 from explorer.figures.explore.scores import headline
 from explorer.figures.regions.grid import grid_of
 from explorer.figures.regions.plane import plane_of
 from explorer.figures.segments.table import segments_html
+from explorer.figures.tree.facts import interval_text
+from explorer.run import fit, prepare
+from explorer.settings import Settings
+from explorer.tables.read import table_from_frame
 from tests.experiments.test_segments import grown
 
 SURVEY = pd.DataFrame(
@@ -54,6 +59,31 @@ def test_a_weighted_mean_has_the_interval_of_a_ratio():
     assert (train.low[0], train.high[0]) == pytest.approx(
         stats.t.interval(0.95, 39, 40, error), 1e-4
     )
+
+
+def test_weights_that_average_one_give_no_card_an_unweighted_interval():
+    run = by_area(SURVEY.assign(people=[4.5, 0.5, 0.5, 0.5] * 10 + [0.5] * 40), task="regression")
+    assert run.tree.weighted_n_node_samples[0] == 80
+    assert interval_text(run.model, 0) == ""
+
+
+def test_a_test_files_means_are_not_called_weighted():
+    settings = Settings(
+        target="pay", features=("area",), weight="people", task="regression", holdout="file"
+    )
+    table, later = (table_from_frame(SURVEY, name, settings) for name in ("now", "later"))
+    run = fit(prepare(table, settings, later), settings)
+    top = segments_frame(segments_of(run)).iloc[0]
+    assert (top["training weighted mean"], top["test mean"]) == pytest.approx((40, 20))
+    assert segments_html(segments_of(run), 5).count("Weighted mean") == 1
+    assert "weighted mean 40" in to_segments(run) and "), mean 20" in to_segments(run)
+    assert "80 test, unweighted" in node_panel(run, 0)
+
+
+def test_a_file_without_rows_says_which_rows_the_weights_left_out():
+    show = show_of_run(by_area(ILL.assign(people=[9, 1, 1, 0] * 20)))
+    assert not show.holds_rows
+    assert any('Left out 20 rows where "people" is 0' in text for text in show.lead)
 
 
 def test_a_rate_is_given_by_rows_and_by_weight():

@@ -40,6 +40,8 @@ class Evidence:
     """What each group's `cases` are a part of."""
     by_weight: "Evidence | None" = None
     """The same for classes, with each row counted by its weight."""
+    weighted_means: bool = False
+    """Never for the rows of a test file, which have no weights."""
 
     @property
     def rate(self) -> Floats:
@@ -154,7 +156,8 @@ def evidence(
     """Measure rows, given each one's group, target and any weight, and each group's class."""
     alike = np.ones(len(y))
     if model.task == "regression":
-        return _means(groups, y, len(classes), alike if weights is None else weights)
+        means = _means(groups, y, len(classes), alike if weights is None else weights)
+        return replace(means, weighted_means=weights is not None)
     by_weight = None if weights is None else _rates(groups, y, classes, weights)
     return replace(_rates(groups, y, classes, alike), by_weight=by_weight)
 
@@ -212,13 +215,13 @@ def rules_of(model: Model, leaves: Ints) -> list[Rule]:
     return [rules[leaf] for leaf in leaves.tolist()]
 
 
-def rate_title(model: Model, letters: int = 24) -> str:
+def rate_title(model: Model, weighted_means: bool = False) -> str:
     """What a segment's rate is of, as a heading."""
     if model.task == "regression":
-        return "Mean" if model.rates_known else "Weighted mean"
+        return "Weighted mean" if weighted_means else "Mean"
     if model.interest is None:
         return "Main class"
-    return f"Rate of {class_phrase(model, model.interest, letters)}"
+    return f"Rate of {class_phrase(model, model.interest, 24)}"
 
 
 def rate_figure(model: Model, rate: float) -> str:

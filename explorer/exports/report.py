@@ -47,6 +47,7 @@ HOLDS_ROWS = (
 )
 SUMMARY_TOPICS = frozenset(
     {"duplicates", "edits", "holdout", "imbalance", "leak", "left-out", "many-levels", "one-class"}
+    | {"filter", "weight"}
 )
 """Notices that only sum rows up. Any other may quote a cell or a line."""
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explorer.cart.model import Model
 from explorer.experiments.finding import finding
 from explorer.experiments.segments import (
     Evidence,
@@ -54,11 +55,9 @@ def segments_frame(segments: Segments) -> pd.DataFrame:
     }
     if model.classes:
         columns["class"] = np.array(model.classes, dtype=object)[segment_classes(model)[leaves]]
-    rate, cases = ("rate", "cases") if model.classes else ("mean", "total")
-    if segments.weight and not model.classes:
-        rate, cases = "weighted mean", "weighted total"
     for title, part in (("training", segments.train), ("test", segments.test)):
         if part:
+            rate, cases = _measures(model, part)
             figures = {"rows": part.rows, "share of rows": part.row_share, rate: part.rate}
             figures |= {f"{rate} low": part.low, f"{rate} high": part.high, cases: part.cases}
             figures |= {f"share of {cases}": part.case_share} if segments.has_cases else {}
@@ -75,19 +74,25 @@ def segments_frame(segments: Segments) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _measures(model: Model, part: Evidence) -> tuple[str, str]:
+    """The names of `part.rate` and of `part.cases`."""
+    if part.weighted_means:
+        return "weighted mean", "weighted total"
+    return ("rate", "cases") if model.classes else ("mean", "total")
+
+
 def _evidence_text(segments: Segments, part: Evidence, at: int, code: int) -> str:
     if not part.rows[at]:
         return "no rows"
     model = segments.model
-    rate = rate_figure(model, part.rate[at])
+    rate, (mean, total) = rate_figure(model, part.rate[at]), _measures(model, part)
     text = f"{counted(int(part.rows[at]), 'row')} ({percent(part.row_share[at])}), "
-    text += f"{rate} {class_phrase(model, code)}" if model.classes else f"mean {rate}"
+    text += f"{rate} {class_phrase(model, code)}" if model.classes else f"{mean} {rate}"
     if interval := interval_figure(model, part.low[at], part.high[at]):
         text += f" (95% interval {interval})"
     if segments.has_cases:
-        text += (
-            f", {percent(part.case_share[at])} of {'all cases' if model.classes else 'the total'}"
-        )
+        whole = "all cases" if model.classes else f"the {total}"
+        text += f", {percent(part.case_share[at])} of {whole}"
     if part.by_weight:
         text += f"; {percent(part.by_weight.rate[at])} by weight"
     return text

@@ -147,5 +147,7 @@ def _spread(run: Run, node: int, kind: str, discreet: bool) -> str:
             values = np.average(y, weights=data.weights_of(here)), y.min(), y.max()
             facts = [like_answer(run.model, node, float(value)) for value in values[: len(titles)]]
         if len(rows):
-            lines.append([f"{len(y):,} {name}", escape(percent(len(y) / len(rows))), *facts])
+            unweighted = ", unweighted" if data.weight and data.weights_of(rows) is None else ""
+            share = escape(percent(len(y) / len(rows)))
+            lines.append([f"{len(y):,} {name}{unweighted}", share, *facts])
     return markup.table("Target values", ("Rows", "Of all", *titles), lines)

@@ -38,16 +38,14 @@ def finding_html(headline: str, detail: str) -> str:
 def segments_html(segments: Segments, most: int, clickable: bool = False) -> str:
     """The first `most` segments. If `clickable`, `data-pick` on each is its leaf."""
     model, leaves, value = segments.model, segments.leaves[:most], segments.value
-    titles = ["Size", rate_title(model)]
-    if segments.has_cases:
-        titles.append("Share of cases" if model.classes else "Share of total")
+    shares = ["Share of cases" if model.classes else "Share of total"] if segments.has_cases else []
     parts = {"Training rows": segments.train} | (
         {"Test rows": segments.test} if segments.test else {}
     )
-    groups: list[Group] = [
-        (title, [*titles, "Rate by weight"] if part.by_weight else titles)
-        for title, part in parts.items()
-    ]
+    groups: list[Group] = []
+    for title, part in parts.items():
+        titles = ["Size", rate_title(model, part.weighted_means), *shares]
+        groups.append((title, [*titles, "Rate by weight"] if part.by_weight else titles))
     if value:
         groups.append(("All rows", [f"Sum of {shortened(value.column.name, 24)}"]))
     rates = np.concatenate([part.rate[:most] for part in parts.values()])
@@ -57,7 +55,7 @@ def segments_html(segments: Segments, most: int, clickable: bool = False) -> str
         leaf = int(leaves[place])
         cells = [segment_cell(model, leaf, place + 1, rule, clickable)]
         for part in parts.values():
-            cells += _cells(model, part, place, int(classes[leaf]), span)[: len(titles)]
+            cells += _cells(model, part, place, int(classes[leaf]), span)[: 2 + len(shares)]
             if part.by_weight:
                 cells.append(_by_weight(model, part.by_weight, place))
         if value:
@@ -136,7 +134,12 @@ def _key(segments: Segments, shown: int) -> str:
         notes.append("The tree was fitted to the training rows, so trust the test rows more.")
     if segments.weight:
         which = "Only the rates by weight are" if model.classes else "Means and totals are"
-        notes.append(f"{which} weighted by {quoted(segments.weight.name)}; sizes count rows.")
+        rest = (
+            "sizes and the last column's sums count each row once" if value else "sizes count rows"
+        )
+        notes.append(f"{which} weighted by {quoted(segments.weight.name)}; {rest}.")
+        if (test := segments.test) and not (test.by_weight or test.weighted_means):
+            notes.append("The test file's rows have no weights.")
     elif model.classes and not np.allclose(tree.weighted_n_node_samples, tree.n_node_samples):
         notes.append("Weights chose the splits, but here every row counts once.")
     if value and value.blanks:

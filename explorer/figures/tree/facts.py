@@ -31,11 +31,10 @@ def share_text(model: Model, node: int) -> str:
 def interval_text(model: Model, node: int) -> str:
     """The 95% interval of the node's rate or mean; empty if it has none."""
     rows = int(model.tree.n_node_samples[node])
-    if model.boosted:
+    # A weighted figure's spread needs more than a node keeps.
+    if model.boosted or not model.rates_known:
         return ""
     if model.task == "regression":
-        if not np.isclose(model.tree.weighted_n_node_samples[node], rows):
-            return ""  # A weighted mean's spread needs more than a node keeps.
         ends = mean_interval(float(model.answers[node]), float(model.tree.impurity[node]), rows)
         if ends is None:
             return ""
@@ -44,8 +43,6 @@ def interval_text(model: Model, node: int) -> str:
             if low != high or ends[0] == ends[1]:
                 break
         return f"({low} to {high})"
-    if not model.rates_known:
-        return ""
     hits = round(float(model.rates[node, rated_class(model, node)]) * rows)
     return f"({percent_range(*wilson_interval(hits, rows))})"
 
