@@ -1,4 +1,4 @@
-"""Type aliases for the NumPy arrays that every layer passes around, and sampling of row numbers."""
+"""Type aliases for the NumPy arrays that every layer passes around, and small functions of them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +6,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+def ratio(part: np.ndarray, whole: np.ndarray | int) -> Floats:
+    """`part / whole`, and NaN where the whole is nothing."""
+    return part / np.where(np.asarray(whole) != 0, whole, np.nan)
 
 
 def thinned(rows: Ints, most: int) -> Ints:

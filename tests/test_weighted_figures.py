@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from explorer.evaluation.metrics import wilson_interval
+from explorer.evaluation.intervals import wilson_interval
 from explorer.experiments.finding import finding
 from explorer.experiments.segments import segments_of
 from explorer.experiments.trust import bands_of

@@ -8,8 +8,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.evaluation.estimate import Scored
-from explorer.evaluation.intervals import mean_interval
-from explorer.evaluation.metrics import wilson_interval
+from explorer.evaluation.intervals import mean_interval, wilson_interval
 
 MOST_BANDS = 10
 ROWS_A_BAND = 20

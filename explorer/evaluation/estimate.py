@@ -10,7 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared_from_mse
 from explorer.evaluation.choices import Metric
-from explorer.evaluation.metrics import (
+from explorer.evaluation.intervals import (
     auc_interval,
     loss_interval,
     r_squared_interval,

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, ratio
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
-from explorer.evaluation.metrics import rmse, wilson_interval
+from explorer.evaluation.intervals import wilson_interval
+from explorer.evaluation.metrics import rmse
 from explorer.evaluation.probabilities import auc_of_rows
 from explorer.evaluation.shifts import mean_p_values, rate_p_values, size_p_values
 from explorer.experiments.segments import (
     ranked_leaves,
     rate_figure,
-    ratio,
     segment_classes,
     training_rates,
 )

@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.evaluation.metrics import corrected_reach
+from explorer.evaluation.intervals import corrected_reach
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import folds_of, score_name, validate
 from explorer.explain.compare import Divergences, agree_down_to, divergences

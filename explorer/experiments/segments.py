@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, ratio
 from explorer.cart.model import Model
-from explorer.evaluation.intervals import mean_interval
-from explorer.evaluation.metrics import Z_95, wilson_interval
+from explorer.evaluation.intervals import Z_95, mean_interval, wilson_interval
 from explorer.explain.plain import class_phrase, plain_rule
 from explorer.explain.rules import Rule, leaf_rules
 from explorer.explain.wording import like_answer
@@ -242,11 +241,6 @@ def interval_figure(model: Model, low: float, high: float) -> str:
 
 def sum_figure(value: ValueSums, place: int) -> str:
     return statistic(value.column, float(value.sums[place]))
-
-
-def ratio(part: np.ndarray, whole: np.ndarray | int) -> Floats:
-    """`part / whole`, and NaN where the whole is nothing."""
-    return part / np.where(np.asarray(whole) != 0, whole, np.nan)
 
 
 def _sums(column: Column, values: Floats, groups: Ints, count: int) -> ValueSums:

@@ -15,7 +15,7 @@ from explorer.cart.tree import Tree
 from explorer.evaluation.choices import MOST_CELLS, SizeLimit, Validation
 from explorer.evaluation.crossval import SAME_SCORE, Validated
 from explorer.evaluation.folds import Folds
-from explorer.evaluation.metrics import corrected_reach
+from explorer.evaluation.intervals import corrected_reach
 from explorer.evaluation.workers import Progress, quietly
 from explorer.experiments.validate import USUAL, folds_of, guess_scores, score_name, validate
 from explorer.run import Run, Study, fit

@@ -91,10 +91,7 @@ def check_rows(model: Model, rows: NewRows) -> tuple[Check, tuple[Notice, ...]]:
 
 def to_text(result: Check) -> str:
     """The verdict, a table of then and now, and the rules, as plain text."""
-    model, title = (
-        result.model,
-        rate_title(result.model).lower() if result.model.classes else "mean",
-    )
+    model, title = result.model, rate_title(result.model).lower()
     table = [["segment", "size then", "now", "rows", f"{title} then", "now", "", "shift"]]
     ranks = ["all", *map(str, range(1, len(result.leaves) + 1))]
     for rank, node in zip(ranks, [0, *result.leaves.tolist()], strict=True):

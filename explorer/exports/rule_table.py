@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Floats, Ints
-from explorer.evaluation.metrics import wilson_interval
+from explorer.arrays import Ints, ratio
+from explorer.evaluation.intervals import wilson_interval
 from explorer.explain.rules import Rule, leaf_rules, rule_text
 from explorer.explain.wording import answer, like_answer
 from explorer.exports.summary import description
@@ -116,14 +116,14 @@ def _class_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:
     for part, counts in (("train", run.train_counts), ("test", run.test_counts)):
         rows, hits = counts[leaves].sum(axis=1), counts[leaves, predicted]
         low, high = np.array(list(map(wilson_interval, hits.tolist(), rows.tolist()))).T
-        columns |= {f"{part}_hits": hits, f"{part}_precision": _per(hits, rows)}
+        columns |= {f"{part}_hits": hits, f"{part}_precision": ratio(hits, rows)}
         columns |= {f"{part}_low": low, f"{part}_high": high}
         if positive is not None:
-            columns[f"{part}_rate"] = _per(counts[leaves, positive], rows)
+            columns[f"{part}_rate"] = ratio(counts[leaves, positive], rows)
     overall = run.train_counts[0] / len(run.train)
     if positive is None:
-        return columns | {"lift": _per(columns["train_precision"], overall[predicted])}
-    return columns | {"lift": _per(columns["train_rate"], overall[positive])}
+        return columns | {"lift": ratio(columns["train_precision"], overall[predicted])}
+    return columns | {"lift": ratio(columns["train_rate"], overall[positive])}
 
 
 def _number_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:
@@ -136,10 +136,6 @@ def _number_evidence(run: Run, leaves: Ints) -> dict[str, np.ndarray]:
             np.bincount(run.leaves[rows], amounts, run.tree.node_count)[leaves]
             for amounts in (None, weights, weighted, errors**2)
         )
-        columns[f"{part}_mean"] = run.model.answers[leaves] + _per(total, weight)
-        columns[f"{part}_rmse"] = np.sqrt(_per(squares, count))
+        columns[f"{part}_mean"] = run.model.answers[leaves] + ratio(total, weight)
+        columns[f"{part}_rmse"] = np.sqrt(ratio(squares, count))
     return columns
-
-
-def _per(amount: np.ndarray, whole: np.ndarray) -> Floats:
-    return amount / np.where(whole > 0, whole, np.nan)

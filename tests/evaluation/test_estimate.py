@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from explorer.evaluation.metrics import auc_interval, loss_interval
+from explorer.evaluation.intervals import auc_interval, loss_interval
 from explorer.run import fit, study_of
 
 

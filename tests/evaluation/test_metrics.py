@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from explorer.evaluation.metrics import r_squared_interval, wilson_interval
+from explorer.evaluation.intervals import r_squared_interval, wilson_interval
 
 
 def test_class_scores_agree_with_scikit_learn(run_of):

@@ -23,7 +23,7 @@ def check_html(result: Check, most: int) -> str:
         lines.append([segment_cell(model, leaf, place + 1, rule), *_cells(result, leaf)])
     groups = [
         ("Size", ["Then", "Now"]),
-        (rate_title(model) if model.classes else "Mean", ["Then", "Now"]),
+        (rate_title(model), ["Then", "Now"]),
         ("", ["Shift"]),
     ]
     key = KEY

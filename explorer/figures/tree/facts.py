@@ -3,8 +3,7 @@
 import numpy as np
 
 from explorer.cart.model import Model
-from explorer.evaluation.intervals import mean_interval
-from explorer.evaluation.metrics import wilson_interval
+from explorer.evaluation.intervals import mean_interval, wilson_interval
 from explorer.explain.arithmetic import Unit, in_unit
 from explorer.explain.weighting import leading_classes
 from explorer.number_format import percent, percent_range, rounded

@@ -11,11 +11,6 @@ def hidden_details() -> frozenset[Detail]:
     return frozenset(state.options(Exercise).hide_details)
 
 
-def hides_a_limit() -> bool:
-    """Whether any control of how the tree grows is hidden."""
-    return bool(set(state.options(Exercise).hide_controls) - {"data", "test_rows"})
-
-
 def hides(control: str) -> bool:
     return control in state.options(Exercise).hide_controls
 
