@@ -1,6 +1,7 @@
 """Names for segments. A name is tied to a leaf's rule, so it cannot move to other rows."""
 
 import json
+import re
 from collections.abc import Iterable
 from hashlib import sha256
 
@@ -43,8 +44,8 @@ def renamed(names: SegmentNames, wanted: str, name: str) -> SegmentNames:
 
 
 def tidy(name: str) -> str:
-    """A name on one line, and no longer than the limit."""
-    return " ".join(name.split())[:LONGEST_NAME].rstrip()
+    """A name on one line, within the limit, and without controls, which SQL cannot hold."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", name).strip()[:LONGEST_NAME].rstrip()
 
 
 def _meaning(constraint: Constraint) -> list[object]:

@@ -154,3 +154,9 @@ def test_a_tiny_perfect_leaf_does_not_lead(task):
     outcomes = [1] * 2 + [1] * 40 + [0] * 10 + [0] * 100
     frame = pd.DataFrame({"plan": ["a"] * 2 + ["b"] * 50 + ["c"] * 100, "left": outcomes})
     assert segments_of(grown(frame, task=task)).train.rows.tolist() == [50, 2, 100]
+
+
+def test_a_name_with_control_characters_still_exports():
+    run = grown(SHOP, features=("plan",))
+    names = ((segment_id(run.model, 1), "\tat\0\x1brisk\n"),)
+    assert "'at risk'" in to_sql(fit(run.study, replace(run.settings, segment_names=names)).model)
