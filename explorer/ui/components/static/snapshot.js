@@ -183,7 +183,7 @@ export async function svgOf(node, title, key) {
     ...shapes,
   );
   // A name may hold control characters, which XML may not.
-  // deno-lint-ignore no-control-regex -- XML cannot hold these characters.
+  // deno-lint-ignore no-control-regex
   const text = new XMLSerializer().serializeToString(svg).replace(/[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/g, " ");
   return new Blob([text], { type: "image/svg+xml" });
 }
