@@ -11,9 +11,10 @@ import pytest
 from explorer.experiments.slices import useful_features
 from explorer.explain.regions import MOST_POINTS, held_values, regions, short_paths
 from explorer.figures.common import plots
-from explorer.figures.common.palette import class_colour, translucent
-from explorer.figures.regions.figure import regions_figure
+from explorer.figures.common.palette import class_colour, class_glyph, translucent
+from explorer.figures.regions.figure import bare_regions_figure, regions_figure
 from explorer.figures.regions.plane import plane_of
+from explorer.quantities import statistic
 from explorer.run import fit, study_on
 from tests.random_runs import random_run
 
@@ -124,3 +125,19 @@ def test_the_first_slice_shows_a_boundary_when_typical_values_would_hide_it(run_
     figure = regions_figure(run, plane_of(run.dataset, (0, 1)))
     assert fills_at(figure, 0.9, 0.9) == [translucent(class_colour(1), 0.2)]
     assert fills_at(figure, 0.1, 0.9) == [translucent(class_colour(0), 0.2)]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_regions_without_rows_say_their_answers_in_words(seed):
+    run = random_run(seed)
+    figure = bare_regions_figure(run)
+    (labels,) = (part for part in figure["data"] if part.get("mode") == "text")
+    assert labels["text"]
+    for x, y, text in zip(labels["x"], labels["y"], labels["text"], strict=True):
+        (fill,) = fills_at(figure, x, y)
+        if run.model.task == "classification":
+            codes = range(len(run.model.classes))
+            (code,) = (code for code in codes if translucent(class_colour(code), 0.2) == fill)
+            assert text in (class_glyph(code), f"{class_glyph(code)} {run.model.classes[code]}")
+        else:
+            assert text in {statistic(run.model.target, mean, 3) for mean in run.model.answers}

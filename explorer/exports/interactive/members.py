@@ -86,7 +86,8 @@ class _FrameMaker:
             return {"panel": panel} | frames.outline(model, node, plane, held)
 
         views = frames.tree_views(model, look, most, about)
-        views["regions"] = figure = bare_regions_figure(run, plane, held, legend=False)
+        figure = bare_regions_figure(run, plane, held, legend=False, labelled=not self.include_rows)
+        views["regions"] = figure
         plotted = _add_points(figure, run, plane, member.scored) if self.include_rows else []
         rows = counted(len(run.train), f"{kind} row")
         views["headline"] = (_headline(run, rows) if member.scored else "") + notes

@@ -14,6 +14,7 @@ from explorer.explain.wording import cell
 from explorer.figures.common import palette, plots, points
 from explorer.figures.common.plots import Trace
 from explorer.figures.regions.grid import Grid, grid_of
+from explorer.figures.regions.labels import region_labels
 from explorer.figures.regions.plane import Plane, plane_of
 from explorer.figures.regions.scatter import Scatter
 from explorer.quantities import statistic
@@ -139,13 +140,19 @@ def outline_trace(plane: Plane, rules: Sequence[Rule]) -> Trace:
 
 
 def bare_regions_figure(
-    run: Run, plane: Plane | None = None, held: dict[int, float] | None = None, legend: bool = True
+    run: Run,
+    plane: Plane | None = None,
+    held: dict[int, float] | None = None,
+    legend: bool = True,
+    labelled: bool = True,
 ) -> plots.Figure:
     """The regions with no row on them, for a reader who is not to see the rows."""
     plane = plane or plane_of(run.dataset, useful_features(run))
     held = usual_slice(run, plane.features) if held is None else held
     found = regions(run.tree, held)
     traces = region_traces(run, plane, found)
+    has_steps = run.model.task == "regression" and len(plane.features) == 1
+    traces += [region_labels(run.model, plane, found)] if labelled and not has_steps else []
     traces += _legend_traces(run, with_rows=False) if legend else []
     alt = f"{_regions_alt(plane, found)}."
     caption = _caption(run, plane, found, held, 0, False)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorer.explain.rules import Rule
-from explorer.figures.common.axes import Axis, axis_of
+from explorer.figures.common.axes import Axis, Span, axis_of
 from explorer.problem.dataset import Dataset
 
 
@@ -25,14 +25,18 @@ class Plane:
         """The same axes, for a run on `study_on` these features."""
         return replace(self, features=tuple(range(len(self.features))))
 
+    def rectangles(self, rule: Rule) -> list[tuple[Span, Span]]:
+        """Where a rule holds: each rectangle's stretch across and up."""
+        across = self.x.spans(rule.get(self.features[0]))
+        up = self.y.spans(rule.get(self.features[1]) if len(self.features) > 1 else None)
+        return list(product(across, up))
+
     def outline(self, rules: Sequence[Rule]) -> dict[str, Any]:
         """The "x" and "y" of a Plotly trace that goes round the rectangles of these rules."""
         xs: list[float] = []
         ys: list[float] = []
         for rule in rules:
-            across = self.x.spans(rule.get(self.features[0]))
-            up = self.y.spans(rule.get(self.features[1]) if len(self.features) > 1 else None)
-            for (left, right), (bottom, top) in product(across, up):
+            for (left, right), (bottom, top) in self.rectangles(rule):
                 xs += [left, right, right, left, left, np.nan]
                 ys += [bottom, bottom, top, top, bottom, np.nan]
         return {"x": self.x.plotted(xs), "y": self.y.plotted(ys), "mode": "lines"}
