@@ -11,6 +11,16 @@ PICTURE = """() => [...document.querySelectorAll(
 )].map((part) => part.textContent + [...part.querySelectorAll(".te-area, .point")].map(
     (mark) => mark.getAttribute("d")))"""
 
+FADES_IF_SLOW = """() => [".te-tree", ".te-headline", ".te-plane"].map((name) => {
+    const figure = document.querySelector(name), box = figure.closest("[data-stale]");
+    box.dataset.stale = true;
+    document.getAnimations().forEach((animation) => animation.finish());
+    const dimmed = getComputedStyle(figure.closest("[data-testid]")).opacity < 0.5;
+    box.dataset.stale = false;
+    return dimmed;
+})"""
+"""Streamlit marks what a run has yet to replace, but a quick run is over before it does."""
+
 
 def move_to(page, depth):
     slider = page.get_by_role("slider", name="Max depth")
@@ -56,6 +66,7 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     expect(page).to_have_url(re.compile("max_depth=4"))
     settle(page)
     assert page.evaluate(PICTURE) == held
+    assert not any(page.evaluate(FADES_IF_SLOW))
 
     page.emulate_media(reduced_motion="reduce")
     page.evaluate("glides = 0")
@@ -70,6 +81,13 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     expect(page.locator(".te-summary")).to_contain_text("depth 2")
     expect(page.locator(".te-behind")).to_have_count(0)
     assert page.evaluate("glides") == 0
+
+    settle(page)
+    page.get_by_role("combobox", name="Column to predict").click()
+    page.get_by_role("option", name="island").click()  # No frames follow a change of target.
+    expect(page).to_have_url(re.compile("target=island"))
+    settle(page)
+    assert all(page.evaluate(FADES_IF_SLOW))
 
 
 def test_a_matrix_of_six_classes_stays_on_the_first_screen_under_two_notices(page):

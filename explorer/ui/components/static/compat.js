@@ -9,6 +9,9 @@ export const pageScroll = (inside) => inside.closest(".stMain")?.scrollTop ?? 0;
 /** Whether Streamlit has its connection. It drops what is sent while it has none. */
 export const isConnected = () => !!document.querySelector("[data-test-connection-state=CONNECTED]");
 
+/** Whether the server is still answering an earlier input. */
+export const isRunning = () => !document.querySelector("[data-test-script-state=notRunning]");
+
 /** The element of the widget that has this key. */
 export const controlOf = (key) => document.querySelector(`.st-key-${key.replace(/[^\w-]/g, "-")}`);
 

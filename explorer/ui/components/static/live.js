@@ -1,11 +1,12 @@
 // Keeps views in step with the controls, from frames that the server works out ahead.
 // What a control reads on screen is the truth: a view shows that stop, or else is dimmed.
-import { controlOf, hurrySliders, labelShown, onControlsChange, pageFigures } from "./compat.js";
+import { controlOf, hurrySliders, isRunning, labelShown, onControlsChange, pageFigures } from "./compat.js";
 import { element, instance } from "./dom.js";
 import { Film, VIEWS } from "./film.js";
 
 const IDLE_MS = 400;
 const BEHIND = "te-behind";
+const FOLLOWED = "te-followed";
 
 /**
  * By element: each view's component as the server last sent it, and what it now shows.
@@ -41,6 +42,9 @@ class Player {
     onControlsChange(() => this.refresh(), signal);
     for (const approach of ["pointerover", "focusin"]) {
       document.addEventListener(approach, ({ target }) => this.approached(target), { signal });
+    }
+    for (const input of ["pointerdown", "keydown", "change", "drop", "popstate"]) {
+      window.addEventListener(input, (event) => this.touched(event), { capture: true, signal });
     }
   }
 
@@ -82,9 +86,20 @@ class Player {
     }
   }
 
+  controlAt(target) {
+    return target instanceof Node && Object.keys(this.data.controls).find((name) => controlOf(name)?.contains(target));
+  }
+
   approached(target) {
-    const key = Object.keys(this.data.controls).find((name) => controlOf(name)?.contains(target));
+    const key = this.controlAt(target);
     if (key) this.load((this.near = key));
+  }
+
+  /** Mark the page while all that the server has yet to answer are moves that frames follow. */
+  touched({ target, ctrlKey, metaKey }) {
+    const { classList } = document.documentElement;
+    const follows = !!this.controlAt(target) && !ctrlKey && !metaKey;
+    classList.toggle(FOLLOWED, follows && (classList.contains(FOLLOWED) || !isRunning()));
   }
 
   /** With no hint from the hand: the first slider, and any switch, which gives no time to fetch. */
@@ -136,6 +151,7 @@ class Player {
     clearTimeout(this.idling);
     if (player !== this) return;
     player = null;
+    document.documentElement.classList.remove(FOLLOWED);
     for (const figure of pageFigures()) figure.classList.remove(BEHIND);
   }
 }
