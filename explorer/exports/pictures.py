@@ -58,11 +58,12 @@ def picture(
     style = replace(cards.HANDED_IN, shows=shows)
     if preset == "whole":
         style = replace(style, levels=WHOLE_LEVELS)
-    draw = partial(tree_dot, model, style=style, heading=heading_of(source), extra=extra)
+    heading = heading_of(source)
+    draw = partial(tree_dot, model, style=style, heading=heading, extra=extra)
     if preset == "whole":
         opened = best_first(model.tree, WHOLE_LEAVES[format] - 1)
         return _whole(larger_way(draw, opened, SHEETS["slide"]), format)
-    dot = on_sheet(fitted(draw, model.tree, SHEETS[preset]))
+    dot = on_sheet(fitted(draw, model.tree, SHEETS[preset], heading.top))
     return render(dot, format, DPI[preset] if format == "png" else POINTS)
 
 

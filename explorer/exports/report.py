@@ -81,7 +81,7 @@ def to_html(
     found, look = finding(run, segments), replace(cards.HANDED_IN, shows=shows)
     heading = Heading(top=tuple(segments.leaves[: found.top].tolist()))
     draw = partial(tree_dot, run.model, style=look, heading=heading, extra=extra)
-    tree = fitted(draw, run.tree, TREE_ROOM)
+    tree = fitted(draw, run.tree, TREE_ROOM, heading.top)
     answer = [
         f"<h1>{title}</h1>",
         segments_table.finding_html(found.headline, found.detail),

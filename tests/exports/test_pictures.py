@@ -127,3 +127,12 @@ def test_the_answer_prints_on_one_sheet_however_long_its_rules(browser, run_of):
         page.evaluate("document.querySelector('.answer + section').remove()")
         pdf = page.pdf(prefer_css_page_size=True)
     assert len(re.findall(rb"/Type /Page\b", pdf)) == 1
+
+
+def test_a_folded_slide_still_shows_the_segment_that_its_title_is_about():
+    # The highest mean is of a few rows, split off last and with the least gain.
+    cells = range(16 * 80)
+    frame = pd.DataFrame({"x": cells, "y": [at // 80 * 10.0 + (at >= 1240) for at in cells]})
+    words = words_of(to_svg(run_on(frame, max_depth=None), preset="slide"))
+    assert "are folded" in words
+    assert "151 40 rows" in words

@@ -1,6 +1,6 @@
 """A tree fitted to a sheet of fixed size, turned and folded so that its text can be read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from explorer.cart.cut import best_first
@@ -13,6 +13,8 @@ SIDEWAYS_GAIN = 1.25
 """Top-down is how people expect a tree, so sideways must be clearly larger to win."""
 CANDIDATES = 64
 """The splits that are tried, best first. No sheet has room for as many."""
+TOP_LEAVES = 3
+"""More would leave no room for the splits that gain most."""
 
 Draw = Callable[..., str]
 """`tree_dot`, with all its arguments but `opened` and `sideways`."""
@@ -54,11 +56,16 @@ class Fitted(NamedTuple):
         return self.zoom >= self.sheet.least_zoom
 
 
-def fitted(draw: Draw, tree: Tree, sheet: Sheet) -> Fitted:
-    """As much of `tree` as can be read on `sheet`, and at least its first split."""
+def fitted(draw: Draw, tree: Tree, sheet: Sheet, top: Sequence[int] = ()) -> Fitted:
+    """As much of `tree` as can be read on `sheet`, and at least its first split.
+
+    The ways to the `top` leaves, which the title is about, are opened before any other.
+    """
     splits = best_first(tree, CANDIDATES)
     if len(splits) < CANDIDATES and (whole := larger_way(draw, splits, sheet)).is_readable:
         return whole
+    ways = [split for leaf in top[:TOP_LEAVES] for split in tree.lineage(leaf)[:-1]]
+    splits = list(dict.fromkeys([*ways[:CANDIDATES], *splits]))
     down, sideways = (_filled(draw, tree, splits, way, sheet) for way in (False, True))
     return sideways if len(sideways.opened) > SIDEWAYS_GAIN * len(down.opened) else down
 
