@@ -97,7 +97,9 @@ def plain_question(
 def class_phrase(model: Model, code: int, letters: int = NAME_LETTERS) -> str:
     """A class as it follows a percent: "setosa", but "churn" for Yes and "churn = No" for No."""
     name, target = model.classes[code], shortened(model.target.name, letters)
-    if not target or not is_bare(name):
+    # F is False beside T, but only a letter among grades, or beside M.
+    is_letter = name.lower() in ("y", "n", "t", "f") and not all(map(is_bare, model.classes))
+    if not target or is_letter or not is_bare(name):
         return shortened(name, letters, model.classes)
     return target if code == _yes_code(model.classes) else f"{target} = {name}"
 

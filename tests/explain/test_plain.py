@@ -108,6 +108,7 @@ def test_whole_numbers_lose_their_half_unless_a_new_row_needs_it(values, usual, 
         (["No", "No", "Yes"], "Yes", "churn"),
         (["0", "1", "1"], "0", "churn = 0"),
         (["bad", "good", "good"], "bad", "bad"),
+        (["F", "M", "M"], "F", "F"),
         (["False", "True"], "True", "churn"),
     ],
 )
