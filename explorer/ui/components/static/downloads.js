@@ -11,7 +11,7 @@ const isPlane = (figure) => figure.matches(":has(> .te-plane)");
 function nameOf(figure) {
   if (figure.matches(".te-tree")) return "Tree";
   const [across, up] = [".xtitle", ".ytitle"].map((title) => figure.querySelector(title)?.textContent);
-  if (across && up) return `${isPlane(figure) ? "Regions: " : ""}${up} by ${across}`;
+  if (across && up) return `${figure.querySelector(".te-area") ? "Regions: " : ""}${up} by ${across}`;
   const label = figure.ariaLabel ?? figure.querySelector("[aria-label]")?.ariaLabel ?? "Plot";
   return label.split(/[.:;](?: |$)/)[0];
 }
