@@ -16,7 +16,7 @@ from explorer.figures.regions.figure import bare_regions_figure, regions_figure
 from explorer.figures.regions.plane import plane_of
 from explorer.quantities import statistic
 from explorer.run import fit, study_on
-from tests.random_runs import random_run
+from tests.random_runs import random_run, run_on
 
 
 def trace(figure, name):
@@ -138,6 +138,19 @@ def test_regions_without_rows_say_their_answers_in_words(seed):
         if run.model.task == "classification":
             codes = range(len(run.model.classes))
             (code,) = (code for code in codes if translucent(class_colour(code), 0.2) == fill)
-            assert text in (class_glyph(code), f"{class_glyph(code)} {run.model.classes[code]}")
+            glyph, name = class_glyph(code), plots.label(run.model.classes[code])
+            assert text in (glyph, f"{glyph} {name}")
         else:
             assert text in {statistic(run.model.target, mean, 3) for mean in run.model.answers}
+
+
+def test_a_fine_grid_keeps_weekdays_in_order_and_marks_each_class_by_its_shape():
+    days = ["Mon", "Tue", "Wed", "Thurs", "Fri", "Sat", "Sun"]
+    rows = [(shop, day, "abc"[at % 3]) for shop in "ABCDEFGHIJ" for at, day in enumerate(days)]
+    run = run_on(pd.DataFrame(rows, columns=["shop", "day", "kind"]))
+    figure = regions_figure(run, plane_of(run.dataset, (0, 1)))
+    assert figure["layout"]["yaxis"]["ticktext"] == days
+    (cells,) = (part for part in figure["data"] if part.get("mode") == "text")
+    assert cells["text"] == [class_glyph(round(up) % 3) for up in cells["y"]]
+    for up, (*_, about) in zip(cells["y"], cells["customdata"], strict=True):
+        assert f"day: {days[round(up)]}" in about

@@ -13,6 +13,7 @@ from explorer.explain.wording import cell
 from explorer.figures.common import plots
 from explorer.quantities import has_notation
 from explorer.schema import Column
+from explorer.tables.cells.periods import MONTHS
 
 MOST_LANES = 40
 FEW_VALUES = 12
@@ -36,6 +37,9 @@ TIME_STEPS = (
     1800,
     *(3600 * h for h in (1, 2, 3, 6, 12)),
 )
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = {day[:end]: at for at, day in enumerate(_DAYS) for end in range(3, len(day) + 1)}
+"""By name, whole or cut short, such as "thu" and "thurs"."""
 
 Span = tuple[float, float]
 
@@ -157,7 +161,7 @@ def axis_of(column: Column, values: Floats) -> Axis:
     if column.kind == "category":
         counts = np.bincount(values[~missing & (values >= 0)].astype(np.int64), minlength=1)
         commonest = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), MOST_LANES)]
-        lanes = tuple(sorted(commonest.tolist()))
+        lanes = _in_order(column, sorted(commonest.tolist()))
         return Axis(column, -0.5, max(len(lanes), 1) - 0.5, lanes, 0.36, has_missing)
     finite = values[np.abs(values) < LARGEST]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
@@ -166,6 +170,15 @@ def axis_of(column: Column, values: Floats) -> Axis:
     scatter = scatter if len(finite) > 4 * len(distinct) else 0.0
     margin = (high - low) * MARGIN + scatter or max(abs(low) * MARGIN, 0.5)
     return Axis(column, low - margin, high + margin, (), scatter, has_missing)
+
+
+def _in_order(column: Column, codes: list[int]) -> tuple[int, ...]:
+    """The codes as they are or, if all name weekdays or all name months, as in a calendar."""
+    names = {code: column.levels[code].casefold() for code in codes}
+    for calendar in (WEEKDAYS, MONTHS):
+        if not column.ordered and all(names[code] in calendar for code in codes):
+            return tuple(sorted(codes, key=lambda code: calendar[names[code]]))
+    return tuple(codes)
 
 
 def _round_times(low: float, high: float) -> list[float]:

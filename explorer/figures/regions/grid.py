@@ -21,6 +21,8 @@ from explorer.text import counted
 ROOM_FOR_ROWS = 5, 5
 ROOM_FOR_RATES = 8, 14
 """The most cells across and up that have room for two lines of text, and for one."""
+ROOM_FOR_GLYPHS = 24
+"""The most cells each way that have room for a class's shape."""
 ROOM_FOR_WEIGHTS = 3
 """The most cells each way that have room for a third line."""
 
@@ -90,10 +92,14 @@ class Grid:
             ]
             for each in self.cells
         ]
-        roomy = all(len(lanes.spans) <= ROOM_FOR_WEIGHTS for lanes in self.lanes)
+        model, most = self.run.model, max(len(lanes.spans) for lanes in self.lanes)
+        if most > ROOM_FOR_WEIGHTS:
+            texts = [text[: self.lines] for text in texts]
+        if not self.lines and model.classes and model.interest is None and most <= ROOM_FOR_GLYPHS:
+            texts = [[palette.class_glyph(each.code)] for each in self.cells]
         return self._at([np.mean(self._spans(each), axis=1) for each in self.cells]) | {
             "mode": "text",
-            "text": ["<br>".join(text if roomy else text[: self.lines]) for text in texts],
+            "text": ["<br>".join(text) for text in texts],
             "textfont": {"size": 12, "color": palette.INK},
             "customdata": [[None, "", self._about(each)] for each in self.cells],
             "hovertemplate": "%{customdata[2]}<extra></extra>",
@@ -208,8 +214,8 @@ def _by_weight(each: Cell) -> list[str]:
 
 
 def _lanes(axis: Axis, values: Floats) -> Lanes | None:
-    distinct: list[float] = list(axis.lanes)
-    spans = [(at - 0.5, at + 0.5) for at in range(len(distinct))]
+    distinct: list[float] = [*sorted(axis.lanes)]
+    spans = [(at - 0.5, at + 0.5) for at in np.argsort(axis.lanes).tolist()]
     if not distinct:
         if not axis.scatter:
             return None
