@@ -59,6 +59,7 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     assert "depth 4" in page.evaluate("inFrame") and page.evaluate("root.isConnected")
     held = page.evaluate(PICTURE)
     assert "max_depth=1" in page.url
+    expect(page.locator(".st-key-ExploreView-y")).to_have_css("opacity", "0.3")
     assert "depth 4" in "".join(held)
     assert all(now != then for now, then in zip(held, before, strict=True))
     assert page.evaluate("glides") > 0

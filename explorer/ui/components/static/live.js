@@ -7,6 +7,8 @@ import { Film, VIEWS } from "./film.js";
 const IDLE_MS = 400;
 const BEHIND = "te-behind";
 const FOLLOWED = "te-followed";
+/** Until they are set, the axes and tree B's settings depend on the tree, so a frame may differ from them. */
+const DEPENDENT_CONTROLS = ".st-key-ExploreView-x, .st-key-ExploreView-y, [class*=st-key-][class*=versus-]";
 
 /**
  * By element: each view's component as the server last sent it, and what it now shows.
@@ -77,12 +79,16 @@ class Player {
     const { labels } = this;
     this.root.dataset.ready = this.ready().join(" ");
     for (const view of views.values()) refresh(view, labels);
-    const ahead = movedFrom(this.data.drawnFor, labels).length > 0;
+    const moved = movedFrom(this.data.drawnFor, labels);
+    const ahead = moved.length > 0;
     if (!ahead && !this.ahead) return;
     this.ahead = ahead;
     const live = [...views.values()].map(({ component }) => component.parentElement);
     for (const figure of pageFigures()) {
       if (!live.includes(figure)) figure.classList.toggle(BEHIND, ahead);
+    }
+    for (const control of document.querySelectorAll(DEPENDENT_CONTROLS)) {
+      control.classList.toggle(BEHIND, ahead && !moved.map(controlOf).includes(control));
     }
   }
 
@@ -152,7 +158,7 @@ class Player {
     if (player !== this) return;
     player = null;
     document.documentElement.classList.remove(FOLLOWED);
-    for (const figure of pageFigures()) figure.classList.remove(BEHIND);
+    for (const part of [...pageFigures(), ...document.querySelectorAll(DEPENDENT_CONTROLS)]) part.classList.remove(BEHIND);
   }
 }
 
