@@ -1,8 +1,10 @@
 import io
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
 from PIL import Image
+from playwright.sync_api import expect
 
 from explorer.figures.common.palette import class_colour
 from tests.ui.browsing import download, settle
@@ -29,3 +31,10 @@ def test_figures_download_as_they_stand_and_the_titled_tree_follows_the_cards(pa
 
     slide = download(page, "SVG")
     assert all(text in slide for text in (b'width="960pt"', b"Predicting ", b"gini"))
+
+
+def test_only_a_plot_with_regions_is_listed_as_regions(page):
+    page.goto("/?dataset=iris&target=petal width (cm)&predict=export")
+    names = page.locator(".te-downloads li span")
+    expect(names.filter(has_text="Predicted by")).to_have_text(re.compile("^Predicted by"))
+    expect(names.filter(has_text="Regions: ")).to_have_count(1)
