@@ -13,6 +13,7 @@ from explorer.run import fit, study_of
 @pytest.mark.parametrize(
     ("dataset", "kind"), [("wine", RandomForestClassifier), ("concrete", RandomForestRegressor)]
 )
+@pytest.mark.filterwarnings("ignore:Some inputs do not have OOB scores")
 def test_the_scores_after_each_tree_are_the_librarys_for_that_many(run_of, dataset, kind):
     run = run_of(dataset, max_depth=4, seed=3)
     forest, X, y = GrowingForest(run, "sqrt").forest(12), run.dataset.X, run.dataset.y

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from explorer.links import LAST
 
 SETTLED = """() => {
@@ -33,6 +35,21 @@ def go(page, address):
     # The app has drawn the page once it has filled in the address.
     page.wait_for_function("name => new URLSearchParams(location.search).has(name)", arg=LAST)
     settle(page)
+
+
+def move_to(page, depth):
+    slider = page.get_by_role("slider", name="Max depth")
+    track = slider.locator("xpath=ancestor::*[@data-orientation][1]").bounding_box()
+    stops = int(slider.get_attribute("max"))
+    page.mouse.move(track["x"] + track["width"] * depth / stops, track["y"] + track["height"] / 2)
+    return slider
+
+
+def drag_depth_to(page, depth):
+    """Hold the slider at a stop, without letting go."""
+    slider = move_to(page, depth)
+    page.mouse.down()
+    expect(slider).to_have_attribute("aria-valuetext", str(depth))
 
 
 def download(page, label):

@@ -13,7 +13,7 @@ from streamlit.testing.v1 import AppTest
 from explorer.ui.compat import finish_callbacks
 from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
-from tests.ui.browsing import go
+from tests.ui.browsing import drag_depth_to, go
 
 UI = CHECKOUT / "explorer" / "ui"
 IN_THE_BROWSER = r"\.st[A-Z]|data-testid|data-baseweb|st-emotion|div:has\(>|\.modebar:|\.js-plotly"
@@ -38,7 +38,7 @@ WATCH = """(selectors) => {
   window.unseen = new Set(selectors);
   new MutationObserver(() => {
     for (const selector of unseen) if (document.querySelector(selector)) unseen.delete(selector);
-  }).observe(document, { subtree: true, childList: true });
+  }).observe(document, { subtree: true, childList: true, attributeFilter: ["class"] });
 }"""
 
 
@@ -99,6 +99,8 @@ def test_every_rule_of_the_compat_sheet_still_finds_its_element(page):
     expect(page.get_by_text("Scoring the heat map…")).to_be_attached()
     for address in TOUR:
         go(page, address)
+    go(page, "/?dataset=iris&max_depth=1")
+    drag_depth_to(page, 3)  # A control that lags is dimmed only in mid-drag.
     assert page.evaluate("[...unseen]") == []
 
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.ui.browsing import settle
+from tests.ui.browsing import drag_depth_to, move_to, settle
 
 PICTURE = """() => [...document.querySelectorAll(
     ".te-drawing, .te-summary, .te-plane > svg, .te-headline, .te-confusion"
@@ -20,21 +20,6 @@ FADES_IF_SLOW = """() => [".te-tree", ".te-headline", ".te-plane"].map((name) =>
     return dimmed;
 })"""
 """Streamlit marks what a run has yet to replace, but a quick run is over before it does."""
-
-
-def move_to(page, depth):
-    slider = page.get_by_role("slider", name="Max depth")
-    track = slider.locator("xpath=ancestor::*[@data-orientation][1]").bounding_box()
-    stops = int(slider.get_attribute("max"))
-    page.mouse.move(track["x"] + track["width"] * depth / stops, track["y"] + track["height"] / 2)
-    return slider
-
-
-def drag_depth_to(page, depth):
-    """Hold the slider at a stop, without letting go."""
-    slider = move_to(page, depth)
-    page.mouse.down()
-    expect(slider).to_have_attribute("aria-valuetext", str(depth))
 
 
 def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed(page):

@@ -42,6 +42,7 @@ def test_a_duplicated_tab_goes_its_own_way(page):
     with page.expect_popup() as opened:  # Like Duplicate, this copies the tab's storage.
         page.evaluate("void window.open(location.href)")
     shows_pets(twin := opened.value)
+    settle(twin)
     twin.get_by_role("button", name="Remove").click()
     twin.wait_for_url("**/*dataset=iris*")
     page.reload()
