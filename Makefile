@@ -30,6 +30,8 @@ test-fast: .venv/has-test drawing
 	$(PYTEST) -m 'not slow' --ignore tests/ui $(ARGS)
 
 bench: .venv/has-test .venv/has-bench drawing browser
+	@# dtreeviz draws with the system's Graphviz.
+	@command -v dot >/dev/null || sh scripts/apt-install graphviz
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # The test packages too, so that mypy sees the same libraries on every machine.

@@ -1,5 +1,6 @@
 """Pieces of sentences: counts, lists and quotes, and the one way to cut users' text short."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
@@ -45,6 +46,11 @@ def shortened(text: str, most: int, among: Sequence[str] = ()) -> str:
 
 
 @lru_cache(maxsize=64)
+def file_stem(name: str) -> str:
+    """A user's name as part of a file's name. It is empty if the name has no letter or digit."""
+    return re.sub(r"\W+", "_", name)[:40].strip("_")
+
+
 def short_labels(names: tuple[str, ...], most: int = 18) -> dict[str, str]:
     """A label for each name in a box that clips its text after about `most` characters.
 

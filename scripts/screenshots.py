@@ -13,6 +13,7 @@ LINKS = {
     "compare": "/compare?dataset=wine&max_depth=2",
     "tune": "/tune?dataset=moons&noise=0.35&size=500",
     "forest": "/forest?dataset=moons&noise=0.3&max_depth=none",
+    "segments": "/segments?dataset=churn&rows_are=customers",
     "predict": "/predict?dataset=churn",
     "learn": "/learn?lesson=impurity",
 }

@@ -37,7 +37,7 @@ def show_of_model(ensemble: Ensemble, tree: int, include_rows: bool = False) -> 
     cuts = len(ensemble) == 1 and not chosen.model.boosted
     depths = [*range(min(depth, DEEPEST_CUT + 1) if cuts else 0), depth]
     start = tree - first, len(depths) - 1
-    maker = _FrameMaker(include_rows)
+    maker = _FrameMaker(include_rows, one_of_many=len(ensemble) > 1)
     made = {
         (choice, stop): maker.frame(ensemble[index], cut if cuts else None, (choice, stop) == start)
         for choice, index in enumerate(offered)
@@ -60,8 +60,9 @@ def show_of_model(ensemble: Ensemble, tree: int, include_rows: bool = False) -> 
 class _FrameMaker:
     """Makes each tree's frame, on the same axes for all the depths of one."""
 
-    def __init__(self, include_rows: bool) -> None:
+    def __init__(self, include_rows: bool, one_of_many: bool) -> None:
         self.include_rows = include_rows
+        self.one_of_many = one_of_many
         self._planes: dict[Member, Plane] = {}
 
     def frame(self, whole: Member, depth: int | None, chosen: bool) -> View:
@@ -90,7 +91,8 @@ class _FrameMaker:
         views["regions"] = figure
         plotted = _add_points(figure, run, plane, member.scored) if self.include_rows else []
         rows = counted(len(run.train), f"{kind} row")
-        views["headline"] = (_headline(run, rows) if member.scored else "") + notes
+        scored_on = f"{rows},<br>by this tree alone" if self.one_of_many else rows
+        views["headline"] = (_headline(run, scored_on) if member.scored else "") + notes
         if member.scored and model.task == "classification":
             views |= frames.matrix_views(run, rows, plotted)
         elif "impurity" not in member.hidden:
@@ -124,7 +126,7 @@ def _headline(run: Run, rows: str) -> str:
         value, label = estimate_text(run, "accuracy", found.train_accuracy), "correct on"
     else:
         value, label = f"R² {estimate_text(run, 'r2', found.train_r2)}", "on"
-    return markup.score_tiles(markup.tile(value, f"{label} {rows},<br>by this tree alone"))
+    return markup.score_tiles(markup.tile(value, f"{label} {rows}"))
 
 
 def _add_points(figure: plots.Figure, run: Run, plane: Plane, scored: bool) -> list[int]:

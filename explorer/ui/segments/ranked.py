@@ -1,6 +1,5 @@
 """The ranked segments. Picking one offers its name and its rows."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -13,7 +12,7 @@ from explorer.exports.segments import segments_frame
 from explorer.figures.segments.table import STYLE, finding_html, segments_html
 from explorer.run import Run
 from explorer.settings import SETTINGS
-from explorer.text import counted
+from explorer.text import counted, file_stem
 from explorer.ui.components import html_view, tree_view
 from explorer.ui.segments.interest import class_picker
 from explorer.ui.session import current, exercise, state
@@ -115,7 +114,7 @@ def _picked(run: Run, leaf: int, rank: int) -> None:
     row_download(
         partial(rows_frame, run, rows, whole=True),
         f"Download its {counted(len(rows), 'row')}",
-        re.sub(r"\W+", "_", name).strip("_") or f"segment_{rank}",
+        file_stem(name) or f"segment_{rank}",
         run,
         ("segment", leaf),
     )

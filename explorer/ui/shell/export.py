@@ -1,6 +1,5 @@
 """The header's Export: every format. A file is made only when its button is pressed."""
 
-import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -16,6 +15,7 @@ from explorer.exports.presets import PICTURES, PRESETS
 from explorer.exports.snippet import to_snippet
 from explorer.run import Run
 from explorer.tables.samples import needs_no_file
+from explorer.text import file_stem
 from explorer.ui.components.keyboard import take_focus
 from explorer.ui.components.snapshots import figure_downloads
 from explorer.ui.session import current, state
@@ -169,7 +169,7 @@ def _button(model: Model, run: Run | None, name: str, options: Mapping[str, Any]
 
 def _stem(model: Model) -> str:
     """How each file's name begins."""
-    target = re.sub(r"\W+", "_", model.target.name)[:40].strip("_")
+    target = file_stem(model.target.name)
     return target and f"{target}_"
 
 
