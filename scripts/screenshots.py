@@ -2,9 +2,8 @@
 
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import expect
-
 from tests import support
+from tests.ui.browsing import settle
 
 FOLDER = support.CHECKOUT / "docs" / "images"
 LINKS = {
@@ -20,7 +19,6 @@ LINKS = {
 
 
 def main() -> None:
-    expect.set_options(timeout=120_000)
     with (
         TemporaryDirectory() as scratch,
         support.running_app(scratch) as url,
@@ -29,10 +27,7 @@ def main() -> None:
         for name, link in LINKS.items():
             page = browser.new_page(viewport=support.SCREEN)
             page.goto(url + link)
-            expect(page.locator(".te-node, .te-plot .xtick").first).to_be_attached()
-            expect(page.get_by_text("Loading the plot")).to_have_count(0)
-            expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-            page.wait_for_timeout(2000)  # For the layout to settle.
+            settle(page)
             page.screenshot(path=FOLDER / f"{name}.png")
             page.close()
 
