@@ -56,6 +56,14 @@ def test_a_picture_names_its_target_its_finding_every_level_and_what_was_asked_f
     assert "gini" not in words_of(to_svg(run.model))
 
 
+def test_yes_is_on_the_left_even_of_a_question_that_plain_wording_turns():
+    run = run_on(pd.DataFrame({"overtime": [0, 1] * 9, "churn": ["stays", "leaves"] * 9}))
+    texts = ElementTree.fromstring(to_svg(run.model)).iterfind(".//{*}text")
+    across = {text.text.strip(): float(text.get("x")) for text in texts}
+    assert "overtime = 1" in across
+    assert across["yes"] < across["no"]
+
+
 def test_a_pdf_is_one_vector_sheet_of_a4(run_of):
     pdf = to_pdf(run_of("iris"))
     streams = re.findall(rb"stream\n(.*?)endstream", pdf, re.DOTALL)

@@ -96,8 +96,10 @@ def tree_dot(
         elif node in top:
             outline = f' color="{INK}" penwidth=2.5'
         graph.body.append(_node_line(model, node, card, outline, style))
-        if node:
-            graph.body.append(_edge_line(model, node, style))
+    # Graphviz keeps this order, so "yes" comes first even where plain wording turns a question.
+    words = {node: cards.branch_text(model, node, style) for node in shown if node}
+    for node in sorted(words, key=lambda node: words[node].startswith("no")):
+        graph.body.append(_edge_line(model, node, words[node]))
     return graph.source
 
 
@@ -136,10 +138,10 @@ def _node_line(model: Model, node: int, card: cards.Card, outline: str, style: c
     return f'\t{node} [label={_label(card)}{outline} fillcolor="{fill}" tooltip="{about}"]\n'
 
 
-def _edge_line(model: Model, child: int, style: cards.Style) -> str:
-    label = cards.branch_text(model, child, style)
+def _edge_line(model: Model, child: int, words: str) -> str:
     width = cards.branch_width(model, child) * 0.7 + 0.3
-    return f'\t{model.tree.parent[child]} -> {child} [label=" {label} " penwidth={width:.1f}]\n'
+    label = f"{' ' * (1 + int(width / 3))}{words} "  # Graphviz takes every line to be thin.
+    return f'\t{model.tree.parent[child]} -> {child} [label="{label}" penwidth={width:.1f}]\n'
 
 
 def _text(text: str) -> str:
