@@ -42,6 +42,14 @@ def rows_frame(run: Run, rows: Ints, whole: bool = False) -> pd.DataFrame:
     return frame
 
 
+def training_rows(run: Run, most: int = MOST_ROWS) -> tuple[str, pd.DataFrame]:
+    """A title and the rows that an exercise lists, with no prediction to give the answer away."""
+    data, shown = run.dataset, run.train[:most]
+    names = [*(column.name for column in data.features[:MOST_COLUMNS]), data.target.name]
+    title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
+    return title, as_read(data.table, data.rows[shown], names)
+
+
 def as_read(table: Table, rows: Ints, names: list[str]) -> pd.DataFrame:
     """Part of a table, indexed by its lines. It carries no category that it does not show."""
     frame = table.frame

@@ -12,7 +12,7 @@ from explorer.exports.interactive import frames
 from explorer.exports.interactive.frames import View
 from explorer.exports.interactive.page import Show, page
 from explorer.exports.report import SUMMARY_TOPICS
-from explorer.exports.row_table import MOST_COLUMNS, as_read
+from explorer.exports.row_table import training_rows
 from explorer.exports.summary import description
 from explorer.figures.common import markup
 from explorer.figures.explore import details, scores
@@ -187,9 +187,7 @@ class _FrameMaker:
 
 def _training_rows(run: Run) -> str:
     """The rows from which a student works out what an exercise hides."""
-    data, shown = run.dataset, run.train[:LISTED_ROWS]
-    names = [*(column.name for column in data.features[:MOST_COLUMNS]), data.target.name]
-    cells = as_read(data.table, data.rows[shown], names).astype("str").fillna("missing")
-    title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
+    title, frame = training_rows(run, LISTED_ROWS)
+    cells = frame.astype("str").fillna("missing")
     rows = [list(map(escape, row)) for row in cells.itertuples(index=False)]
     return f"<h2>{title}</h2>{markup.table(title, list(map(escape, cells.columns)), rows)}"

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from explorer.exports.row_table import MOST_COLUMNS, MOST_ROWS, as_read
+from explorer.exports.row_table import training_rows
 from explorer.run import Run
 from explorer.ui.components import follow
 from explorer.ui.components.tree import FULL_HEIGHT
@@ -68,10 +68,7 @@ def _explore_without_details(run: Run) -> None:
     follow(selectable_tree, TREE, height=BELOW_BANNER)
     if hidden == {"impurity"}:
         follow(node_panel)
-    shown = run.train[:MOST_ROWS]
-    names = [column.name for column in run.dataset.features[:MOST_COLUMNS]]
-    rows = as_read(run.dataset.table, run.dataset.rows[shown], [*names, run.dataset.target.name])
-    title = "The training rows" if len(shown) == len(run.train) else "The first training rows"
+    title, rows = training_rows(run)
     st.caption(title)
     st.dataframe(rows, alt=title, placeholder="missing")
 
