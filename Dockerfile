@@ -11,7 +11,8 @@ COPY . /opt/source
 RUN pip install --no-cache-dir /opt/source
 
 # Numba uses its cache only on the kind of processor that it compiled for, and an image runs on
-# others than it is built on. So the build and the server both compile for the baseline one.
+# others than it is built on. So the build and the server both compile for the baseline one,
+# which made a fit on 100,000 rows about a tenth slower.
 ENV NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/home/explorer/kernels \
     STREAMLIT_SERVER_HEADLESS=true \

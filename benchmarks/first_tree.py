@@ -1,6 +1,6 @@
 """Score the first tree of real tables: its target, what it leaves out, and many-level codes.
 
-Tune on the training and development sets only.
+Tune on `training`, `development` and `files-training` only. `--misses` lists what fails.
 """
 
 import argparse

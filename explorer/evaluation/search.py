@@ -81,6 +81,11 @@ def grid_search(
 
     `cv` is a count of stratified folds, shuffled by `random_state` and keeping `groups` whole;
     or a list of (train, test) positions; or a scikit-learn splitter.
+
+    `scoring` is a function of `(estimator, X, y)` or one of accuracy, balanced_accuracy, f1,
+    f1_macro, roc_auc, roc_auc_ovr, neg_log_loss, neg_brier_score, r2, neg_mean_squared_error and
+    neg_root_mean_squared_error. `n_jobs` counts threads, each with a copy of its fold. A bad value
+    in any cell raises an error.
     """
     cells = _cells(grid)
     is_tree = type(estimator) in (DecisionTreeClassifier, DecisionTreeRegressor)

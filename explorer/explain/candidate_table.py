@@ -19,6 +19,7 @@ from explorer.schema import Column
 COLUMNS = ("feature", "question", "threshold", "last yes", "first no", "missing", "rows yes")
 ASKS_THRESHOLD, ASKS_MISSING = "<= threshold", "is missing"
 MOST_DOWNLOADED = 200_000
+"""Past this many candidates, the download keeps each feature's best."""
 
 
 def candidate_table(

@@ -2,6 +2,10 @@
 
 A column's score is the weighted sum of its evidence. `benchmarks/fit_target_weights.py` fits the
 weights.
+
+Names are judged by word lists. The ranker of commit 2d2e6f2, which scored 22,000 words by their
+MiniLM embeddings, cross-validated better (69% first) and did a little better on R's unseen tables,
+but led with the right target on 31 of 43 real files, where the word lists had 35.
 """
 
 import json

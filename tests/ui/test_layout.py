@@ -1,4 +1,8 @@
-"""Every lesson step can be read on a laptop, a projector and a phone, and pages on a projector."""
+"""Every lesson step can be read on a laptop, a projector and a phone, and pages on a projector.
+
+Text must not overlap, be cut off without an ellipsis, or break mid-word. The check cannot see into
+`st.dataframe`, which draws on a canvas.
+"""
 
 import pytest
 from playwright.sync_api import expect

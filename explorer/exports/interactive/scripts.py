@@ -1,6 +1,8 @@
 """The player and the app's components that it imports, joined into one script.
 
 A page opened from disk may not import modules, so each becomes a function that returns its exports.
+
+Modules are joined by their text, so keep each `import` on one line and `export` only declarations.
 """
 
 import re

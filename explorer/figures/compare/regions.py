@@ -15,6 +15,7 @@ from explorer.figures.regions.plane import Plane
 from explorer.run import Run
 
 MOST_PATCHES = 1500
+"""The most regions of disagreement that are hatched."""
 
 
 def telling_features(pair: Comparison) -> tuple[int, ...]:

@@ -28,7 +28,11 @@ def names_a_ratio(name: str) -> bool:
 
 
 def clock_of(name: str, cells: DistinctCells) -> Clock:
-    """How the column writes its times. Only the meaning of two parts, as in 12:30, is in doubt."""
+    """How the column writes its times. Only the meaning of two parts, as in 12:30, is in doubt.
+
+    That is hours and minutes, except beside 53:13 (a clock stops at 24), 1:23.4 or 1:02:10, or
+    under a name such as "pace". Then it is minutes and seconds.
+    """
 
     def some(pattern: str) -> bool:
         return bool(matching(cells.distinct, pattern).any())

@@ -1,4 +1,8 @@
-"""Parses numbers as people write them: 1,234.5, 1.234,5, ($12), 45%, $3.2K and 3 kg."""
+"""Parses numbers as people write them: 1,234.5, 1.234,5, ($12), 45%, $3.2K and 3 kg.
+
+A column has one unit. $5, USD 5 and $5 USD mix, but €5 among them is no number, as no rate of
+exchange is assumed.
+"""
 
 import re
 from collections.abc import Callable

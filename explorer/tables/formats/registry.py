@@ -1,4 +1,7 @@
-"""The table of the formats that are read, and the choice among them by a file's content."""
+"""The table of the formats that are read, and the choice among them by a file's content.
+
+To add a format, write a reader in this package that returns a `RawTable`, and list it in `FORMATS`.
+"""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""The functions that a formula may call, each built from the fixed operations."""
+"""The functions that a formula may call, each built from the fixed operations.
+
+A new operation also needs its twins in exports/sql/formulas.py and exports/python_formulas.py.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The lessons, read from text/."""
+"""The lessons, read from text/.
+
+To add one, put a TOML file there, numbered for its order. A step's `scene` comes from `SCENES`, and
+each `{fact}` is a method in facts.py. Test each claim of its text in tests/ui/test_lessons.py.
+"""
 
 import re
 import tomllib
