@@ -3,7 +3,9 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from explorer.cart.model import Model
@@ -79,7 +81,7 @@ def _neighbours(split: Threshold) -> list[float]:
 
 
 def _roundings(split: Threshold) -> Iterator[float]:
-    """Stand-ins for the threshold within 1% of the gap, shortest first."""
+    """Stand-ins for the threshold within 1% of the gap where they can be, shortest first."""
     exact, slack = split.threshold, split.gap / 100 if math.isfinite(split.gap) else 0.0
     if split.column.clock and math.isfinite(exact):
         # Between 16:39 and 16:40, the former says it as well as 16:39:30 does.
@@ -91,8 +93,11 @@ def _roundings(split: Threshold) -> Iterator[float]:
         yield _to_the_microsecond(exact)
         return
     if split.column.kind != "date":
-        rounder = (float(f"{exact:.{digits}g}") for digits in range(1, 18))
-        yield from (x for x in rounder if abs(x - exact) <= slack)
+        rounder = chain([0.0], (float(f"{exact:.{digits}g}") for digits in range(1, 18)))
+        for x in rounder:
+            if abs(x - exact) <= slack:
+                yield x
+                yield from _short_of_value(split, x)
         return
     if split.column.period:
         yield period_start(split.column, exact)
@@ -101,6 +106,15 @@ def _roundings(split: Threshold) -> Iterator[float]:
     rounder = (float(round(exact / step) * step) for step in (SECONDS_A_DAY, 3600, 60, 1))
     yield from (x for x in rounder if abs(x - exact) <= slack)
     yield _to_the_microsecond(exact)
+
+
+def _short_of_value(split: Threshold, value: float) -> Iterator[float]:
+    """69, 69.9 and so on, if only a rounding error keeps the threshold below the table's 70."""
+    match _neighbours(split):
+        case [low, high] if high == value and 0 < high - split.threshold < (high - low) / 1000:
+            written = Decimal(repr(high)).normalize()
+            last_place = min(int(written.as_tuple().exponent), 0)
+            yield from (float(written - Decimal(10) ** (last_place - more)) for more in range(3))
 
 
 def _to_the_microsecond(seconds: float) -> float:
