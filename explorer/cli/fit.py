@@ -96,7 +96,7 @@ def _fit(arguments: Namespace) -> None:
 
     inputs = inputs_of(arguments)
     if name == "interactive":
-        options |= _exercise_options(inputs.saved)
+        options |= _interactive_options(inputs.saved)
     shows = _shown_on_cards(arguments.cards, inputs.saved) if name in WITH_CARDS else ()
     run = run_of(arguments, inputs)
     if shows:
@@ -124,15 +124,16 @@ def _shown_on_cards(flag: str | None, saved: Mapping[str, str]) -> tuple[str, ..
     return names
 
 
-def _exercise_options(saved: Mapping[str, str]) -> dict[str, object]:
-    """What a saved project's exercise asks and hides."""
-    from explorer.ui.session.options import Exercise
+def _interactive_options(saved: Mapping[str, str]) -> dict[str, object]:
+    """What a saved project's exercise asks and hides, and how its questions are worded."""
+    from explorer.ui.session.options import Exercise, TreeLook
 
     exercise, problems = from_query(Exercise(), saved)
     if problems:
         raise ExplorerError(f"The project's exercise cannot be read: {' '.join(problems)}")
     hidden, locked = exercise.hide_details, exercise.hide_controls
-    return {"hidden": hidden, "locked": locked, "prompt": exercise.prompt}
+    plain = from_query(TreeLook(), saved)[0].plain
+    return {"hidden": hidden, "locked": locked, "prompt": exercise.prompt, "plain": plain}
 
 
 def _implied_format(output: Path | None) -> str:

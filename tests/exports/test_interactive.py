@@ -122,3 +122,10 @@ def test_it_plays_from_disk_with_no_network_and_names_stay_text(browser, run_of,
         expect(page.locator(".te-folded")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert not faults and requests == [path.as_uri()] and not page.locator("img").count()
+
+
+def test_plain_wording_reaches_cards_and_rules_but_not_an_exercise(run_of):
+    run = run_of("iris", max_depth=1)
+    frame = unpacked(to_interactive(run, plain=True))["Gini", "1"]
+    assert "≤" in str(frame["scenes"]) and "≤" in frame["nodes"]["L"]["panel"]
+    assert to_interactive(run, prompt="Why?", plain=True) == to_interactive(run, prompt="Why?")

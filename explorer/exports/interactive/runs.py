@@ -39,12 +39,14 @@ def to_interactive(
     hidden: Collection[Detail] = (),
     locked: Collection[str] = (),
     prompt: str = "",
+    plain: bool = False,
 ) -> str:
     """The file. It is made to be sent on, so it plots rows only if asked, or if they are a sample.
 
-    An exercise's `hidden` details are not in it, nor any stop of a `locked` control.
+    An exercise's `hidden` details are not in it, nor any stop of a `locked` control. With
+    `plain` its questions are in plain wording, except in an exercise, as on the page.
     """
-    return page(show_of_run(run, include_rows, hidden, locked, prompt))
+    return page(show_of_run(run, include_rows, hidden, locked, prompt, plain))
 
 
 def show_of_run(
@@ -53,6 +55,7 @@ def show_of_run(
     hidden: Collection[Detail] = (),
     locked: Collection[str] = (),
     prompt: str = "",
+    plain: bool = False,
 ) -> Show:
     """As `to_interactive`, before it is packed."""
     own, public = run.settings, _is_sample(run)
@@ -60,7 +63,9 @@ def show_of_run(
     criteria = (own.criterion,) if "criterion" in locked else criteria_for(run.model.task)
     depths = [own.max_depth] if "max_depth" in locked else _depths(run, criteria, include_rows)
     start = criteria.index(own.criterion), depths.index(own.max_depth)
-    maker = _FrameMaker(run, include_rows, frozenset(hidden))
+    maker = _FrameMaker(
+        run, include_rows, frozenset(hidden), plain and not (hidden or locked or prompt)
+    )
     made = {start: maker.frame(run)}
     for choice in sorted(range(len(criteria)), key=lambda at: at != start[0]):
         for stop, depth in enumerate(depths):
@@ -112,8 +117,10 @@ def _depths(run: Run, criteria: Collection[Criterion], include_rows: bool) -> li
 class _FrameMaker:
     """Makes each stop's frame. A node that many depths share is described once."""
 
-    def __init__(self, run: Run, include_rows: bool, hidden: frozenset[Detail]) -> None:
-        self.run, self.include_rows, self.hidden = run, include_rows, hidden
+    def __init__(
+        self, run: Run, include_rows: bool, hidden: frozenset[Detail], plain: bool
+    ) -> None:
+        self.run, self.include_rows, self.hidden, self.plain = run, include_rows, hidden, plain
         self.plane = frames.plane_for(run, useful_features(run), include_rows)
         rows, features = run.study.training.X.shape
         self.rankings_left = max(
@@ -134,7 +141,7 @@ class _FrameMaker:
             splits = sorted(run.tree.splits.tolist(), key=lambda node: run.tree.depth[node])
             for node in splits[:FEWEST_RANKED]:
                 self._said(run, node)
-        views = frames.tree_views(run.model, Frame(), most, about)
+        views = frames.tree_views(run.model, Frame(plain=self.plain), most, about)
         views["headline"] = scores.headline(run)
         plotted: list[int] = []
         if self.include_rows:
@@ -174,7 +181,7 @@ class _FrameMaker:
         return self._splits[key]
 
     def _panel(self, run: Run, node: int) -> str:
-        return details.node_panel(run, node, discreet=not self.include_rows)
+        return details.node_panel(run, node, plain=self.plain, discreet=not self.include_rows)
 
     def _rivals(self, run: Run, node: int) -> str:
         if not self.include_rows and run.tree.n_node_samples[node] < 2 * FEW_ROWS:

@@ -104,12 +104,13 @@ def _pages(run: Run, look: Options | None) -> None:
     if look is not None:
         _offer(run.model, run, "html", ChainMap(rows, look))
     task = state.options(Exercise)
-    exercise: Options = {
+    as_shown: Options = {
         "hidden": task.hide_details,
         "locked": task.hide_controls,
         "prompt": task.prompt,
+        "plain": state.options(TreeLook).plain,
     }
-    _offer(run.model, run, "interactive", ChainMap(rows, exercise))
+    _offer(run.model, run, "interactive", ChainMap(rows, as_shown))
     _option(
         rows,
         "include_rows",
