@@ -53,7 +53,12 @@ class View:
         file = Path(path).expanduser()
         if file.suffix.lower() not in (".html", ".htm", ""):
             raise ExplorerError(f'A view is a web page. Save it as "{file.stem}.html".')
-        file.write_bytes(self._page.encode())
+        if not file.parent.is_dir():
+            raise ExplorerError(f'Cannot write "{file}": there is no folder "{file.parent}".')
+        try:
+            file.write_bytes(self._page.encode())
+        except OSError as error:
+            raise ExplorerError(f'Cannot write "{file}": {error.strerror}.') from None
 
     def _repr_html_(self) -> str:
         # An iframe keeps the notebook's styles and keys apart from ours. A notebook that is not

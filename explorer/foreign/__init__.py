@@ -13,7 +13,7 @@ already arrays like ours, and needs no extra. Only live objects are taken: nothi
 `pipeline` traces what a pipeline's steps did to each column, and `decoding` undoes it.
 """
 
-from explorer.foreign.ensemble import Ensemble, open_model
+from explorer.foreign.ensemble import Ensemble, ModelScore, open_model
 from explorer.foreign.member import Member
 
-__all__ = ["Ensemble", "Member", "open_model"]
+__all__ = ["Ensemble", "Member", "ModelScore", "open_model"]

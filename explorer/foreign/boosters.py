@@ -1,7 +1,8 @@
 """XGBoost, LightGBM and scikit-learn's histogram boosting, whose trees Treelite reads."""
 
 import copy
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +14,11 @@ from explorer.columns import level_name
 from explorer.foreign.scikit import feature_names
 from explorer.foreign.source import (
     Nodes,
+    Prediction,
     Source,
     as_floats,
     category_positions,
+    estimator_prediction,
     float32_bound,
     text_positions,
     with_codes,
@@ -36,6 +39,7 @@ class XGBoost(Source):
 
     def __init__(self, model: Any) -> None:
         self.booster = model.get_booster() if hasattr(model, "get_booster") else model
+        self.is_bare = model is self.booster
         self.missing = getattr(model, "missing", np.nan)
         self.classes = list(getattr(model, "classes_", ()))
         self.names, self.width = self.booster.feature_names, self.booster.num_features()
@@ -49,14 +53,30 @@ class XGBoost(Source):
         self.round_outputs: list[int] = np.maximum(targets, classes).tolist()
         self.outputs = max(self.round_outputs) + 1
         # An estimator that stopped early predicts with the rounds up to its best.
-        best = None if model is self.booster else self.booster.attr("best_iteration")
+        best = None if self.is_bare else self.booster.attr("best_iteration")
         rounds = self.booster.num_boosted_rounds() if best is None else int(best) + 1
         self.count = rounds * len(self.round_outputs)
 
     def nodes(self, index: int) -> Nodes:
         turn, within = divmod(index, len(self.round_outputs))
         nodes = _nodes(self._round(turn), within)
-        return replace(nodes, threshold=float32_bound(nodes.threshold, strict=True))
+        # XGBoost does not record which splits met missing values, but gives each a way for them.
+        threshold = float32_bound(nodes.threshold, strict=True)
+        return replace(nodes, threshold=threshold, takes_missing=nodes.left >= 0)
+
+    def predict(self, X: Any) -> Prediction | None:
+        objective = json.loads(self.booster.save_config())["learner"]["objective"]["name"]
+        family = objective.partition(":")[0]
+        classifies = bool(self.classes) or (self.is_bare and family in ("binary", "multi"))
+        if family in ("rank", "survival") or (self.outputs > 1 and family != "multi"):
+            return None
+        scores = self.booster.inplace_predict(
+            self.matrix(X, self.categories(X)),
+            iteration_range=(0, self.count // len(self.round_outputs)),
+            predict_type="margin" if classifies else "value",
+            validate_features=False,
+        )
+        return _likeliest(scores, self.classes) if classifies else Prediction(scores)
 
     def output_of(self, index: int) -> int:
         return self.round_outputs[index % len(self.round_outputs)]
@@ -110,13 +130,14 @@ class LightGBM(Source):
         nodes = _nodes(_treelite("LightGBM").frontend.from_lightgbm(alone), within)
         # Treelite numbers the leaves afresh, and forgets where zero is missing.
         number, zero_is_missing = np.zeros_like(nodes.number), set()
-        missing_left = nodes.missing_left.copy()
+        missing_left, takes_missing = nodes.missing_left.copy(), np.zeros(len(number), dtype=bool)
         pending = [(0, dump["tree_info"][within]["tree_structure"])]
         while pending:
             node, own = pending.pop()
             if "left_child" not in own:
                 number[node] = own.get("leaf_index", 0)
                 continue
+            takes_missing[node] = own["missing_type"] == "NaN"
             if own["missing_type"] == "Zero" and node not in nodes.left_codes:
                 zero_is_missing.add(own["split_feature"])
                 missing_left[node] = own["default_left"]
@@ -128,6 +149,7 @@ class LightGBM(Source):
             nodes,
             number=number,
             missing_left=missing_left,
+            takes_missing=takes_missing,
             zero_is_missing=frozenset(zero_is_missing),
             threshold=np.select(
                 [nodes.threshold == LIGHTGBM_ZERO, nodes.threshold == -LIGHTGBM_ZERO],
@@ -136,6 +158,14 @@ class LightGBM(Source):
             ),
             value=nodes.value / (self.rounds if dump["average_output"] else 1),
         )
+
+    def predict(self, X: Any) -> Prediction | None:
+        objective = self.booster.dump_model(num_iteration=1).get("objective", "custom").split()[0]
+        classifies = bool(self.classes) or objective.startswith(("binary", "multiclass"))
+        if not classifies and objective in ("custom", "lambdarank", "rank_xendcg"):
+            return None
+        scores = self.booster.predict(self.matrix(X, self.categories(X)), raw_score=classifies)
+        return _likeliest(scores, self.classes) if classifies else Prediction(scores)
 
     def categories(self, X: Any) -> dict[int, Column]:
         """LightGBM keeps the levels of a frame's `category` columns, but not which they were."""
@@ -189,6 +219,9 @@ class HistGradientBoosting(Source):
         nodes = _nodes(_treelite("scikit-learn").sklearn.import_model(alone), within)
         return replace(nodes, feature=self.order[nodes.feature])
 
+    def predict(self, X: Any) -> Prediction:
+        return estimator_prediction(self.model, X)
+
     def categories(self, X: Any) -> dict[int, Column]:
         if self.model._preprocessor is None:
             return {}
@@ -202,6 +235,13 @@ class HistGradientBoosting(Source):
         if self.model._preprocessor is None:
             return as_floats(X)
         return as_floats(self.model._preprocessor.transform(X)[:, self.order.argsort()])
+
+
+def _likeliest(scores: Floats, classes: Sequence[Any]) -> Prediction:
+    """The classes that raw scores choose. A bare booster knows them only by their numbers."""
+    if scores.ndim == 1:
+        scores = np.column_stack([np.zeros_like(scores), scores])
+    return Prediction(scores.argmax(axis=1), classes or range(scores.shape[1]))
 
 
 def _level_positions(X: Any) -> list[int]:

@@ -54,6 +54,9 @@ def convert(source: Source, nodes: Nodes, columns: Sequence[Column], X: Floats |
     threshold = np.where(sizes > 0, np.nan, nodes.threshold[order])
     size = threshold if nodes.magnitude is None else nodes.magnitude[order]
     blank = np.zeros(len(order))
+    saw_missing = ~leaf & np.isin(feature, list(nodes.zero_is_missing))
+    if X is None and nodes.takes_missing is not None:
+        saw_missing |= nodes.takes_missing[order]
     tree = Tree(
         columns=tuple(columns),
         criterion=nodes.criterion or "squared_error",
@@ -64,7 +67,7 @@ def convert(source: Source, nodes: Nodes, columns: Sequence[Column], X: Floats |
         threshold=np.where(leaf, UNDEFINED, threshold),
         gap=100 * _slack(size, source.float32, checked=X is not None),
         missing_go_to_left=nodes.missing_left[order],
-        saw_missing=~leaf & np.isin(feature, list(nodes.zero_is_missing)),
+        saw_missing=saw_missing,
         level_start=sizes.cumsum() - sizes,
         level_stop=sizes.cumsum(),
         impurity=blank if nodes.impurity is None else nodes.impurity[order],

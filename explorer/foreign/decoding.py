@@ -80,8 +80,13 @@ class Decoding:
                 swap[node] = left.mean() > 0.5  # The shorter list makes the question.
                 left_codes[node] = np.flatnonzero(left ^ swap[node]).tolist()
         numeric = (j for j in nodes.zero_is_missing if not self._origins[j].encoding)
+        takes_missing = nodes.takes_missing
+        if takes_missing is not None:
+            filled = [j for j, o in enumerate(self._origins) if o.imputed or o.encoding]
+            takes_missing = takes_missing & ~np.isin(nodes.feature, filled)
         return replace(
             nodes,
+            takes_missing=takes_missing,
             left=np.where(swap, nodes.right, nodes.left),
             right=np.where(swap, nodes.left, nodes.right),
             missing_left=nodes.missing_left ^ swap,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,14 @@ from explorer.cart.estimators import inputs
 from explorer.cart.estimators.base import Estimator
 from explorer.cart.model import Model
 from explorer.columns import Observed, encode, level_name
+from explorer.evaluation.metrics import r_squared
 from explorer.foreign import boosters
 from explorer.foreign.convert import convert, missing_seen
 from explorer.foreign.decoding import Decoding
 from explorer.foreign.member import Member
 from explorer.foreign.pipeline import Origin, Origins, inputs_of, trace
 from explorer.foreign.scikit import ScikitTrees
-from explorer.foreign.source import Source
+from explorer.foreign.source import Prediction, Source, estimator_prediction
 from explorer.schema import Column, ExplorerError
 from explorer.text import listed, quoted
 
@@ -59,6 +60,14 @@ def _rows_and_outcomes(X: Any, y: Any) -> tuple[Any, Any]:
     return X, y.iloc[:, 0] if inputs.is_frame(y) and y.shape[1] == 1 else y
 
 
+class ModelScore(NamedTuple):
+    """How well a whole model predicts the given rows."""
+
+    value: float
+    is_accuracy: bool
+    """If not, it is R²."""
+
+
 class Ensemble:
     """The trees of one model, numbered from 0 as its library numbers them."""
 
@@ -86,7 +95,21 @@ class Ensemble:
         """What to call a tree in a list of them. It converts nothing."""
         return f"Tree {index}"
 
+    def score(self) -> ModelScore | None:
+        """By the library's own predictions. None without `y`, and for a ranker or the like."""
+        if self._y is None or (predicted := self._predict()) is None:
+            return None
+        classes = tuple(map(level_name, predicted.classes))
+        target = Column("y", "category" if classes else "number", classes)
+        actual = _outcomes(self._y, target, len(predicted.values))
+        if classes:
+            return ModelScore(float(np.mean(actual == predicted.values)), is_accuracy=True)
+        return ModelScore(r_squared(actual, predicted.values.astype(np.float64)), is_accuracy=False)
+
     def _member(self, index: int) -> Member:
+        raise NotImplementedError
+
+    def _predict(self) -> Prediction | None:
         raise NotImplementedError
 
     def _transformed(self, X: Any) -> Any:
@@ -175,6 +198,9 @@ class OwnEnsemble(Ensemble):
         )
         return self._on_rows(member, self._values)
 
+    def _predict(self) -> Prediction:
+        return estimator_prediction(self._model, self._X)
+
 
 class ForeignEnsemble(Ensemble):
     """A model of another library."""
@@ -230,6 +256,9 @@ class ForeignEnsemble(Ensemble):
         member = Member(model, converted.number, encoded, hidden, tuple(notes))
         X = None if values is None else converted.encoded(values)
         return self._on_rows(member, X)
+
+    def _predict(self) -> Prediction | None:
+        return self._source.predict(self._matched(self._X))
 
     def _merged(self, rows: Any) -> Floats:
         return self._decoding.merged(self._source.matrix(rows, self._source.categories(rows)))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.foreign.source import Nodes, Source, float32_bound
+from explorer.foreign.source import Nodes, Prediction, Source, estimator_prediction, float32_bound
 from explorer.schema import Criterion, ExplorerError
 
 CRITERIA: dict[str, Criterion] = {
@@ -59,6 +59,9 @@ class ScikitTrees(Source):
             shares[:, member.classes_] = nodes.value
             nodes = replace(nodes, value=shares)
         return replace(nodes, criterion=criterion, impurity=tree.impurity if criterion else None)
+
+    def predict(self, X: Any) -> Prediction:
+        return estimator_prediction(self.model, X)
 
 
 def feature_names(model: Any) -> list[str] | None:

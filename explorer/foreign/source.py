@@ -1,9 +1,10 @@
 """What we need from a library: its trees in one form, and rows as it reads them."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -41,11 +42,21 @@ class Nodes:
     """For each split on a category, the codes that go left. Any other goes right."""
     zero_is_missing: frozenset[int] = frozenset()
     """The features in which this tree takes 0 for a missing value."""
+    takes_missing: Bools | None = None
+    """The splits that the library says may meet missing values, for when no rows can tell."""
     magnitude: Floats | None = None
     """The size that each threshold's rounding error goes by, if not its own."""
     criterion: Criterion | None = None
     impurity: Floats | None = None
     """None unless it is one of our criteria."""
+
+
+class Prediction(NamedTuple):
+    """A model's answers for some rows."""
+
+    values: np.ndarray
+    classes: Sequence[Any] = ()
+    """If there are any, `values` are positions among them."""
 
 
 class Source(ABC):
@@ -69,6 +80,10 @@ class Source(ABC):
     def nodes(self, index: int) -> Nodes:
         """The tree with this number."""
 
+    @abstractmethod
+    def predict(self, X: Any) -> Prediction | None:
+        """The whole model's answers. None if they are neither classes nor one number a row."""
+
     def output_of(self, index: int) -> int:
         """The score that a boosted tree adds to."""
         return index % self.outputs
@@ -84,6 +99,17 @@ class Source(ABC):
     def name_key(self, name: Any) -> str:
         """A column's name as the library keeps it."""
         return str(name)
+
+
+def estimator_prediction(model: Any, X: Any) -> Prediction:
+    """What an estimator with scikit-learn's interface predicts."""
+    with warnings.catch_warnings():
+        # The columns have been matched already, by position if either side has no names.
+        warnings.filterwarnings("ignore", "X (has|does not have valid) feature names")
+        answers = np.ravel(model.predict(X))
+    if classes := list(getattr(model, "classes_", ())):
+        return Prediction(pd.Index(classes).get_indexer(pd.Index(answers)), classes)
+    return Prediction(answers)
 
 
 def as_floats(X: Any, absent: float = 0.0) -> Floats:

@@ -17,7 +17,7 @@ from xgboost import DMatrix, XGBClassifier, XGBRegressor, XGBRFClassifier
 
 from explorer import cart
 from explorer.explain.rules import rule_of, rule_text
-from explorer.explain.wording import question
+from explorer.explain.wording import branch_label, question
 from explorer.figures.explore.details import node_panel
 from explorer.figures.tree.scene import Frame, tree_scene
 from explorer.foreign import open_model
@@ -114,6 +114,8 @@ def test_every_row_lands_in_the_leaf_that_its_library_gives_it(case, seed):
     np.testing.assert_array_equal(leaves(members, rows), own_leaves(model, rows))
     member = members[-1]
     assert tree_scene(member.model, Frame(hidden=member.hidden), member.run)["nodes"]
+    if seed:
+        assert members.score().value == pytest.approx(model.score(X, outcome(model, y)), abs=1e-6)
 
 
 @pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
@@ -212,7 +214,28 @@ def test_questions_read_as_their_library_asks_them(rows_given):
 
     assert rules(tree.DecisionTreeClassifier()) == ["age <= 2.45", "age > 2.45"]
     assert rules(LGBMRegressor(**LGBM)) == ["age <= 2.45", "age > 2.45"]
-    assert rules(XGBRegressor(**XGB)) == ["age < 2.7", "age >= 2.7"]
+    missing = "" if rows_given else " (or missing)"
+    assert rules(XGBRegressor(**XGB)) == ["age < 2.7", f"age >= 2.7{missing}"]
+
+
+@pytest.mark.parametrize("model", [XGBRegressor(**XGB), LGBMRegressor(**LGBM)])
+@pytest.mark.parametrize("like", [0, 1])
+def test_without_rows_a_booster_still_shows_the_way_of_missing_values(model, like):
+    X, y = pd.DataFrame({"age": [1, 2, np.nan] * 9}), [0, 1, like] * 9
+    fitted = open_model(model.fit(X, y))[0].model.tree
+    labels = [branch_label(fitted, child) for child in (1, fitted.children_right[0])]
+    assert labels == (["yes", "no or missing"] if like else ["yes or missing", "no"])
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_bare_booster_scores_as_its_estimator(classes):
+    X, y = table(3, categories=True)
+    y = pd.qcut(y, classes, labels=False) if classes else y
+    xgb = (XGBClassifier if classes else XGBRegressor)(**XGB, enable_categorical=True).fit(X, y)
+    lgbm = (LGBMClassifier if classes else LGBMRegressor)(**LGBM).fit(X, y)
+    for model, booster in (xgb, xgb.get_booster()), (lgbm, lgbm.booster_):
+        expected = pytest.approx(model.score(X, y), abs=1e-6), classes > 0
+        assert open_model(booster, X.iloc[:, ::-1], y).score() == expected
 
 
 def test_a_boosted_leaf_is_called_a_contribution():

@@ -119,3 +119,23 @@ def test_a_column_that_stays_transformed_is_named_so(step, model, name):
     X, y = loans(3)
     member = open_model(make_pipeline(step, model).fit(X[["age"]], y))[0]
     assert list(member.model.feature_names) == [name]
+
+
+@pytest.mark.parametrize("scaler", [prep.StandardScaler, prep.MinMaxScaler, prep.RobustScaler])
+def test_unscaled_thresholds_are_short_and_send_each_row_as_the_model_does(scaler):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(-30, 30, (300, 3)) / [1, 100, 0.002], columns=list("abc"))
+    pipeline = make_pipeline(scaler(), DecisionTreeRegressor(random_state=0))
+    member = open_model(pipeline.fit(X, random.normal(size=300)), X)[0]
+    tree = member.model.tree
+    for node in tree.splits:
+        name, _, shown = question(tree.condition(node)).split()
+        assert len(shown) <= 6 and "e" not in shown
+        goes_left = member.X[:, tree.feature[node]] <= tree.threshold[node]
+        np.testing.assert_array_equal(X[name].round(9) <= float(shown), goes_left)
+
+
+def test_no_way_is_shown_for_missing_values_that_a_pipeline_fills():
+    X, y = loans(0)
+    pipeline = make_pipeline(*steps("usual"), XGBRegressor(**XGB)).fit(X, y)
+    assert not open_model(pipeline)[0].model.tree.saw_missing.any()

@@ -95,6 +95,10 @@ def test_a_models_outcomes_may_be_named_or_framed(iris, tmp_path):
     assert view.model.target.name == "species" and "<b>67%</b>" in all_text(page_of(view))
     with pytest.raises(ExplorerError, match=r"tree\.html"):
         view.save(tmp_path / "tree.svg")
+    with pytest.raises(ExplorerError, match="no folder"):
+        view.save(tmp_path / "absent" / "tree.html")
+    with pytest.raises(ExplorerError, match="Cannot write"):
+        view.save(tmp_path)
 
 
 def test_a_forest_opens_at_the_asked_member_with_its_librarys_leaves(iris):
@@ -107,15 +111,17 @@ def test_a_forest_opens_at_the_asked_member_with_its_librarys_leaves(iris):
         member = forest[int(title.split()[1])]
         correct = np.mean(forest.classes_[member.predict(iris[0].values).astype(int)] == iris[1])
         assert len(frame["nodes"]) == member.tree_.node_count
-        assert f"<b>{correct:.0%}</b>" in frame["headline"]
+        shown = [b.text for b in BeautifulSoup(frame["headline"], "lxml").find_all("b")]
+        assert shown == [f"{forest.score(*iris):.0%}", f"{correct:.0%}"]
     assert "training" not in all_text(html)
 
 
-def test_a_boosted_leaf_is_a_contribution_and_has_no_score(iris):
+def test_a_boosted_leaf_is_a_contribution_and_only_the_whole_model_is_scored(iris):
     model = ensemble.GradientBoostingClassifier(n_estimators=1, max_depth=2).fit(*iris)
     text = all_text(page_of(explorer.explore(model, *iris, include_rows=True)))
     assert "contributes" in text and "Tree 2, for class virginica" in text
-    assert not any(word in text for word in ("Predict", "predicts", "Actual", "R²"))
+    assert not any(word in text for word in ("Predict", "predicts", "Actual", "R²", "alone"))
+    assert f"<b>{model.score(*iris):.0%}</b>" in text and "by the whole model" in text
 
 
 @pytest.mark.parametrize("given", [0, 1, 2])

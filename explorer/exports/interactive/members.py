@@ -8,7 +8,6 @@ from explorer.arrays import thinned
 from explorer.cart.tree import Stop
 from explorer.evaluation.metrics import ClassScores
 from explorer.experiments.slices import TYPICAL_OF
-from explorer.experiments.wording import estimate_text
 from explorer.explain.regions import MOST_POINTS, held_values, short_paths
 from explorer.exports.interactive import frames
 from explorer.exports.interactive.frames import View
@@ -19,7 +18,8 @@ from explorer.figures.regions.figure import bare_regions_figure
 from explorer.figures.regions.plane import Plane
 from explorer.figures.regions.scatter import Scatter
 from explorer.figures.tree.scene import Frame
-from explorer.foreign import Ensemble, Member
+from explorer.foreign import Ensemble, Member, ModelScore
+from explorer.number_format import format_score
 from explorer.run import Run
 from explorer.text import counted
 
@@ -37,7 +37,7 @@ def show_of_model(ensemble: Ensemble, tree: int, include_rows: bool = False) -> 
     cuts = len(ensemble) == 1 and not chosen.model.boosted
     depths = [*range(min(depth, DEEPEST_CUT + 1) if cuts else 0), depth]
     start = tree - first, len(depths) - 1
-    maker = _FrameMaker(include_rows, one_of_many=len(ensemble) > 1)
+    maker = _FrameMaker(include_rows, None if cuts else ensemble.score())
     made = {
         (choice, stop): maker.frame(ensemble[index], cut if cuts else None, (choice, stop) == start)
         for choice, index in enumerate(offered)
@@ -60,9 +60,8 @@ def show_of_model(ensemble: Ensemble, tree: int, include_rows: bool = False) -> 
 class _FrameMaker:
     """Makes each tree's frame, on the same axes for all the depths of one."""
 
-    def __init__(self, include_rows: bool, one_of_many: bool) -> None:
-        self.include_rows = include_rows
-        self.one_of_many = one_of_many
+    def __init__(self, include_rows: bool, whole: ModelScore | None) -> None:
+        self.include_rows, self.whole = include_rows, whole
         self._planes: dict[Member, Plane] = {}
 
     def frame(self, whole: Member, depth: int | None, chosen: bool) -> View:
@@ -91,13 +90,23 @@ class _FrameMaker:
         views["regions"] = figure
         plotted = _add_points(figure, run, plane, member.scored) if self.include_rows else []
         rows = counted(len(run.train), f"{kind} row")
-        scored_on = f"{rows},<br>by this tree alone" if self.one_of_many else rows
-        views["headline"] = (_headline(run, scored_on) if member.scored else "") + notes
+        views["headline"] = self._headline(member, rows) + notes
         if member.scored and model.task == "classification":
             views |= frames.matrix_views(run, rows, plotted)
         elif "impurity" not in member.hidden:
             views["matrix"] = scores.importance_bars(run)
         return views
+
+    def _headline(self, member: Member, rows: str) -> str:
+        tiles = [_tile(self.whole, f"{rows},<br>by the whole model")] if self.whole else []
+        if member.run and member.scored:
+            found = member.run.scores
+            if isinstance(found, ClassScores):
+                score = ModelScore(found.train_accuracy, is_accuracy=True)
+            else:
+                score = ModelScore(found.train_r2, is_accuracy=False)
+            tiles.append(_tile(score, "them,<br>by this tree alone" if self.whole else rows))
+        return markup.score_tiles("".join(tiles)) if tiles else ""
 
     def _plane(self, member: Member) -> Plane:
         """On the two features that gain most or, where gains are unknown, that most rows meet."""
@@ -120,13 +129,11 @@ def _cut(member: Member, depth: int) -> Member:
     return replace(member, model=model, notes=(*member.notes, note))
 
 
-def _headline(run: Run, rows: str) -> str:
-    found = run.scores
-    if isinstance(found, ClassScores):
-        value, label = estimate_text(run, "accuracy", found.train_accuracy), "correct on"
-    else:
-        value, label = f"R² {estimate_text(run, 'r2', found.train_r2)}", "on"
-    return markup.score_tiles(markup.tile(value, f"{label} {rows}"))
+def _tile(score: ModelScore, rows: str) -> str:
+    value = "n/a" if np.isnan(score.value) else format_score(score.value, score.is_accuracy)
+    if score.is_accuracy:
+        return markup.tile(value, f"correct on {rows}")
+    return markup.tile(f"R² {value}", f"on {rows}")
 
 
 def _add_points(figure: plots.Figure, run: Run, plane: Plane, scored: bool) -> list[int]:
