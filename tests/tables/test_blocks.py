@@ -45,6 +45,24 @@ def test_the_cuts_between_blocks_change_nothing(monkeypatch, line, ending):
         assert cut.lines.tolist() == whole.lines.tolist()
 
 
+def test_repeated_text_keeps_no_trace_of_skipped_totals(monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    monkeypatch.setattr(arrow_csv, "_BLOCK_BYTES", 200)
+    lines = ["region,plan,amount"]
+    for region in ("East", "West", "North"):
+        lines += [f"{region},{'ab'[n % 2]},{n}.5" for n in range(40)] + [f"{region} Total,,800"]
+    table = read_table("\n".join([*lines, "Source: the ledger,,"]).encode(), "t.csv")
+    assert [c.levels for c in table.columns[:2]] == [("East", "North", "West"), ("a", "b")]
+    assert table.frame["region"].tolist() == ["East"] * 40 + ["West"] * 40 + ["North"] * 40
+
+
+def test_a_wide_table_loses_its_row_of_sums(monkeypatch):
+    monkeypatch.setattr(delimited, "LARGE_BYTES", 0)
+    frame = pd.DataFrame(np.random.default_rng(0).random((30, 50))).add_prefix("x")
+    data = pd.concat([frame, frame.sum().to_frame().T]).to_csv(index=False).encode()
+    pd.testing.assert_frame_equal(read_table(data, "t.csv").frame, frame)
+
+
 @pytest.mark.parametrize("decimal", [None, "comma"])
 @pytest.mark.parametrize("cell", ["2.5", "1.234", "", "NA", "-nan", "inf", "oops", "5%", '"2,5"'])
 def test_long_columns_of_new_rows_are_read_as_short_ones_are(monkeypatch, cell, decimal):

@@ -25,6 +25,7 @@ PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 SAMPLE_SIZE = 200
 SHARED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
 """Plain text whose repeats are stored once. Any other dictionary is a declared category."""
+_EARLY_ROWS = 50_000
 
 
 def tidy(text: str) -> str:
@@ -80,6 +81,23 @@ def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return text.fill_null("") if text.null_count else text
 
 
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(cells.type) or cells.type == SHARED_TEXT
+
+
+def _encoded(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct cells as they first appear, and each row's place among them."""
+    pieces = cells.dictionary_encode().chunks
+    distinct = pieces[-1].dictionary  # The pieces share it.
+    return distinct, _narrowed([piece.indices for piece in pieces], len(distinct))
+
+
+def _narrowed(indices: list[pa.Array], count: int) -> np.ndarray:
+    """Places among `count` things as one array, in as few bytes as hold them."""
+    pieces = [piece.to_numpy() for piece in indices]
+    return np.concatenate(pieces, dtype=np.min_scalar_type(count), casting="unsafe")
+
+
 @dataclass(frozen=True, eq=False)
 class DistinctCells:
     """A column of text as its distinct cells, so that each is looked at only once."""
@@ -94,19 +112,22 @@ class DistinctCells:
     def of(cls, cells: pa.ChunkedArray) -> "DistinctCells":
         if pa.types.is_dictionary(cells.type):
             return cls._of_dictionary(cells)
-        pieces = as_text(cells).dictionary_encode().chunks
-        written = pieces[-1].dictionary  # The pieces share it.
-        indices = [piece.indices.to_numpy() for piece in pieces]
-        narrow = np.min_scalar_type(len(written))
-        return cls(cells, written, np.concatenate(indices, dtype=narrow, casting="unsafe"))
+        return cls(cells, *_encoded(as_text(cells)))
 
     @classmethod
     def _of_dictionary(cls, cells: pa.ChunkedArray) -> "DistinctCells":
         """Build from a dictionary column, without a copy of the text for each row."""
-        whole = cells.unify_dictionaries().combine_chunks()
-        texts = pa.concat_arrays([whole.dictionary.cast(pa.string()), pa.array([""])])
-        used = whole.indices.cast(pa.int32()).fill_null(len(texts) - 1).dictionary_encode()
-        return cls(cells, texts.take(used.dictionary), used.indices.to_numpy())
+        pieces = cells.unify_dictionaries().chunks
+        texts = pieces[0].dictionary.cast(pa.string())
+        indices = pa.chunked_array([piece.indices for piece in pieces])
+        if indices.null_count:
+            indices = indices.cast(pa.int32()).fill_null(len(texts))
+            texts = pa.concat_arrays([texts, pa.array([""])])
+        # The first rows often show that every entry is used, and listed as it first appears.
+        if np.array_equal(indices[:_EARLY_ROWS].unique(), np.arange(len(texts))):
+            return cls(cells, texts, _narrowed(indices.chunks, len(texts)))
+        used, positions = _encoded(indices)
+        return cls(cells, texts.take(used), positions)
 
     @cached_property
     def distinct(self) -> pa.Array:

@@ -53,9 +53,8 @@ class _Attribute:
 
 def is_arff(data: bytes) -> bool:
     """Whether the file declares attributes. Real ones have stray lines among their comments."""
-    start = ascii_start(data, 2**18)
-    relation = re.search(rb"(?i)(?:\A|[\r\n])[ \t]*+@relation\s", start)
-    return bool(relation) and b"@attribute" in start.lower()
+    start = ascii_start(data, 2**18).lower()
+    return b"@attribute" in start and bool(re.search(rb"(?:\A|[\r\n])[ \t]*+@relation\s", start))
 
 
 def read_arff(source: Source) -> RawTable:

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +16,7 @@ from pyarrow import csv as arrow_csv
 
 from explorer.arrays import Ints, common_values
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.cells.distinct import NO_VALUE, plain_floats
+from explorer.tables.cells.distinct import NO_VALUE, SHARED_TEXT, as_text, plain_floats
 from explorer.tables.formats.footer import TAIL_ROWS
 from explorer.tables.formats.rows import COMMENT, Row, fit_to_width, without_doubled_tabs
 from explorer.tables.formats.skipping import Skip
@@ -26,17 +29,45 @@ _LINE_END = re.compile(rb"(?:\n|\r(?!\n))(?!\xef\xbb\xbf)")
 """Not before a byte-order mark, which Arrow would drop from the start of a block."""
 
 
-def count_lines(text: memoryview) -> int:
-    if not len(text):
-        return 0
-    ending = ord("\n" if b"\n" in bytes(text[:_COUNTED_BYTES]) else "\r")
+class _LinesAreNotRowsError(Exception):
+    """A block has a line break inside a cell, or line ends of two kinds."""
+
+
+class Blocks(NamedTuple):
+    """Text cut into runs of whole lines, which can be parsed side by side."""
+
+    whole: memoryview
+    parts: list[memoryview]
+    starts: list[int]
+    """How many lines come before each part, and last how many there are in all."""
+
+    @classmethod
+    def of(cls, text: memoryview, width: int) -> "Blocks":
+        parts = list(_cut(text, _block_bytes(width)))
+        ending = ord("\n" if b"\n" in bytes(text[:_COUNTED_BYTES]) else "\r")
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            counts = list((threads.map if parts[1:] else map)(partial(_count, ending), parts))
+        if parts and text[-1] != ending:
+            counts[-1] += 1
+        return cls(text, parts, [0, *accumulate(counts)])
+
+    @property
+    def lines(self) -> int:
+        return self.starts[-1]
+
+
+def _block_bytes(width: int) -> int:
+    """More for a wide table, since each column of each block has a fixed cost."""
+    return _BLOCK_BYTES * (1 + width // 500)
+
+
+def _count(byte: int, text: memoryview) -> int:
     view = np.frombuffer(text, dtype=np.uint8)
     starts = range(0, len(view), _COUNTED_BYTES)
-    ends = sum(np.count_nonzero(view[i : i + _COUNTED_BYTES] == ending) for i in starts)
-    return int(ends) + (text[-1] != ending)
+    return int(sum(np.count_nonzero(view[i : i + _COUNTED_BYTES] == byte) for i in starts))
 
 
-def _blocks(text: memoryview, size: int) -> Iterator[memoryview]:
+def _cut(text: memoryview, size: int) -> Iterator[memoryview]:
     """Runs of whole lines, each a little over `size` bytes."""
     while len(text):
         end = found.end() if (found := _LINE_END.search(text, size)) else len(text)
@@ -52,9 +83,10 @@ class ArrowCsvParser:
     separator: str
     width: int
     first_line: int
-    lines: int
     quotes: bool
     decimal_sign: str = "."
+    repetitive: set[int] = field(default_factory=set)
+    """The columns of text to store as `SHARED_TEXT`, if the body is parsed by blocks."""
     short: list[int] = field(default_factory=list)
     long: list[tuple[int, Row]] = field(default_factory=list)
     doubled: list[int] = field(default_factory=list)
@@ -62,16 +94,16 @@ class ArrowCsvParser:
     starts: Ints = field(default_factory=no_lines)
     """The line on which each row starts."""
 
-    def parse(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray]:
+    def parse(self, body: Blocks, numbers: set[int]) -> list[pa.ChunkedArray]:
         """Split the body into columns, with a row for every line, whether or not it fits."""
-        if not len(body):
+        if not body.lines:
             return []
         cells = self._split(body, numbers)
         for j in numbers:
             cells[j] = self._converted(cells[j])
         self.starts = np.arange(self.first_line, self.first_line + len(cells[0]))
-        if self.quotes and len(cells[0]) < self.lines:
-            self._check_quotes(cells, body)
+        if self.quotes and len(cells[0]) < body.lines:
+            self._check_quotes(cells, body.whole)
             for column in cells:
                 if pa.types.is_string(column.type):
                     breaks = pc.count_substring_regex(column, r"\r\n?|\n").to_numpy()
@@ -112,10 +144,10 @@ class ArrowCsvParser:
                 if place >= 0:
                     raise self._unclosed(place)
 
-    def _split(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray]:
+    def _split(self, body: Blocks, numbers: set[int]) -> list[pa.ChunkedArray]:
         for columns in (numbers, set()) if numbers else (numbers,):
             try:
-                return self._by_blocks(body, columns) or self._arrow(body, columns).columns
+                return self._by_blocks(body, columns) or self._arrow(body.whole, columns).columns
             except pa.ArrowInvalid as error:
                 if "conversion error" not in str(error):
                     break
@@ -126,7 +158,7 @@ class ArrowCsvParser:
             return "skip"
 
         try:
-            table = self._arrow(body, set(), set_aside)
+            table = self._arrow(body.whole, set(), set_aside)
         except pa.ArrowInvalid as error:
             raise ExplorerError(
                 f"{self.name} cannot be split into rows. Look for a quote mark that is never "
@@ -134,53 +166,50 @@ class ArrowCsvParser:
             ) from None
         return self._put_back(table, misfits).columns if misfits else table.columns
 
-    def _by_blocks(self, body: memoryview, numbers: set[int]) -> list[pa.ChunkedArray] | None:
+    def _by_blocks(self, body: Blocks, numbers: set[int]) -> list[pa.ChunkedArray] | None:
         """The columns of a long body, unless a line break in quotes makes lines and rows differ.
 
         Each block's numbers go straight to their final place, and its memory serves the next.
         """
-        if len(body) <= self._block_bytes:
+        if len(body.parts) < 2:
             return None
         floats, texts = sorted(numbers), [j for j in range(self.width) if j not in numbers]
         markers = {""}  # Arrow indexes them for each column of each block, so the rest wait.
 
-        def parse(block: memoryview) -> tuple[pa.Table, np.ndarray]:
+        values = np.empty((body.lines, len(floats)), order="F")
+
+        def parse(block: memoryview, start: int, stop: int) -> pa.Table:
             try:
                 table = self._arrow(block, numbers, alone=True, markers=markers.copy())
             except pa.ArrowInvalid:
                 markers.update(NO_VALUE)
                 table = self._arrow(block, numbers, alone=True)
-            if not floats:
-                return table, np.empty((len(table), 0))
-            (batch,) = table.select(floats).to_batches()
-            return table.select(texts), batch.to_tensor(True, row_major=False).to_numpy()
+            part = table.select(texts)
+            ends_in_quotes = texts and part[-1][-1].as_py().endswith(("\r", "\n"))
+            if ends_in_quotes or len(table) != stop - start:
+                raise _LinesAreNotRowsError
+            if floats:
+                (batch,) = table.select(floats).to_batches()
+                values[start:stop] = batch.to_tensor(True, row_major=False).to_numpy()
+            return part
 
-        values, parts, rows = np.empty((self.lines, len(floats)), order="F"), [], 0
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
             try:
-                for part, block in threads.map(parse, _blocks(body, self._block_bytes)):
-                    ends_in_quotes = texts and part[-1][-1].as_py().endswith(("\r", "\n"))
-                    if ends_in_quotes or rows + len(block) > self.lines:
-                        return None
-                    values[rows : rows + len(block)] = block
-                    rows += len(block)
-                    parts.append(part)
+                parts = list(threads.map(parse, body.parts, body.starts, body.starts[1:]))
+            except _LinesAreNotRowsError:
+                return None
             except pa.ArrowInvalid:
                 if self.quotes:  # The cut may have fallen inside a cell.
                     return None
                 raise
-        if rows < self.lines:
-            return None
         cells = dict(zip(texts, pa.concat_tables(parts).columns, strict=True))
+        for j in self.repetitive:
+            if sum(len(chunk.dictionary) for chunk in cells[j].chunks) > body.lines / 2:
+                cells[j] = as_text(cells[j])  # Only its first rows repeat.
         for j, column in zip(floats, values.T, strict=True):
             gaps = bool(np.isnan(column.min()))
             cells[j] = pa.chunked_array([pa.array(column, from_pandas=gaps)])
         return [cells[j] for j in range(self.width)]
-
-    @property
-    def _block_bytes(self) -> int:
-        """More for a wide table, since each column of each block has a fixed cost."""
-        return _BLOCK_BYTES * (1 + self.width // 500)
 
     def _arrow(
         self,
@@ -196,15 +225,18 @@ class ArrowCsvParser:
         reading = arrow_csv.ReadOptions(
             column_names=names,
             use_threads=not alone and on_misfit is None and len(body) > _BLOCK_BYTES,
-            block_size=len(body) + 1 if alone else 2 * self._block_bytes,
+            block_size=len(body) + 1 if alone else 2 * _block_bytes(self.width),
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.separator,
+            quote_char='"' if self.quotes else False,
             newlines_in_values=self.quotes and not alone,
             ignore_empty_lines=False,
             invalid_row_handler=on_misfit,
         )
         types = {n: pa.float64() if j in numbers else pa.string() for j, n in enumerate(names)}
+        if alone:
+            types |= {names[j]: SHARED_TEXT for j in self.repetitive}
         converting = arrow_csv.ConvertOptions(
             column_types=types,
             null_values=list(markers),

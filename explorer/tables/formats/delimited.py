@@ -11,7 +11,7 @@ import numpy as np
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.cells.distinct import NO_VALUE, tidy
-from explorer.tables.formats.arrow_csv import ArrowCsvParser, count_lines
+from explorer.tables.formats.arrow_csv import ArrowCsvParser, Blocks
 from explorer.tables.formats.dialect import (
     GAPS,
     ONE_COLUMN,
@@ -66,19 +66,20 @@ def read_delimited(source: Source) -> RawTable:
     layout = _match_header(head, layout)
     header_row = 0 if layout.header is None else starts[layout.header] + 1
     first_line = starts[layout.first]
-    body = memoryview(data)[sum(map(len, lines[:first_line])) :]
-    line_count = count_lines(body)
-    check_shape(name, line_count, layout.width)
-    check_growth(name, source.size, line_count * layout.width * _PADDED_CELL_BYTES)
+    body = Blocks.of(memoryview(data)[sum(map(len, lines[:first_line])) :], layout.width)
+    check_shape(name, body.lines, layout.width)
+    check_growth(name, source.size, body.lines * layout.width * _PADDED_CELL_BYTES)
 
-    parser = ArrowCsvParser(name, separator, layout.width, first_line + 1, line_count, b'"' in data)
+    parser = ArrowCsvParser(name, separator, layout.width, first_line + 1, b'"' in data)
     if separator in (SPACES, GAPS) or quote == "'" or _pads_quotes(data, separator):
-        body, parser.separator = memoryview(as_plain_csv(body, separator, quote)), ","
-        parser.quotes = True
-    large = len(body) > LARGE_BYTES and not source.as_written
-    numbers, mark = _plain_columns(head[layout.first :], layout.width, separator)
+        body = Blocks.of(memoryview(as_plain_csv(body.whole, separator, quote)), layout.width)
+        parser.separator, parser.quotes = ",", True
+    large = len(body.whole) > LARGE_BYTES and not source.as_written
+    columns = _first_cells(head[layout.first :], layout.width) if large else []
+    numbers, mark = _plain_columns(list(map(set, columns)), separator)
+    parser.repetitive = {j for j, c in enumerate(columns) if j not in numbers and _repeats(c)}
     parser.decimal_sign = "," if mark == "comma" else "."
-    cells = parser.parse(body, numbers if large else set())
+    cells = parser.parse(body, numbers)
 
     shown = separator if layout.width > 1 else None
     reading = Reading("text", encoding, shown, header_row)
@@ -92,7 +93,7 @@ def read_delimited(source: Source) -> RawTable:
     )
     raw = extract_table(name, head, layout, rows, reading, settings.keep_lines)
     raw.notices = [*notices, *raw.notices, *parser.notices(raw.lines)]
-    raw.decimal = mark if large else ""
+    raw.decimal = mark
     return raw
 
 
@@ -154,10 +155,19 @@ def _pads_quotes(data: bytes, separator: str) -> bool:
     return separator != "\t" and f'{separator} "'.encode() in data[:_HEAD_BYTES]
 
 
-def _plain_columns(rows: Sequence[Row], width: int, separator: str) -> tuple[set[int], str]:
-    """The columns whose first rows hold only plain numbers, and the decimal mark they prove."""
+def _first_cells(rows: Sequence[Row], width: int) -> list[list[str]]:
+    """Each column's filled cells in the first whole rows."""
     rows = [row for row in rows if len(row) == width][: max(20, 30_000 // width)]
-    columns = [set(column) - NO_VALUE for column in zip(*rows, strict=True)]
+    return [[c for c in column if c not in NO_VALUE] for column in zip(*rows, strict=True)]
+
+
+def _repeats(cells: list[str]) -> bool:
+    """A few repeats among some hundred cells mean at most some thousand different ones."""
+    return len(set(cells)) < 0.98 * len(cells)
+
+
+def _plain_columns(columns: list[set[str]], separator: str) -> tuple[set[int], str]:
+    """The columns whose first cells are all plain numbers, and the decimal mark they prove."""
     for mark, sign in (("point", "[.]"), ("comma", ",")):
         number = re.compile(rf" *-?(0|[1-9][0-9]{{0,14}})({sign}[0-9]+)?([eE][-+]?[0-9]+)? *")
         proof = re.compile(rf"{sign}(?![0-9]{{3}} *$)|^-?0{sign}|[0-9]{{4}}{sign}")

@@ -78,8 +78,10 @@ def find_quote(lines: list[str]) -> str:
     """The quote mark: a single one if most lines use it, as those of Weka and SQL tools do."""
     lines = [line for line in lines if not line.startswith(_COMMENT_STARTS)][-_SAMPLE_LINES:]
     sample = "".join(lines)
+    if '"' in sample or "'" not in sample:
+        return '"'
     found = re.findall(r"(?:^|[,;\t| ])'[^'\n]*'(?=[,;\t| \r\n]|$)", sample, re.MULTILINE)
-    return "'" if '"' not in sample and len(found) >= 0.8 * len(lines) > 0 else '"'
+    return "'" if len(found) >= 0.8 * len(lines) else '"'
 
 
 def find_separator(lines: list[str]) -> str:
@@ -96,7 +98,8 @@ def find_separator(lines: list[str]) -> str:
 def _sample(lines: list[str]) -> list[str]:
     """A few whole rows from all over `lines`, without comments."""
     text = _QUOTED.sub(lambda cell: " ".join(cell[0].splitlines()), "".join(lines))
-    lines = [line + "\n" for line in re.split(r"[\r\n]+", text.replace("\0", "")) if line.strip()]
+    text = text.replace("\0", "").replace("\r", "\n")
+    lines = [line + "\n" for line in text.split("\n") if line.strip()]
     lines = [line for line in lines if not line.startswith(_COMMENT_STARTS)] or lines
     count = max(4, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS * len(lines) // (len("".join(lines)) + 1)))
     return lines[:: len(lines) // count + 1]

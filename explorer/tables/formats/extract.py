@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from explorer.arrays import Bools, Ints, in_sorted
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import PADDING, as_text, tidy
-from explorer.tables.formats.footer import TAIL_ROWS, count_footer
+from explorer.tables.formats.footer import TAIL_ROWS, count_footer, may_be_footer
 from explorer.tables.formats.header import Layout
 from explorer.tables.formats.header_rows import FullHeader
 from explorer.tables.formats.neighbours import first_key_column, second_table_start, titles_above
@@ -134,9 +134,10 @@ def _find_skips(body: Body, header: Row, keep_blank: bool) -> list[Skip]:
     misfit = _marked(lines, misfits) | second | titles
     if (written := ~(blank | misfit)).any():
         first, tail = _ends(~misfit[: len(lines) - written[::-1].argmax()])
-        notes = count_footer(_rows(cells, tail), _rows(cells, first))
-        footer[tail[len(tail) - notes :]] = True
-        footer &= ~(blank | repeated_header)
+        if may_be_footer(rows_at(tail[-1:])[0]):
+            notes = count_footer(rows_at(tail), rows_at(first))
+            footer[tail[len(tail) - notes :]] = True
+            footer &= ~(blank | repeated_header)
     if (is_data := ~(blank | misfit | repeated_header | footer)).any():
         data = _filtered(cells, is_data)
         if len(found := subtotal_rows(data, thorough=bool(footer.any()))):

@@ -37,6 +37,12 @@ _NOTE_MARK = re.compile(r":( |$)|^[*©†]|^\(.*\)$")
 _DIGITS = re.compile("[0-9]+")
 
 
+def may_be_footer(last: Row) -> bool:
+    """False for a last row that is over half full and has no label of a total."""
+    (row,) = stripped([last])
+    return count_filled(row) <= max(1, len(row) / 2) or any(map(_TOTAL.fullmatch, row))
+
+
 def count_footer(tail: Sequence[Row], head: Sequence[Row]) -> int:
     """How many of the last rows are blank, notes or totals. `head` holds the first data rows."""
     tail, rows = stripped(tail), [row for row in stripped(head) if count_filled(row)]

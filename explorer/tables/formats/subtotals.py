@@ -14,6 +14,7 @@ from explorer.tables.cells.distinct import (
     DistinctCells,
     as_floats,
     as_text,
+    is_text,
     matching,
     plain_floats,
 )
@@ -42,8 +43,8 @@ def subtotal_rows(cells: Cells, thorough: bool) -> Ints:
     """
     labelled = np.zeros(len(cells[0]), dtype=bool)
     for column in cells[:_LABEL_COLUMNS]:
-        if pa.types.is_string(column.type) and (thorough or _label_near_an_end(column)):
-            labelled |= matching(column, _LABEL)
+        if is_text(column) and (thorough or _label_near_an_end(column)):
+            labelled |= matching(as_text(column), _LABEL)
     if not 0 < labelled.sum() <= len(labelled) / 2:
         return np.empty(0, dtype=np.int64)
     return _proven(cells, labelled)
@@ -52,6 +53,10 @@ def subtotal_rows(cells: Cells, thorough: bool) -> Ints:
 def count_sum_rows(cells: Cells) -> int:
     """How many of the last rows are what AutoSum writes, going by their arithmetic alone."""
     rows = len(cells[0])
+    # Numbers with no gaps can tell only by their sums, and just the last columns are summed.
+    plain = [j for j, c in enumerate(cells) if pa.types.is_floating(c.type) and not c.null_count]
+    passed = set(plain[:-_SUMMED_COLUMNS])
+    cells = [column for j, column in enumerate(cells) if j not in passed]
     ends = [
         [text.strip(PADDING) for text in as_text(column[-_NEAR_ROWS:]).to_pylist()]
         for column in cells
@@ -100,7 +105,8 @@ def _terms(value: float, above: Floats, or_mean: bool) -> int:
 
 
 def _label_near_an_end(cells: pa.ChunkedArray) -> bool:
-    return any(matching(end, _LABEL).any() for end in (cells[:_SAMPLED_ROWS], cells[-10:]))
+    ends = pa.chunked_array([*cells[:_SAMPLED_ROWS].chunks, *cells[-10:].chunks])
+    return bool(matching(as_text(ends).unique(), _LABEL).any())
 
 
 def _proven(cells: Cells, labelled: Bools) -> Ints:
@@ -127,7 +133,7 @@ def _proven(cells: Cells, labelled: Bools) -> Ints:
 def _blank_where_records_are_not(columns: Cells, labelled: Bools) -> Bools:
     bare = np.zeros(labelled.sum(), dtype=bool)
     for cells in columns[:_LABEL_COLUMNS]:
-        if pa.types.is_string(cells.type) and not _holds_numbers(cells):
+        if is_text(cells) and not _holds_numbers(cells):
             blank = pc.equal(pc.utf8_trim(as_text(cells), PADDING), "").to_numpy()
             if blank[labelled].mean() > 0.6 and not blank[~labelled].any():
                 bare |= blank[labelled]
