@@ -111,6 +111,12 @@ SWELLING = {
     "xlsx shared text, as Excel writes it": lambda: xlsx(
         "".join(f'<row r="{n}"><c r="A{n}" s="0" t="s"><v>0</v></c></row>' for n in range(1, 9000))
     ),
+    "xlsx shared text in a second value": lambda: xlsx(
+        '<row><c r="A1" t="s"><v>1<v>0</v></v></c></row>' * 9000
+    ),
+    "xlsx shared text in a value like a formula": lambda: xlsx(
+        '<row><c r="A1" t="s"><f:v>0<v>1</v></f:v></c></row>' * 9000
+    ),
     "xlsx far cell, as Excel writes it": lambda: xlsx(
         '<row><c r="I900000"><f>1</f><v>1</v></c></row><row><c r="A1"><v>1</v></c></row>'
     ),

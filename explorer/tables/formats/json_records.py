@@ -7,10 +7,13 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import pyarrow as pa
+
 from explorer.schema import ExplorerError, Notice
+from explorer.tables.cells.distinct import as_text
 from explorer.tables.formats.encoding import as_utf8, ascii_start
-from explorer.tables.formats.raw import RawTable, Source, text_columns, with_unique_names
-from explorer.tables.limits import check_growth
+from explorer.tables.formats.raw import TEXT_CELL_BYTES, RawTable, Source, with_unique_names
+from explorer.tables.limits import check_growth, check_shape
 from explorer.tables.table import Reading
 from explorer.text import quoted
 
@@ -41,10 +44,11 @@ def read_json(source: Source) -> RawTable:
             if not _FLAT.issuperset(map(type, record.values())):
                 records[place] = dict(_flattened(record))
         names = list(dict.fromkeys(chain.from_iterable(records)))
-        rows = ([record.get(field) or "" for field in names] for record in records)
-        cells = text_columns(source, rows, len(names))
-        reading = Reading("JSON", encoding)
-        raw = with_unique_names(name, [field.encode().decode() for field in names], cells, reading)
+        check_shape(name, len(records), len(names))
+        check_growth(name, source.size, len(data) + len(records) * len(names) * TEXT_CELL_BYTES)
+        fields = pa.struct([(field, pa.string()) for field in names])
+        cells = list(map(as_text, pa.chunked_array([records], fields).flatten()))
+        raw = with_unique_names(name, names, cells, Reading("JSON", encoding))
     except json.JSONDecodeError as error:
         raise ExplorerError(
             f"{name} is not valid JSON on line {error.lineno:,}, at character {error.colno:,}. "

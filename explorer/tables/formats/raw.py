@@ -20,7 +20,7 @@ StoredCell = tuple[object, str | None]
 """A cell as the type that its file gave it, and its number format if that is known."""
 
 _BATCH_CELLS = 100_000
-_TEXT_CELL_BYTES = 4
+TEXT_CELL_BYTES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ def text_columns(
     while batch := list(islice(rows, _BATCH_CELLS // (width + 1) + 1)):
         count += len(batch)
         # Text that the file holds once, as for a merged cell, is about to be copied to each row.
-        size += sum(map(len, chain.from_iterable(batch))) + len(batch) * width * _TEXT_CELL_BYTES
+        size += sum(map(len, chain.from_iterable(batch))) + len(batch) * width * TEXT_CELL_BYTES
         check_shape(source.name, count, width)
         check_growth(source.name, source.size, size)
         for column, cells in zip(pieces, zip(*batch, strict=True), strict=True):

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from subprocess import DEVNULL, PIPE
 from threading import Timer
+from types import SimpleNamespace
 from typing import Any
 
 _SECONDS = 300
@@ -22,7 +23,10 @@ class ReadStatError(Exception):
 
 @contextmanager
 def reader(function: str, data: bytes) -> Iterator[Callable[..., tuple[Any, Any]]]:
-    """pyreadstat's `function` on a file's bytes, to be called with its options, once or more."""
+    """pyreadstat's `function` on a file's bytes, to be called with its options, once or more.
+
+    It gives lists by column, and the metadata: a frame would have the process import pandas.
+    """
     command = [sys.executable, "-P", __file__]
     child: Any = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
@@ -57,10 +61,14 @@ def _answer() -> None:
         try:
             import pyreadstat
 
-            result = getattr(pyreadstat, function)(io.BytesIO(data), **options)
+            read = getattr(pyreadstat, function)
+            columns, about = read(io.BytesIO(data), output_format="dict", **options)
+            result: Any = columns, SimpleNamespace(**vars(about))
         except Exception as error:  # Damage surfaces as errors of many types.
             result = str(error)
-        pickle.dump(result, sys.stdout.buffer)
+        pickler = pickle.Pickler(sys.stdout.buffer)
+        pickler.fast = True  # Remembering every cell, in case it recurs, takes most of the time.
+        pickler.dump(result)
         sys.stdout.buffer.flush()
 
 

@@ -10,6 +10,7 @@ import struct
 import zipfile
 import zlib
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -37,7 +38,7 @@ _BLOCK_BYTES = 2**18
 _VALUE = re.compile(rb"<(?:[^\s<>:/]++:)?(?:v|is)[\s/>]")
 _PLAIN_CELL = re.compile(
     rb'<c r="([A-Z]{1,3})([0-9]{1,7})"(?: s="[0-9]+")?(?: t="(?:(s)|\w+)")?>'
-    rb"(?:<f[^<]*+(?:</f>)?)?<(?:is>|v>(?(3)([0-9]{1,9})<))"
+    rb"(?:<f[\s/>][^<]*+(?:</f>)?)?<(?:is>|v>(?(3)([0-9]{1,9})(?=<)))"
 )
 # calamine lets control characters pass, and no entity is to be expanded.
 _AS_SPACES = bytes.maketrans(bytes(range(32)) + b"&", b" " * 33)
@@ -78,8 +79,8 @@ class _MemoryEstimate:
         """Note a filled cell, counting from 1."""
         self.rows, self.columns = max(self.rows, row), max(self.columns, column)
 
-    def add_shared(self, place: int) -> None:
-        self.text += self.shared[place] if 0 <= place < len(self.shared) else 0
+    def add_shared(self, place: int, uses: int = 1) -> None:
+        self.text += uses * self.shared[place] if 0 <= place < len(self.shared) else 0
 
     def check(self) -> None:
         check_shape(f"A sheet of {self.name}", self.rows, self.columns, MAX_SHEET_CELLS)
@@ -134,16 +135,16 @@ def _measure_plain_xlsx(content: IO[bytes], estimate: _MemoryEstimate) -> bool:
     while block := rest + (more := content.read(_BLOCK_BYTES)):
         cut = block.rfind(b"<c ") if len(more) == _BLOCK_BYTES else len(block)
         block, rest = block[:cut], block[cut:]
-        cells = _PLAIN_CELL.findall(block)
-        if cut <= 0 or len(cells) != len(_VALUE.findall(block)):
+        pieces = _PLAIN_CELL.split(block)  # One flat list, far cheaper than a tuple for each cell.
+        letters, rows, shared = pieces[1::5], pieces[2::5], pieces[4::5]
+        if cut <= 0 or _VALUE.search(b"".join(pieces[::5])):
             estimate.text = text
             return False
-        if cells:
-            letters, rows, _, shared = zip(*cells, strict=True)
+        if rows:
             columns = (column_number(column.decode()) for column in set(letters))
             estimate.reach(max(map(int, set(rows))), max(columns))
-            for place in filter(None, shared):
-                estimate.add_shared(int(place))
+            for place, uses in Counter(filter(None, shared)).items():
+                estimate.add_shared(int(place), uses)
             estimate.check()
     return True
 

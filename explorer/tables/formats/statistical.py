@@ -81,7 +81,7 @@ def _read(source: Source, format: str, function: str) -> RawTable:
 def _load(source: Source, format: str, call: Callable[..., tuple[Any, Any]]) -> tuple[Any, Any]:
     """The frame and pyreadstat's account of it, whose sizes are checked before any row is read."""
     read = partial(call, encoding=source.settings.encoding)
-    _, about = read(metadataonly=True, output_format="dict")
+    _, about = read(metadataonly=True)
     widths = about.variable_storage_width.values()
     row_bytes = max(1, sum(max(_CELL_BYTES, width) for width in widths))
     if format == "Stata":
@@ -94,9 +94,11 @@ def _load(source: Source, format: str, call: Callable[..., tuple[Any, Any]]) -> 
     check(about.number_rows or 0)
     # Some files do not say how many rows they have.
     most_rows = min(MAX_ROWS, most_growth(source.size) // row_bytes)
-    frame, about = read(row_limit=0 if about.number_rows else most_rows + 1)
-    check(len(frame))
-    return frame, about
+    columns, about = read(row_limit=0 if about.number_rows else most_rows + 1)
+    check(max(map(len, columns.values()), default=0))
+    # A column of nothing but None is numbers: missing text is empty.
+    floats = {key: float for key, cells in columns.items() if all(c is None for c in cells)}
+    return pd.DataFrame(columns).astype(floats), about
 
 
 def _longest_shared_text(data: bytes) -> int:

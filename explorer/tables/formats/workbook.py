@@ -137,6 +137,8 @@ def _unmerged(rows: Iterable[list[Any]], sheet: Any) -> Iterator[list[Any]]:
         for (top, left), (bottom, right) in sheet.merged_cell_ranges:
             if left == right and 0 <= left - sheet.start[1] < sheet.width:
                 starts[top].append((left - sheet.start[1], bottom))
+    if not starts:
+        yield from rows
     running: dict[int, tuple[int, str]] = {}
     for number, row in enumerate(rows):
         for place, (bottom, text) in running.items():
