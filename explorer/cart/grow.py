@@ -19,6 +19,7 @@ from explorer.cart.kernels.workspace import (
     GINI,
     LIGHT,
     LIGHTEST,
+    MAX_BLOCK,
     SQUARED_ERROR,
     GrowthOptions,
     Workspace,
@@ -94,8 +95,9 @@ def set_up(
     rows: Ints | None,
     draw: Draw,
     consume: bool = False,
+    survey: bool = False,
 ) -> tuple[Workspace, GrowthOptions]:
-    """The arrays and the rules for growing one tree. The arguments are those of `grow`."""
+    """The arrays and the rules for one tree. The arguments are as in `grow` and `GrowthOptions`."""
     n, p = data.X.shape
     info = criterion_info(criterion)
     if info.code not in (GINI, ENTROPY, SQUARED_ERROR):
@@ -136,6 +138,9 @@ def set_up(
         n_log_n = np.arange(weight + 1.0)
         n_log_n[1:] *= np.log2(n_log_n[1:])
 
+    labels = data.labels if size == n else data.labels[rows]
+    rows <<= LABEL_BITS
+    rows |= labels
     given = np.empty(0) if weights is None else np.require(weights, np.float64, ["C", "W"])
     n_levels, n_blocks = int(data.layout["missing_level"].max()) + 1, most_blocks(size)
     # A feature's groups are blocks, or levels with a row in them. A boundary follows each, and
@@ -150,7 +155,7 @@ def set_up(
         targets=data.targets,
         given_weights=given,
         n_log_n=n_log_n,
-        rows=rows << LABEL_BITS | (data.labels if size == n else data.labels[rows]),
+        rows=rows,
         weights=np.empty(n) if rescale else given,
         centred=np.empty(data.n_classes or n),
         class_weights=np.empty(FIRST + data.n_classes),
@@ -160,7 +165,8 @@ def set_up(
         running=np.empty((n_boundaries, width)),
         boundaries=np.empty(max(n_boundaries, n_subsets), dtype=BOUNDARY),
         side_weights=np.empty(width),
-        gains=np.empty((2, size + 1)),  # From none of the rows on the left to all of them.
+        block_gains=np.empty(MAX_BLOCK),
+        gains=np.empty(2 * (size + 1) if survey else 0),  # From no rows on the left to all.
         level_left=np.zeros(n_levels, dtype=np.uint8),
         slots=np.empty(p, dtype=np.int64),
         drawn=np.empty(p, dtype=np.int64),
@@ -184,7 +190,7 @@ def set_up(
         n_features=p,
         max_features=int(min(draw.max_features or p, p)),
         ties_by_draw=draw.breaks_ties,
-        survey=False,
+        survey=survey,
     )
     return space, rules
 

@@ -87,9 +87,9 @@ def survey(
     y = (data.labels if data.n_classes else data.targets)[rows]
     alone = presort(values[:, None], (data.columns[feature],), y, data.n_classes)
     limits = replace(limits or Limits(), max_depth=1)
-    space, rules = set_up(alone, criterion, limits, weights, None, Draw())
+    space, rules = set_up(alone, criterion, limits, weights, None, Draw(), survey=True)
     space.gains[:] = space.boundaries["subset_gain"] = -np.inf
-    stump = grow_in(alone, criterion, space, rules._replace(survey=True), 0)
+    stump = grow_in(alone, criterion, space, rules, 0)
     weight = stump.weighted_n_node_samples[0] / (space.given_weights.max() if rules.rescale else 1)
     gains, subset_gains = (
         _gains(scores / weight, float(stump.impurity[0]))
@@ -109,9 +109,9 @@ def survey(
         candidates = Thresholds(
             distinct[:-1],
             distinct[1:],
-            gains[MISSING_RIGHT, below[:-1]],
-            gains[MISSING_LEFT, below[:-1]],
-            float(gains[MISSING_RIGHT, counts[present].sum()]),
+            gains[2 * below[:-1] + MISSING_RIGHT],
+            gains[2 * below[:-1] + MISSING_LEFT],
+            float(gains[2 * counts[present].sum() + MISSING_RIGHT]),
         )
     stump.feature[stump.splits] = feature
     return Survey(feature, replace(stump, columns=data.columns), candidates)

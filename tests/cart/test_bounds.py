@@ -15,7 +15,8 @@ def test_no_skipped_block_holds_a_better_split(make, seed):
     X, columns, y, classes, weights, criterion = make(seed, 1500)
     data, trees = presort(X, columns, y, classes), []
     for sweep_all in False, True:
-        space, rules = set_up(data, criterion, Limits(6, 2, 1 + seed % 4), weights, None, Draw())
-        trees.append(grow_in(data, criterion, space, rules._replace(survey=sweep_all), 0))
+        limits = Limits(6, 2, 1 + seed % 4)
+        space, rules = set_up(data, criterion, limits, weights, None, Draw(), survey=sweep_all)
+        trees.append(grow_in(data, criterion, space, rules, 0))
     for name in "feature", "threshold", "missing_go_to_left":
         np.testing.assert_array_equal(*(getattr(tree, name) for tree in trees))

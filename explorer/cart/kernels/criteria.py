@@ -99,7 +99,7 @@ def weigh_two_classes(
     earlier = later = 0.0
     for i in range(len(entries)):
         w = space.weights[at(row_of(entries[at(i)]))]
-        own = w * (label_of(entries[at(i)]) == later_class)
+        own = w if label_of(entries[at(i)]) == later_class else 0.0
         earlier += w - own
         later += own
     return earlier, later

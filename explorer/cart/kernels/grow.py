@@ -97,17 +97,17 @@ def grow_nodes(space: Workspace, rules: GrowthOptions, growth: Growth) -> bool:
             too_deep = depth >= rules.max_depth
             record["why"] = (Stop.MAX_DEPTH if too_deep else Stop.TOO_FEW_ROWS).value
             continue
-        feature, enough = best_feature(space, rules, node, seed)
+        feature, place = best_feature(space, rules, node, seed)
         if feature == NONE:
             record["why"] = Stop.NO_ALLOWED_SPLIT.value
             continue
 
         layout = space.layout[feature]
         if layout["mode"] == SORTED:
-            division = divide_sorted(space, node, feature, enough)
+            division = divide_sorted(space, node, feature, place)
         else:
             levels = space.groups[: list_levels(space, rules, node, feature)]
-            division = divide_counted(space, node, feature, levels, enough)
+            division = divide_counted(space, node, feature, levels, place)
             on_left = 0
             for level in levels[: len(levels) - division.saw_missing]:
                 side = int(space.level_left[level])
@@ -123,8 +123,13 @@ def grow_nodes(space: Workspace, rules: GrowthOptions, growth: Growth) -> bool:
 
         middle = start + partition(space.rows[start:stop], space.goes_left, space.spill)
         if depth + 1 < rules.max_depth and max(middle - start, stop - middle) >= rules.min_split:
+            # The list that was cut in two is in order already.
+            done = (
+                layout["slot"] if layout["mode"] == SORTED and not division.missing_left else NONE
+            )
             for slot in range(len(space.entries)):
-                partition(space.entries[slot][start:stop], space.goes_left, space.spill)
+                if slot != done:
+                    partition(space.entries[slot][start:stop], space.goes_left, space.spill)
         for is_left in range(2):
             child = growth.pending[used["pending"]]
             child["start"], child["stop"] = (start, middle) if is_left else (middle, stop)

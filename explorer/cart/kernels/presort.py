@@ -73,7 +73,7 @@ def presort(X: Floats, columns: tuple[Column, ...], y: np.ndarray, n_classes: in
             f"A tree takes at most {MAX_ROWS:,} rows and {MAX_CLASSES:,} classes; "
             f"this data has {n:,} rows and {n_classes:,} classes."
         )
-    labels = np.array(y, dtype=np.int64) if n_classes else np.zeros(n, dtype=np.int64)
+    labels = np.asarray(y, dtype=np.int64) if n_classes else np.zeros(n, dtype=np.int64)
     targets = np.empty(0) if n_classes else np.array(y, dtype=np.float64)
     if len(y) != n or (n_classes and not 0 <= labels.min() <= labels.max() < n_classes):
         raise ValueError("y must hold one class code or number for each row of X.")

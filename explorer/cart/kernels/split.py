@@ -10,10 +10,9 @@ from explorer.cart.kernels.jit import at, inner, pasted, shell_sort
 from explorer.cart.kernels.levels import ROWS_AHEAD, best_subset, list_levels, tally_levels
 from explorer.cart.kernels.numba_compat import prefetch
 from explorer.cart.kernels.presort import CATEGORY, MISSING_RANK, SORTED, rank_of, row_of
-from explorer.cart.kernels.thresholds import best_threshold, tally_blocks
+from explorer.cart.kernels.thresholds import NO_PLACE, best_threshold, tally_blocks
 from explorer.cart.kernels.workspace import (
     MISSING_LEFT,
-    MISSING_RIGHT,
     ROWS,
     GrowthOptions,
     Node,
@@ -43,18 +42,16 @@ def next_seed(seed: int) -> int:
 
 
 @pasted
-def best_feature(
-    space: Workspace, rules: GrowthOptions, node: Node, seed: int
-) -> tuple[int, float]:
-    """The winning feature (or NONE), and the gain that a split needs to tie with the best.
+def best_feature(space: Workspace, rules: GrowthOptions, node: Node, seed: int) -> tuple[int, int]:
+    """The winning feature (or NONE), and the place of its lowest threshold that ties with the best.
 
-    The winner is searched again last, which leaves its candidates in the workspace. One loop
-    does both, since a second call of `_search` would compile the whole search twice.
+    That takes a second search of the winner, once the best is known. One loop does both, since a
+    second call of `_search` would compile the whole search twice.
     """
     drawn, count = space.drawn, rules.n_features
     for i in range(count):
         drawn[i] = rules.first_feature + i
-    best, winner = NO_SPLIT, NONE
+    best, winner, enough = NO_SPLIT, NONE, np.inf
     searched = ready = 0
     while True:
         if searched == ready and best == NO_SPLIT and ready < count:
@@ -65,21 +62,19 @@ def best_feature(
         if searched < ready:
             feature = drawn[searched]
         elif best == NO_SPLIT:
-            return NONE, best
+            return NONE, NO_PLACE
         else:
-            first = 0
-            while space.best_gains[first] < best - node.tie:
+            # With the same gain to beat as before, the search is sure to find what it did then.
+            first, enough, best = 0, best - node.tie, NO_SPLIT
+            while space.best_gains[first] < enough:
+                best = max(best, space.best_gains[first])
                 first += 1
             feature = winner = drawn[first]
             if space.layout[winner]["mode"] == CATEGORY:
-                return winner, best - node.tie
-            for side in range(2):
-                for i in range(node.stop - node.start):
-                    space.gains[side, at(i)] = NO_SPLIT
-        gain = _search(space, rules, node, feature, best)
+                return winner, NO_PLACE
+        gain, place = _search(space, rules, node, feature, best, enough)
         if winner != NONE:
-            # `gain` is in `gains`, so the scan for one that is enough stays inside the node.
-            return (winner if gain > NO_SPLIT else NONE), min(best - node.tie, gain)
+            return winner, place
         space.best_gains[searched] = gain
         best = max(best, gain)
         searched += 1
@@ -100,39 +95,28 @@ def _draw(features: Ints, wanted: int, rules: GrowthOptions, seed: int) -> int:
 
 @pasted
 def _search(
-    space: Workspace, rules: GrowthOptions, node: Node, feature: int, to_beat: float
-) -> float:
+    space: Workspace, rules: GrowthOptions, node: Node, feature: int, to_beat: float, enough: float
+) -> tuple[float, int]:
     if space.layout[feature]["mode"] == SORTED:
         entries = space.entries[space.layout[feature]["slot"]][node.start : node.stop]
         if rank_of(entries[0]) == rank_of(entries[-1]):
-            return NO_SPLIT
+            return NO_SPLIT, NO_PLACE
         groups = space.groups[: tally_blocks(space, rules, node, entries)]
         any_missing = rank_of(entries[-1]) == MISSING_RANK
     else:
         groups = space.groups[: list_levels(space, rules, node, feature)]
         if space.layout[feature]["mode"] == CATEGORY:
-            return best_subset(space, rules, node, groups)
+            return best_subset(space, rules, node, groups), NO_PLACE
         entries = groups[:0]
         any_missing = groups[-1] == space.layout[feature]["missing_level"]
-    return best_threshold(space, rules, node, entries, groups, any_missing, to_beat)
+    return best_threshold(space, rules, node, entries, groups, any_missing, to_beat, enough)
 
 
 @inner
-def _lowest_threshold(space: Workspace, enough: float) -> tuple[int, bool]:
-    """How many present rows go left, and whether missing ones do."""
-    position = 1
-    while max(space.gains[MISSING_RIGHT, at(position)], space.gains[MISSING_LEFT, at(position)]) < (
-        enough
-    ):
-        position += 1
-    return position, space.gains[MISSING_RIGHT, position] < enough
-
-
-@inner
-def divide_sorted(space: Workspace, node: Node, feature: int, enough: float) -> Division:
-    """Divide the node at the lowest threshold of a sorted feature that gains `enough`."""
+def divide_sorted(space: Workspace, node: Node, feature: int, place: int) -> Division:
+    """Divide the node at a threshold of a sorted feature."""
     entries = space.entries[space.layout[feature]["slot"]][node.start : node.stop]
-    position, missing_left = _lowest_threshold(space, enough)
+    position, missing_left = place >> 1, place & 1 == MISSING_LEFT
     low, high = row_of(entries[position - 1]), row_of(entries[position])
     if rank_of(entries[position]) == MISSING_RANK:
         # "Is missing" is the question, so here the missing rows take the left, yes, branch.
@@ -145,7 +129,7 @@ def divide_sorted(space: Workspace, node: Node, feature: int, enough: float) -> 
 
 @inner
 def divide_counted(
-    space: Workspace, node: Node, feature: int, levels: Ints, enough: float
+    space: Workspace, node: Node, feature: int, levels: Ints, place: int
 ) -> Division:
     """Divide the node by a counted feature. Leaves each level's side in `level_left`."""
     missing, left = space.layout[feature]["missing_level"], space.level_left
@@ -159,7 +143,7 @@ def divide_counted(
         flip = 2 * on_left > present or (2 * on_left == present and not left[levels[0]])
         low_level = high_level = NONE
     else:
-        position, left[missing] = _lowest_threshold(space, enough)
+        position, left[missing] = place >> 1, place & 1 == MISSING_LEFT
         for i in range(present):
             left[levels[i]] = position > 0
             on_left += position > 0

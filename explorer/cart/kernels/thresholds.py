@@ -39,6 +39,7 @@ from explorer.cart.kernels.workspace import (
 )
 
 PACKED_CLASSES = 8
+NO_PLACE = 1 << 62
 
 
 def most_blocks(rows: int) -> int:
@@ -202,24 +203,24 @@ def best_threshold(
     groups: Ints,
     any_missing: bool,
     to_beat: float,
-) -> float:
-    """The best gain over a feature's tallied groups, if it reaches `to_beat`.
-
-    Writes to `gains` that gain and every one that ties with it. `entries` is empty where the
-    groups are levels. Missing rows are the last group.
+    enough: float,
+) -> tuple[float, int]:
+    """The best gain over a feature's groups, if it nears `to_beat`, and the lowest place that gains
+    `enough`. `entries` is empty where the groups are levels. Missing rows are the last group.
     """
-    running, best = space.running, NO_SPLIT
+    running, best, lowest = space.running, NO_SPLIT, NO_PLACE
     present = len(groups) - any_missing
     for side in range(1 + any_missing):
-        gains = space.gains[side]
         accumulate(space, node, groups, side == MISSING_LEFT)
         missing_on_left = int(running[0, ROWS])
         for group in range(present + 1):
             gain = boundary_gain(space, rules, node, group, group)
             rows = running[at(group), ROWS]
             if (group > 0) & allowed(rows, running[at(group), WEIGHT], node, rules):
-                gains[at(int(rows) - missing_on_left)] = gain
                 best = max(best, gain)
+                if rules.survey | (gain >= enough):
+                    place = 2 * (int(rows) - missing_on_left) + side
+                    lowest = min(lowest, _noted(space, rules, place, gain, enough))
         if len(entries) == 0:
             continue
         for group in range(present):
@@ -229,9 +230,18 @@ def best_threshold(
                 continue
             floor = NO_SPLIT if rules.survey else (max(best, to_beat) - 2 * node.tie) / BOUND_SLACK
             if may_reach(space, rules, node, group, space.tallies[at(groups[at(group)])], floor):
-                block, out = entries[start:stop], gains[start:stop]
-                best = max(best, _sweep(space, rules, node, group, block, out, floor))
-    return best
+                block, first = entries[start:stop], 2 * start + side
+                gain, place = _sweep(space, rules, node, group, block, first, floor, enough)
+                best, lowest = max(best, gain), min(lowest, place)
+    return best, lowest
+
+
+@inner
+def _noted(space: Workspace, rules: GrowthOptions, place: int, gain: float, enough: float) -> int:
+    """The place if its gain is enough. A survey keeps the gain."""
+    if rules.survey:
+        space.gains[place] = gain
+    return place if gain >= enough else NO_PLACE
 
 
 @inner
@@ -241,13 +251,12 @@ def _sweep(
     node: Node,
     group: int,
     block: Ints,
-    gains: Floats,
+    first_place: int,
     floor: float,
-) -> float:
-    """The best gain in a block, if it reaches `floor`.
-
-    Each threshold that reaches it has its gain in `gains`, at the row after it. The rest are less.
-    """
+    enough: float,
+) -> tuple[float, int]:
+    """As `best_threshold`, over the thresholds inside one block that reach `floor`."""
+    gains, lowest = space.block_gains, NO_PLACE
     # If the right side is never light, it is the node less the left, and one pass is enough.
     least_right = max(rules.lightest, space.boundaries[at(group + 1)]["right_weight"])
     one_pass = node.scalar and least_right >= LIGHT * node.weight
@@ -272,9 +281,10 @@ def _sweep(
         if gain >= floor:
             usable = rank_of(entry) != rank_of(block[at(i)])
             usable &= allowed(before[ROWS] + i, weight, node, rules)
-            gains[at(i)] = gain = gain if usable else NO_SPLIT
+            gain = gain if usable else NO_SPLIT
             best = max(best, gain)
-    return best
+            lowest = min(lowest, _noted(space, rules, first_place + 2 * i, gain, enough))
+    return best, lowest
 
 
 @inner

@@ -5,6 +5,7 @@ of each class. A *scalar* node (regression, or Gini with two classes present) ne
 there: of each row's weighted distance from the node's mean, and of its absolute value.
 
 A *group* is some of a node's rows that are tallied together: a level, or a block of sorted rows.
+A threshold's *place* is twice the present rows that it sends left, plus the side for missing ones.
 
 The node's tally less the left side's would lose a right side that is 1e16 times lighter. So the
 two sums where that matters, the weight and the *lead*, are added up from the right as well.
@@ -63,7 +64,7 @@ class GrowthOptions(NamedTuple):
     max_features: int
     ties_by_draw: bool
     survey: bool
-    """Leave the gain of every candidate in `Workspace.gains`, not only of those that could win."""
+    """Score every candidate, not only those that could win, into `Workspace.gains`."""
 
 
 class Node(NamedTuple):
@@ -126,8 +127,10 @@ class Workspace(NamedTuple):
     """A BOUNDARY for each left side, by its number of groups or by its subset's bits."""
     side_weights: Floats
     """The weight in each class on the side that a sweep is building, placed as in a tally."""
+    block_gains: Floats
+    """Gain times node weight, by the rows of the block being swept that go left."""
     gains: Floats
-    """Gain times node weight, by where missing goes and by the present rows that go left."""
+    """In a survey, the gain of each threshold, by its place."""
     level_left: NDArray[np.uint8]
     """By level: its side in the best split of its feature."""
     slots: Ints
