@@ -28,7 +28,7 @@ def _run(rows: int) -> Run:
 def _view(run: Run, limits: Limits) -> tuple[int, float, float]:
     """The trees that fitted, and the CPU time of the first view and then of the importances."""
     start = time.process_time()
-    forest = GrowingForest(run, "sqrt", limits).forest(TREES)
+    forest = GrowingForest(run, "sqrt", limits, hurried=True).forest(TREES)
     forest_headline(forest)
     regions_pair(forest, plane_of(run.dataset, (0, 1)))
     grown = time.process_time()

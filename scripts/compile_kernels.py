@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier
+from explorer.cart.voter import Voter
 from explorer.evaluation import grid_search
 from explorer.evaluation.importance import permutation_losses
 
@@ -17,7 +18,7 @@ def compile_kernels() -> None:
     grid = {"max_depth": [1, 3], "max_leaf_nodes": [2, None], "ccp_alpha": [0.0, 0.01]}
     grid_search(tree, X, y, grid, cv=2, groups=np.arange(len(y)) % 7)
     forest = RandomForestClassifier(50, max_depth=2, oob_score=True, random_state=0)
-    member = forest.fit(X, y)[0].tree_
+    member = Voter.of(forest.fit(X, y)[0].tree_)
     permutation_losses([member], X, lambda votes: votes[:, 0], np.mean, seed=0)
 
 

@@ -1,6 +1,6 @@
 """Many trees from one presort, each grown on its own resample of the rows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from explorer.cart.kernels.presort import Presorted
 from explorer.cart.kernels.votes import add_votes, join_votes, move_votes
 from explorer.cart.threads import share_out, thread_limit
 from explorer.cart.tree import Tree
+from explorer.cart.voter import Voter
 from explorer.cart.weights import balanced_weights
 from explorer.schema import Criterion
 
@@ -20,6 +21,7 @@ MEMBERS_AT_ONCE = 8
 BATCH_CELLS = 1 << 19
 """Votes are summed for this many rows times classes at once, so that they stay in cache."""
 
+Members = Sequence[Tree | Voter]
 Decide = Callable[[Floats], np.ndarray]
 """Gives the answer for each row of mean votes."""
 
@@ -71,6 +73,10 @@ def grow_member(data: Presorted, parameters: ForestParameters, member: int) -> T
     return trim(tree, parameters.limits)
 
 
+def grow_voter(data: Presorted, parameters: ForestParameters, member: int) -> Voter:
+    return Voter.of(grow_member(data, parameters, member))
+
+
 def grow_members(
     data: Presorted, parameters: ForestParameters, members: Iterable[int], n_jobs: int | None = None
 ) -> list[Tree]:
@@ -87,7 +93,7 @@ def batches(start: int, stop: int, width: int) -> list[slice]:
     return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
 
 
-def vote(trees: list[Tree], X: Floats, n_jobs: int | None = None) -> Floats:
+def vote(trees: Members, X: Floats, n_jobs: int | None = None) -> Floats:
     """Shape (rows, classes): the members' mean class shares, or their mean number."""
     from joblib import effective_n_jobs
 
@@ -106,7 +112,7 @@ def vote(trees: list[Tree], X: Floats, n_jobs: int | None = None) -> Floats:
 
 
 def votes_with_changes(
-    trees: list[Tree], uses: Bools, X: Floats, changes: dict[int, Floats]
+    trees: Members, uses: Bools, X: Floats, changes: dict[int, Floats]
 ) -> Iterator[Floats]:
     """The `vote` on `X`, and then on `X` with each of `changes` in turn.
 
@@ -139,7 +145,7 @@ class RunningVote:
         self.answers = np.full(len(X), np.nan)
         """What `decide` makes of each row's mean vote; NaN until it has a voter."""
 
-    def add(self, trees: list[Tree], voting: Bools) -> Floats:
+    def add(self, trees: Members, voting: Bools) -> Floats:
         """Let each member vote on the rows that it has in `voting`. Gives `answers` after each."""
         history, classes = np.empty(voting.shape), self.total.shape[1]
         # Rows are the outer loop, so that their sums come from memory once for all the members.
@@ -165,6 +171,6 @@ def out_of_bag(trees: list[Tree], X: Floats, parameters: ForestParameters) -> Ru
     return running
 
 
-def mean_importances(trees: list[Tree]) -> Floats:
+def mean_importances(trees: Members) -> Floats:
     total = np.sum([tree.importances for tree in trees], axis=0)
     return total / (total.sum() or 1.0)

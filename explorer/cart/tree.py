@@ -175,15 +175,18 @@ class Tree:
         """The leaf that each row of engine values reaches."""
         if X.ndim != 2 or X.shape[1] != len(self.columns):
             raise ValueError(f"Expected {len(self.columns)} features, got an array of {X.shape}.")
-        if self.node_count == 1:
-            return np.zeros(len(X), dtype=np.int64)
         return route(self._routes, X)
 
     @cached_property
     def _routes(self) -> Routes:
+        return self.routes_to(self.is_leaf.nonzero()[0])
+
+    def routes_to(self, ends: Ints) -> Routes:
+        """The splits packed for routing, with a number for each leaf. A lone leaf's must be 0."""
         ordered = np.array([column.ordered for column in self.columns])[np.maximum(self.feature, 0)]
         return pack_routes(
             is_leaf=self.is_leaf,
+            ends=ends,
             children=(self.children_left, self.children_right),
             feature=self.feature,
             threshold=self.threshold,

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.cart.forest import Decide, batches, votes_with_changes
-from explorer.cart.tree import Tree
+from explorer.cart.voter import Voter
 from explorer.evaluation.workers import Progress, quietly, run_all
 
 FEWEST_TASKS = 8
@@ -17,7 +17,7 @@ MANY_CELLS = 100_000
 
 
 def permutation_losses(
-    trees: list[Tree],
+    trees: list[Voter],
     X: Floats,
     decide: Decide,
     merit: Callable[[np.ndarray], float],
@@ -27,7 +27,7 @@ def permutation_losses(
 ) -> Floats:
     """Shape (features, shuffles): the drop in `merit` of the answers that the trees' vote gives."""
     shuffles = 2 if X.size > MANY_CELLS else 5
-    uses = np.array([np.bincount(t.feature[t.splits], minlength=X.shape[1]) > 0 for t in trees])
+    uses = np.array([np.bincount(t.features, minlength=X.shape[1]) > 0 for t in trees])
     used, losses = np.flatnonzero(uses.any(axis=0)), np.zeros((X.shape[1], shuffles))
     if not len(used):
         return losses
@@ -51,7 +51,7 @@ def permutation_losses(
 
 
 def _answers(
-    trees: list[Tree], uses: np.ndarray, X: Floats, changes: dict[int, Floats], decide: Decide
+    trees: list[Voter], uses: np.ndarray, X: Floats, changes: dict[int, Floats], decide: Decide
 ) -> list[np.ndarray]:
     """The answers for `X` and then, with shape (shuffles, rows), for each changed feature."""
     plain, *changed = map(decide, votes_with_changes(trees, uses, X, changes))

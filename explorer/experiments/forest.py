@@ -2,7 +2,7 @@
 
 import math
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Literal
 
@@ -15,12 +15,13 @@ from explorer.cart.forest import (
     ForestParameters,
     RunningVote,
     grow_member,
+    grow_voter,
     mean_importances,
     vote,
 )
 from explorer.cart.model import Model
 from explorer.cart.r_squared import r_squared
-from explorer.cart.tree import NODE_ARRAYS, Tree
+from explorer.cart.voter import Voter
 from explorer.evaluation.choices import METRICS, Metric
 from explorer.evaluation.importance import permutation_losses
 from explorer.evaluation.metrics import score
@@ -36,6 +37,8 @@ Features = Literal["sqrt", "all"] | int
 
 MOST_BYTES = 250_000_000
 """A forest stops growing when its trees take up this much."""
+QUICK_EFFORT = 2_500_000_000
+"""A few seconds of `Voter.effort`. A hurried forest pauses there, alike on any machine."""
 LOOKED_AT = 200
 
 
@@ -69,33 +72,38 @@ def forest_parameters(
 class GrowingForest:
     """The members grown so far. More trees only add to it, and abandoned work is not lost."""
 
-    def __init__(self, run: Run, features: Features, limits: Limits | None = None) -> None:
-        self.run, self.features = run, features
+    def __init__(
+        self, run: Run, features: Features, limits: Limits | None = None, hurried: bool = False
+    ) -> None:
+        self.run, self.features, self.hurried = run, features, hurried
         self.parameters = forest_parameters(run, features, limits)
         self.scorer: Scorer = scorer_of(run.study, run.settings)
-        self.trees: list[Tree] = []
+        self.trees: list[Voter] = []
         self.scores: list[list[tuple[float, float]]] = []
         """After each member: `_score` out of bag, on the test rows, and of that member alone."""
-        self.nbytes = 0
+        self.nbytes = self.effort = 0
         classes, decide = run.tree.value.shape[2], run.model.decide
         self._out_of_bag = RunningVote(run.study.training.X, classes, decide)
         self._on_test = RunningVote(np.ascontiguousarray(run.dataset.X[run.test]), classes, decide)
         self._lock = threading.Lock()
         self._last: Forest | None = None
 
+    @property
+    def spent(self) -> float:
+        """The share used of its memory or, if it is hurried and that is more, of its effort."""
+        return max(self.nbytes / MOST_BYTES, self.effort / QUICK_EFFORT if self.hurried else 0)
+
     def forest(self, count: int, progress: Progress = quietly) -> "Forest":
-        """The first `count` members, or as many as fit in `MOST_BYTES`."""
+        """The first `count` members, or as many as it takes to be `spent`."""
         data, first = self.run.study.training, len(self.trees)
-        while (start := len(self.trees)) < count and self.nbytes < MOST_BYTES:
+        while (start := len(self.trees)) < count and self.spent < 1:
             members = range(start, min(start + self._batch_size(), count))
             tasks = ((data, self.parameters, member) for member in members)
-            grown = run_all(grow_member, tasks, len(members), data.X.size, WORKERS)
+            grown = run_all(grow_voter, tasks, len(members), data.X.size, WORKERS)
             # A rerun's thread may overlap the last one's: whichever is first adds each member.
             with self._lock:
                 self._add(grown[len(self.trees) - start :])
-            progress(
-                min(max((members.stop - first) / (count - first), self.nbytes / MOST_BYTES), 1)
-            )
+            progress(min(max((members.stop - first) / (count - first), self.spent), 1))
         with self._lock:
             trees = self.trees[:count]
             if self._last is None or len(self._last.trees) != len(trees):
@@ -108,19 +116,19 @@ class GrowingForest:
 
     def _batch_size(self) -> int:
         """How many members to grow at once: no more than are likely to fit."""
-        if not self.nbytes:
+        if not self.trees:
             return WORKERS
-        room = len(self.trees) * (MOST_BYTES / self.nbytes - 1)
+        room = len(self.trees) * (1 / self.spent - 1)
         return min(MEMBERS_AT_ONCE, max(math.ceil(room), 1))
 
-    def _add(self, grown: list[Tree]) -> None:
+    def _add(self, grown: list[Voter]) -> None:
         run, bags, test = self.run, self._out_of_bag, self._on_test
         first = len(self.trees)
         for tree in grown:
-            if self.nbytes < MOST_BYTES:
+            if self.spent < 1:
                 self.trees.append(tree)
-                # Routing rows leaves about half as much again in the tree's cached arrays.
-                self.nbytes += sum(getattr(tree, name).nbytes for name in NODE_ARRAYS) * 3 // 2
+                self.nbytes += tree.nbytes
+                self.effort += tree.effort
         if not (trees := self.trees[first:]):
             return
         unseen = self.parameters.unseen(len(bags.X), range(first, len(self.trees)))
@@ -151,7 +159,7 @@ class Forest:
     """The single tree, with the same settings unless the forest has limits of its own."""
     parameters: ForestParameters
     scorer: Scorer
-    trees: list[Tree]
+    trees: list[Voter]
     out_of_bag: Floats
     on_test: Floats
     """The score of the first 1, 2, 3… members together. NaN where the rows give no score."""
@@ -159,6 +167,7 @@ class Forest:
     """Each member's own score on the test rows."""
     squared_errors: Floats
     """For regression, the three above as mean squared errors. Shape (3, trees)."""
+    _last_member: dict[int, Model] = field(default_factory=dict)
 
     def scored_by(self, metric: Metric | None) -> "Forest":
         """The forest with its scores as MSE or RMSE, if that is asked of a regression."""
@@ -201,7 +210,11 @@ class Forest:
         return vote(self.trees, X, WORKERS)
 
     def member(self, number: int) -> Model:
-        return _member_model(self.run, self.parameters, number, self.trees[number])
+        """One member in full. Only its vote is kept, so it is grown again."""
+        last = self._last_member.get(number) or _member_model(self.run, self.parameters, number)
+        self._last_member.clear()
+        self._last_member[number] = last
+        return last
 
     @cached_property
     def disputed_row(self) -> int:
@@ -243,15 +256,13 @@ class RowVotes:
 
 def resampled(run: Run, number: int) -> Model:
     """The run's tree as it would be on a resample of its rows, with every feature to choose."""
-    parameters = forest_parameters(run, "all")
-    return _member_model(
-        run, parameters, number, grow_member(run.study.training, parameters, number)
-    )
+    return _member_model(run, forest_parameters(run, "all"), number)
 
 
-def _member_model(run: Run, parameters: ForestParameters, number: int, tree: Tree) -> Model:
+def _member_model(run: Run, parameters: ForestParameters, number: int) -> Model:
     """A member to draw. Its rates count each row once, as its row counts do."""
     data = run.study.training
+    tree = grow_member(data, parameters, number)
     drawn = parameters.times_drawn(len(data.X), number).astype(np.float64)
     return replace(run.model, tree=tree.with_class_counts(data.X, data.labels, drawn))
 
@@ -267,9 +278,9 @@ def resampled_roots(run: Run, progress: Progress = quietly) -> Floats:
     data, parameters = run.study.training, forest_parameters(run, "all")
     stump = limits_of(root_settings(run.settings))
     tasks = ((data, replace(parameters, limits=stump), number) for number in range(RESAMPLES))
-    return root_shares(run_all(grow_member, tasks, RESAMPLES, data.X.size, WORKERS, progress))
+    return root_shares(run_all(grow_voter, tasks, RESAMPLES, data.X.size, WORKERS, progress))
 
 
-def root_shares(trees: list[Tree]) -> Floats:
-    roots = np.array([tree.feature[0] for tree in trees])
-    return np.bincount(roots[roots >= 0], minlength=len(trees[0].columns)) / len(trees)
+def root_shares(trees: list[Voter]) -> Floats:
+    roots = np.concatenate([tree.features[:1] for tree in trees])
+    return np.bincount(roots, minlength=len(trees[0].importances)) / len(trees)

@@ -7,7 +7,7 @@ import pytest
 from explorer.cart import RandomForestClassifier, RandomForestRegressor
 from explorer.experiments import forest as forests
 from explorer.experiments.forest import GrowingForest, resampled_roots
-from explorer.run import fit, study_of
+from explorer.run import bytes_of, fit, study_of
 
 
 @pytest.mark.parametrize(
@@ -56,12 +56,24 @@ def test_abandoned_growth_is_kept_and_changes_nothing(run_of):
 
 
 def test_a_forest_stops_at_its_share_of_memory(run_of, monkeypatch):
-    monkeypatch.setattr(forests, "MOST_BYTES", 400_000)
-    grown, grow = [], forests.grow_member
-    monkeypatch.setattr(forests, "grow_member", lambda *task: grown.append(task) or grow(*task))
+    monkeypatch.setattr(forests, "MOST_BYTES", 100_000)
+    grown, grow = [], forests.grow_voter
+    monkeypatch.setattr(forests, "grow_voter", lambda *task: grown.append(task) or grow(*task))
     forest = GrowingForest(run_of("concrete", max_depth=None), "all").forest(100)
     assert 1 < len(forest.trees) == len(forest.out_of_bag) < 10
     assert len(grown) <= len(forest.trees) + 1
+
+
+@pytest.mark.parametrize("sample", ["penguins", "churn", "concrete"])
+@pytest.mark.parametrize("depth", [2, None])
+def test_a_voter_votes_as_its_tree_in_less_memory(run_of, sample, depth):
+    run = run_of(sample, max_depth=depth)
+    forest = GrowingForest(run, "sqrt").forest(3)
+    for number, voter in enumerate(forest.trees):
+        tree = forest.member(number).tree
+        assert np.array_equal(voter.values_for(run.dataset.X), tree.values_for(run.dataset.X))
+        assert voter.features.tolist() == tree.feature[tree.splits].tolist()
+        assert voter.nbytes < bytes_of(tree) / 3
 
 
 def test_the_vote_follows_the_cut_off(run_of):

@@ -5,7 +5,18 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from explorer.ui.forest.views import TABS
-from tests.ui.visitor import again, cards, choose, components, control, said, sent, url, visit
+from tests.ui.visitor import (
+    again,
+    cards,
+    choose,
+    components,
+    control,
+    press,
+    said,
+    sent,
+    url,
+    visit,
+)
 
 
 def forest(table=None, **query):
@@ -16,6 +27,18 @@ def forest(table=None, **query):
     app = visit("forest", **{"n_estimators": "5"} | query)
     assert not app.error
     return app
+
+
+def test_a_slow_forest_pauses_and_goes_on_to_the_same_trees(monkeypatch):
+    query = {"dataset": "wine", "n_estimators": "20", "own_tree": "true"}
+    whole = sent(forest(**query), "forest_scores")
+    monkeypatch.setattr("explorer.experiments.forest.QUICK_EFFORT", 20_000)
+    app = forest(**query)
+    assert "paused at 5 trees" in app.warning[0].value
+    assert "**5 trees together**" in [words.value for words in app.markdown]
+    app = press(app, "Grow all 20")
+    assert not app.warning
+    assert sent(app, "forest_scores") == whole
 
 
 @pytest.mark.parametrize("tab", TABS)

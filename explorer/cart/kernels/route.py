@@ -23,7 +23,7 @@ It starts with where each way leads: to the place of a step among the float64, o
 
 
 class Routes(NamedTuple):
-    """A tree with at least one split, packed for routing."""
+    """A tree's splits, packed for routing."""
 
     steps: NDArray[np.int32]
     thresholds: Floats
@@ -32,9 +32,14 @@ class Routes(NamedTuple):
     """The start and stop in `levels` of each split on a category. A step's SPAN is a row, or -1."""
     levels: Ints
 
+    def questions(self) -> tuple[NDArray[np.int32], Floats]:
+        """The feature and the threshold of each split, from the root."""
+        return self.steps[FEATURE :: 2 * STEP], self.thresholds[THRESHOLD::STEP]
+
 
 def pack_routes(
     is_leaf: Bools,
+    ends: Ints,
     children: tuple[Ints, Ints],
     feature: Ints,
     threshold: Floats,
@@ -44,9 +49,13 @@ def pack_routes(
     level_span: tuple[Ints, Ints],
     levels: Ints,
 ) -> Routes:
-    """Pack arrays by node. `by_level` marks categories, which may hold a level never seen."""
+    """Pack arrays by node, but for `ends`, which has the number that `route` gives for each leaf.
+
+    `by_level` marks categories, which may hold a level never seen.
+    """
     splits = (~is_leaf).nonzero()[0]
-    place = ~np.arange(len(is_leaf))
+    place = np.empty(len(is_leaf), dtype=np.int64)
+    place[is_leaf] = ~ends
     place[splits] = np.arange(0, STEP * len(splits), STEP)
     steps, by_level = np.empty((len(splits), 2 * STEP), dtype=np.int32), by_level[splits]
     steps[:, LEFT], steps[:, RIGHT] = left, right = [place[child[splits]] for child in children]
@@ -62,6 +71,8 @@ def pack_routes(
 
 def route(routes: Routes, X: Floats) -> Ints:
     """The leaf that each row reaches."""
+    if not len(routes.steps):
+        return np.zeros(len(X), dtype=np.int64)
     leaves = np.empty(len(X), dtype=np.int64)
     flat, row_step, column_step = cells_of(X)
     # Unpacked, as Numba takes longer to type a tuple than to route a row.

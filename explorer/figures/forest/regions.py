@@ -42,7 +42,9 @@ def regions_pair(
     """
     run, data = forest.run, forest.run.dataset
     through = thinned(run.train, TYPICAL_OF) if row is None else np.array([row])
-    asked = np.unique(np.concatenate([t.feature[t.splits] for t in (run.tree, *forest.trees)]))
+    asked = np.unique(
+        np.concatenate([run.tree.feature[run.tree.splits], *(t.features for t in forest.trees)])
+    )
     others = [f for f in asked.tolist() if f not in plane.features]
     held = {f: typical(data.features[f], data.X[through, f]) for f in others}
     if row is None:
@@ -99,9 +101,7 @@ def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
             np.array(axis.lanes, dtype=float),
         )
     else:
-        thresholds = np.unique(
-            np.concatenate([t.threshold[t.feature == feature] for t in forest.trees])
-        )
+        thresholds = np.unique(np.concatenate([t.thresholds(feature) for t in forest.trees]))
         edges = np.r_[
             axis.low, thresholds[(axis.low < thresholds) & (thresholds < axis.high)], axis.high
         ]

@@ -23,6 +23,8 @@ from explorer.ui.widgets.settings import number_widget
 TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, MOST_TREES)
 OWN_LIMITS = {"max_depth": "forest_depth", "min_samples_leaf": "forest_leaf"}
 """By the name of a limit, the option that holds the forest's own."""
+MAIN, STAND_IN = "growing.forest", "growing.stand_in"
+"""Where `current.derived` keeps each forest."""
 
 
 def forest_controls(run: Run) -> None:
@@ -95,29 +97,40 @@ def _limit_controls(run: Run, view: ForestView) -> None:
         )
 
 
-def forest_of(run: Run, limits: Limits | None = None, role: str = "forest") -> Forest:
+def forest_of(run: Run, limits: Limits | None = None, like: Forest | None = None) -> Forest:
     """The forest for the visitor's options, grown further if it has too few trees.
 
-    Without `limits` it has the run's. The session keeps one growing forest for each `role`, which
-    is what bounds their memory.
+    Without `limits` it has the run's. With `like` it is a stand-in for that forest, with as many
+    trees. The session keeps one of each kind, which is what bounds their memory.
     """
-    view, key = state.options(ForestView), f"growing.{role}"
+    view, key = state.options(ForestView), STAND_IN if like else MAIN
     wanted = run.study, run.settings, view.max_features, limits
     made_for, growing = current.derived().get(key, (None, None))
     if made_for != wanted:
-        growing = GrowingForest(run, view.max_features, limits)
+        growing = GrowingForest(run, view.max_features, limits, hurried=not like)
         current.derived()[key] = wanted, growing
-    with progress(f"Growing the {role}") as report:
-        forest: Forest = growing.forest(view.n_estimators, report)
+    with progress("Growing the forest on two features" if like else "Growing the forest") as report:
+        forest: Forest = growing.forest(len(like.trees) if like else view.n_estimators, report)
     return forest
 
 
 def caveats(forest: Forest) -> None:
     """Say if the forest has fewer trees than were asked for, or leaves out edits."""
-    if len(forest.trees) < state.options(ForestView).n_estimators:
+    grown, wanted = counted(len(forest.trees), "tree"), state.options(ForestView).n_estimators
+    growing = current.derived()[MAIN][1]
+    if len(forest.trees) < wanted and growing.nbytes >= MOST_BYTES:
         st.warning(
-            f"The forest stopped at {counted(len(forest.trees), 'tree')}, which fill its "
-            f"{MOST_BYTES // 10**6} MB. For more, give its trees tighter limits."
+            f"The forest stopped at {grown}, which fill its {MOST_BYTES // 10**6} MB. "
+            "For more, give its trees tighter limits."
         )
+    elif len(forest.trees) < wanted:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"These trees are slow to grow, so the forest paused at {grown}.")
+            st.button(f"Grow all {wanted:,}", on_click=_stop_hurrying)
     if state.settings().edits:
         st.caption("This page leaves out your edits: every tree here is CART's own.")
+
+
+def _stop_hurrying() -> None:
+    if kept := current.derived().get(MAIN):
+        kept[1].hurried = False

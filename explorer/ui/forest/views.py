@@ -23,7 +23,7 @@ from explorer.figures.forest.curves import bagging_figure, growth_figure
 from explorer.figures.forest.regions import regions_pair
 from explorer.text import counted
 from explorer.ui.components import html_view, plane_view, plot_view, tree_view
-from explorer.ui.forest.growing import forest_of
+from explorer.ui.forest.growing import STAND_IN, forest_of
 from explorer.ui.session import current, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView, ForestView
@@ -66,10 +66,10 @@ def regions_view(forest: Forest) -> None:
     with st.container():
         if stand_in:
             narrow = current.run_on_plane(run, features)
-            shown = forest_of(narrow, forest.parameters.limits, "forest on two features")
+            shown = forest_of(narrow, forest.parameters.limits, like=forest)
             plane = plane.alone()
         else:
-            current.derived().pop("growing.forest on two features", None)
+            current.derived().pop(STAND_IN, None)
     key = _key(shown, "regions", features, stand_in, row)
     pair = remember(
         run, key, lambda: tuple(map(to_json, regions_pair(shown, plane, row, stand_in)))
