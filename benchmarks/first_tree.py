@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import replace
 
 from benchmarks.labelled_tables import FITTED, UNSEEN, Labelled, labelled
-from explorer.problem.guards import COPY, PART
+from explorer.problem.guards import GIVEAWAYS
 from explorer.problem.roles import FREE_TEXT, IDENTIFIER
 from explorer.problem.targets import likely_targets
 from explorer.run import Run, fit, prepare
@@ -62,7 +62,7 @@ def tree_checks(example: Labelled) -> list[Check]:
     lost = [c.name for c in table.columns if c.kind == "number" and c.name in as_ids]
     lost = [name for name in lost if name not in (*ids, ROW_NAMES)]
     found.append(("Tables with no other number taken for an ID", not lost, ", ".join(lost)))
-    lost = [name for name, why in run.dataset.left_out if why in (COPY, PART)]
+    lost = [name for name, why in run.dataset.left_out if why in GIVEAWAYS]
     lost = [name for name in lost if name not in (*ids, *leaks, *targets)]
     if example.name.count("/") > 1:  # R's tables have no labels for leaks.
         found.append(("Tables with no honest column taken for a leak", not lost, ", ".join(lost)))

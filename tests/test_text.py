@@ -66,7 +66,7 @@ def test_columns_differ_on_cards_and_in_notices(names):
     run = run_on(frame)
     titles = {tuple(cards.card(run.model, n, cards.Style(), None).title) for n in run.tree.splits}
     assert len(titles) == 2
-    assert len({leak_notice([name], run.dataset, False).text for name in names}) == 2
+    assert len({leak_notice([name], run.dataset).text for name in names}) == 2
 
 
 @pytest.mark.parametrize("names", TWINS.values(), ids=TWINS)

@@ -1,10 +1,13 @@
 """Checks for leaks, noisy categories, duplicates and imbalance, judged on the training rows."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, thinned
 from explorer.problem.dataset import Dataset
+from explorer.problem.derived import bands_of_target, terms_of_target
 from explorer.problem.names import words_of
 from explorer.schema import Column, Notice
 from explorer.text import counted, listed, quoted
@@ -22,7 +25,23 @@ IMBALANCED_SHARE = 0.8
 
 NOISY = "has many levels and no sign of predicting the target"
 COPY = "gives the target away"
-PART = "is a part of the target"
+PART = "is in a formula for the target"
+BAND = "is cut from the target"
+ONE_SIDED = "is filled in for one outcome only"
+_GIVEAWAY_FACTS = {
+    COPY: (
+        "{names} alone predicts {target} perfectly or nearly so",
+        "{names} each predict {target} perfectly or nearly so",
+    ),
+    PART: ("{target} can be calculated with {names}", "{target} can be calculated from {names}"),
+    BAND: ("{names} marks a range of {target}", "{names} mark ranges of {target}"),
+    ONE_SIDED: (
+        "whether {names} is filled in depends on {target}",
+        "whether {names} are filled in depends on {target}",
+    ),
+}
+"""By reason, what is said of one column and of several."""
+GIVEAWAYS = frozenset(_GIVEAWAY_FACTS)
 
 _SCREENED_ROWS = 600
 _STRAY_SHARE = 0.03
@@ -81,52 +100,44 @@ def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 
 
-def leak_notice(names: list[str], data: Dataset, left_out: bool) -> Notice:
+def leak_notice(names: list[str], data: Dataset) -> Notice:
+    """A warning of features that are in use, and may give the target away."""
     target, columns = data.target.name, [column.name for column in data.table.columns]
     one = len(names) == 1
     subject = f"{'Column' if one else 'Columns'} {listed(names, among=columns)}"
     it = "it" if one else "them"
-    if left_out:
-        text = (
-            f"{subject} {'gives' if one else 'give'} the target away: {'it' if one else 'each'} "
-            f"alone predicts {quoted(target)} perfectly or nearly so, and the tree leaves {it} "
-            f"out. Add {it} to the features if you would really know {it} before the answer."
-        )
-    else:
-        text = (
-            f"{subject} may give the target away: {'it' if one else 'each'} alone predicts "
-            f"{quoted(target)} perfectly or nearly so. Leave {it} out unless you would really know "
-            f"{it} before the answer."
-        )
-    return Notice(text, warning=True, topic="leak", columns=tuple(names))
-
-
-def parts_of_target(data: Dataset, train: Ints) -> list[str]:
-    """Two counts or amounts that add up to the target, as casual and registered riders do."""
-    if data.task != "regression" or len(train) < FEWEST_ROWS_FOR_FORMULA:
-        return []
-    rows = _screening_rows(data, train)
-    X, y = data.X[rows], data.y[rows]
-    if np.abs(y).max() > 1e12 or not np.allclose(y, y.round(3), rtol=0, atol=1e-9):
-        return []
-    fits = ((X >= 0) & (y[:, None] >= X)).all(axis=0) & (X[0] != X).any(axis=0)
-    amounts = np.flatnonzero(fits & [column.kind == "number" for column in data.features])
-    # In thousandths the sums are exact, so a column's partner can be looked up by its bytes.
-    whole, columns = np.rint(y * 1000), np.rint(X.T[amounts] * 1000) + 0.0
-    known = {column.tobytes() for column in columns}
-    return [
-        data.features[j].name
-        for j, column in zip(amounts, columns, strict=True)
-        if (whole - column).tobytes() in known and (2 * column != whole).any()
-    ]
-
-
-def parts_notice(names: list[str], data: Dataset) -> Notice:
     text = (
-        f"Columns {listed(names)} add up to {quoted(data.target.name)}, so the tree leaves them "
-        "out. Add them to the features if you would really know them before the answer."
+        f"{subject} may give the target away: {'it' if one else 'each'} alone predicts "
+        f"{quoted(target)} perfectly or nearly so. Leave {it} out unless you would really know "
+        f"{it} before the answer."
     )
     return Notice(text, warning=True, topic="leak", columns=tuple(names))
+
+
+def giveaways(data: Dataset, train: Ints, but: Collection[str]) -> dict[str, str]:
+    """The features that hold a part of the answer, each with the reason."""
+    if len(train) < FEWEST_ROWS_FOR_FORMULA:
+        return {}
+    found = dict.fromkeys(_recorded_for_one_outcome(data, train), ONE_SIDED)
+    found |= dict.fromkeys(bands_of_target(data, train), BAND)
+    found |= dict.fromkeys(terms_of_target(data, train, {*but, *found}), PART)
+    return {name: why for name, why in found.items() if name not in but}
+
+
+def giveaway_notice(reasons: dict[str, str], data: Dataset) -> Notice:
+    """One warning for all the features that are left out for giving the target away."""
+    target, columns = quoted(data.target.name), [column.name for column in data.table.columns]
+    facts = []
+    for why in dict.fromkeys(reasons.values()):
+        names = [name for name in reasons if reasons[name] == why]
+        fact = _GIVEAWAY_FACTS[why][len(names) > 1]
+        facts.append(fact.format(names=listed(names, among=columns), target=target))
+    it = "it" if len(reasons) == 1 else "them"
+    text = (
+        f"The tree leaves out what gives the target away: {'; '.join(facts)}. Add {it} to the "
+        f"features if you would really know {it} before the answer."
+    )
+    return Notice(text, warning=True, topic="leak", columns=tuple(reasons))
 
 
 def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
@@ -261,6 +272,26 @@ def _marking_features(data: Dataset, screened: Ints, train: Ints) -> list[int]:
                 is_flag = not np.isnan(middle[j]) and len(np.unique(values[~is_stock])) == 1
                 if not is_flag:
                     found.append(j)
+    return found
+
+
+def _recorded_for_one_outcome(data: Dataset, train: Ints) -> list[str]:
+    """The features that are blank for all outcomes but one, as a lifeboat's number is.
+
+    The outcomes of an amount are zero and the rest.
+    """
+    rows = thinned(train, 200 * _SCREENED_ROWS)
+    y = data.y[rows] if data.task == "classification" else (data.y[rows] != 0).astype(np.int64)
+    shares, found = np.bincount(y) / len(y), []
+    for j, column in enumerate(data.features):
+        if data.table.missing[column.name]:
+            counts = np.bincount(y[~np.isnan(data.X[:, j][rows])], minlength=len(shares))
+            strays, by_chance = (
+                counts.sum() - counts.max(),
+                counts.sum() * (1 - shares[counts.argmax()]),
+            )
+            if by_chance >= FEWEST_ROWS and strays <= _STRAY_SHARE * by_chance:
+                found.append(column.name)
     return found
 
 

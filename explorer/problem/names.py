@@ -85,6 +85,8 @@ ESTIMATES = vocabulary(
     "baseline base initial lag last"
 )
 """Words that mark another model's answer, or an earlier one."""
+COMPARISONS = vocabulary("per rate ratio pct perc percent percentage share change diff margin")
+"""Words that mark a column as calculated from two others."""
 OUTCOMES = ROLES | VERDICTS | EVENTS | CONDITIONS | AMOUNTS | TOLLS
 INPUTS = PERSONAL | PLACES | DESIGN | BOOKKEEPING | CALENDAR
 

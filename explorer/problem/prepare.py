@@ -114,28 +114,27 @@ def _default_features(
     leaks, copies = _leaks(data, train)
     if len(data.features) - len(copies) < _OTHERS_BESIDE_COPY:
         copies = []
-    parts = [name for name in guards.parts_of_target(data, train) if name not in leaks]
-    if len(parts) < 2 or len(data.features) - len(copies + parts) < _OTHERS_BESIDE_COPY:
-        parts = []
-    noisy = [name for name in guards.noisy_categories(data, train) if name not in leaks]
+    given = dict.fromkeys(copies, guards.COPY)
+    more = guards.giveaways(data, train, copies)
+    if len(data.features) - len(given | more) >= _OTHERS_BESIDE_COPY:
+        given |= more
+    noisy = [n for n in guards.noisy_categories(data, train) if n not in leaks and n not in given]
     notices = []
-    if len(noisy) + len(copies + parts) == len(data.features):
+    if len(noisy) + len(given) == len(data.features):
         notices, noisy = [_noise_notice(noisy)], []
     reasons |= dict.fromkeys(noisy, guards.NOISY)
     if len(train) >= guards.FEWEST_ROWS:
-        dropped = {*noisy, *copies, *parts}
-        reasons |= dict.fromkeys(unhelpful_categories(data, train, dropped), UNHELPFUL)
+        reasons |= dict.fromkeys(unhelpful_categories(data, train, {*noisy, *given}), UNHELPFUL)
     if reasons:
         notices.append(
             Notice(f"Not used: {_with_reasons(reasons)}.", False, "left-out", tuple(reasons))
         )
-    for names, left_out in ((copies, True), ([n for n in leaks if n not in copies], False)):
-        if names:
-            notices.append(guards.leak_notice(names, data, left_out))
-    if parts:
-        notices.append(guards.parts_notice(parts, data))
+    if given:
+        notices.append(guards.giveaway_notice(given, data))
+    if doubtful := [name for name in leaks if name not in given]:
+        notices.append(guards.leak_notice(doubtful, data))
 
-    reasons |= dict.fromkeys(copies, guards.COPY) | dict.fromkeys(parts, guards.PART)
+    reasons |= given
     kept = [j for j, column in enumerate(data.features) if column.name not in reasons]
     if len(kept) < len(data.features):
         data = replace(data, features=tuple(data.features[j] for j in kept), X=data.X.T[kept].T)
@@ -177,7 +176,7 @@ def _chosen_features(
         notices.append(Notice(text, warning=True, topic="leak", columns=tuple(kin)))
     leaks = [name for name in _leaks(data, train)[0] if name not in kin]
     if leaks:
-        notices.append(guards.leak_notice(leaks, data, left_out=False))
+        notices.append(guards.leak_notice(leaks, data))
     if noisy := [name for name in guards.noisy_categories(data, train) if name not in leaks]:
         notices.append(_noise_notice(noisy))
     return data, notices

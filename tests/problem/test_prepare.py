@@ -251,14 +251,3 @@ def test_the_parts_of_a_date_are_not_guessed_to_be_the_target(run_of):
     parts = {"Month Name": days.month_name(), "Year": days.year}
     assert run_of(pd.DataFrame(sales | {"Date": days} | parts)).model.target.name == "profit"
     assert run_of(pd.DataFrame(sales | parts)).model.target.name == "profit"
-
-
-@pytest.mark.parametrize("unit", [1, 0.01])
-def test_two_amounts_that_add_up_to_the_target_are_left_out(unit):
-    shop, web, extra = np.random.default_rng(2).integers(0, 500, (3, ROWS)) * unit
-    columns = {**noise(), "shop": shop, "web": web, "total": shop + web}
-    problem = prepare(columns, target="total")
-    assert features(problem) == ["a", "b", "c"]
-    assert problem.notices[0].columns == ("shop", "web") and "add up" in problem.notices[0].text
-    assert "web" in features(prepare(columns | {"total": shop + web + extra}, target="total"))
-    assert features(prepare({"shop": shop, "web": web, "total": shop + web})) == ["shop", "web"]
