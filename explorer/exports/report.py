@@ -153,7 +153,7 @@ def _how_well(run: Run) -> str:
     classifies = run.model.task == "classification"
     (found,) = run.estimates("accuracy" if classifies else "r2")
     tiles = scores.headline(run, "auc" if classifies else None)
-    if found.low > found.guess:
+    if found.low > found.guess or scores.is_guesswork(run):  # The headline then says so.
         return tiles
     doubt = "Its predictions are not clearly better than always giving the same answer."
     if classifies and run.estimates("auc")[0].low > 0.5:

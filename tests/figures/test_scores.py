@@ -38,6 +38,17 @@ def test_with_no_test_rows_the_headline_is_cross_validated(run_of):
     assert score_sentences(run)[0].startswith(f"Cross-validated accuracy: {found.value:.1%}")
 
 
+@pytest.mark.parametrize(
+    ("kind", "said"), [("noise", 1), ("coin", 1), ("signal", 0), ("rare but ranked", 0)]
+)
+def test_the_headline_says_when_a_tree_is_no_better_than_guessing(run_of, kind, said):
+    a, b, chance = np.random.default_rng(0).random((3, 2000))
+    y = {"noise": chance, "coin": chance < 0.5, "signal": chance < a}.get(kind, chance < a**6 / 3)
+    frame = pd.DataFrame({"a": a, "b": b, "y": y})
+    assert words(scores.headline(run_of(frame))).count("better than guessing. Try") == said
+    assert "better than guessing" not in words(scores.headline(run_of(frame, max_depth=0)))
+
+
 def test_the_headline_adds_the_chosen_score(run_of):
     run = run_of("concrete")
     assert f"{run.scores.rmse**2:.0f} MSE; guessing" in words(scores.headline(run, "mse"))

@@ -27,6 +27,9 @@ from explorer.text import counted, shortened
 ROOMY_CLASSES = 8
 """Past this many, the confusion matrix has small cells and upright labels."""
 LISTED_FEATURES = 25
+SMALL_GAIN = 0.05
+"""A tree that removes less of a guess's error than this, maybe by luck, is no better."""
+FEW_LEAVES = 4
 
 
 def headline(run: Run, also: Metric | None = None) -> str:
@@ -52,7 +55,34 @@ def headline(run: Run, also: Metric | None = None) -> str:
         guess = f"by always guessing <q>{escape(run.model.classes[scores.baseline_class])}</q>"
         tiles.append(markup.tile(estimate_text(run, main, first.guess), guess, "The baseline"))
     tiles += map(partial(_other_tile, run), others, rest)
+    if is_guesswork(run):
+        tiles.append(_guesswork_tile(run, trained, first))
     return markup.score_tiles("".join(tiles))
+
+
+def is_guesswork(run: Run) -> bool:
+    """Whether a tree's questions gain next to nothing on unseen rows.
+
+    One that ranks rows well does gain, even if a class is too rare for it ever to be the answer.
+    """
+    if not (run.scores.held_out or run.deals) or run.tree.is_leaf[0]:
+        return False
+    classifies = run.model.task == "classification"
+    (found,) = run.estimates("accuracy" if classifies else "r2")
+    guess = max(found.guess, 0)
+    if found.low > guess or not found.value - guess < SMALL_GAIN * (1 - guess):
+        return False
+    return not (classifies and run.estimates("auc")[0].low > 0.5)
+
+
+def _guesswork_tile(run: Run, trained: float, found: Estimate) -> str:
+    how = "No" if found.value <= max(found.guess, 0) else "Hardly"
+    overfits = run.tree.n_leaves > FEW_LEAVES and trained > found.high
+    advice = "a smaller tree or other features" if overfits else "other features or another target"
+    return (
+        f'<div class="te-doubt"><span><strong>{how} better than guessing.</strong><br>'
+        f"Try {advice}.</span></div>"
+    )
 
 
 def _main_tile(run: Run, score: Score, found: Estimate) -> str:
