@@ -11,7 +11,7 @@ from explorer.experiments.segments import (
     rate_figure,
     segment_classes,
 )
-from explorer.explain.plain import class_phrase, is_bare
+from explorer.explain.plain import class_phrase, is_bare, rate_phrase
 from explorer.explain.wording import NAME_LETTERS
 from explorer.number_format import percent
 from explorer.run import Run
@@ -62,7 +62,7 @@ def finding(run: Run, segments: Segments) -> Finding:
             else f"all {quoted(what)} cases"
         )
         headline = f"{size} account for {percent(seen.case_share[0])} of {cases}"
-        measure = f"{here} {what}"
+        measure = f"{here} {rate_phrase(model, code)}"
     if interval := interval_figure(model, seen.low[0], seen.high[0]):
         measure += f" (95% interval {interval})"
     detail = (

@@ -105,8 +105,20 @@ def class_phrase(model: Model, code: int, letters: int = NAME_LETTERS) -> str:
 
 
 def rate_text(model: Model, rate: float, code: int, letters: int = NAME_LETTERS) -> str:
-    """A class's rate, such as "47% churn"."""
-    return f"{percent(rate)} {class_phrase(model, code, letters)}"
+    """A class's rate, such as "47% churn" or "53% “No”", for a picture that names the target."""
+    phrase = class_phrase(model, code, letters)
+    said = f"“{model.classes[code]}”" if _is_equation(model, code, phrase) else phrase
+    return f"{percent(rate)} {said}"
+
+
+def rate_phrase(model: Model, code: int) -> str:
+    """What follows a percent in a sentence: "churn", or "with churn = No"."""
+    phrase = class_phrase(model, code)
+    return f"with {phrase}" if _is_equation(model, code, phrase) else phrase
+
+
+def _is_equation(model: Model, code: int, phrase: str) -> bool:
+    return phrase.endswith(f" = {model.classes[code]}")
 
 
 def is_bare(level: str) -> bool:

@@ -9,12 +9,13 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.cart.tree import Tree
 from explorer.explain.wording import (
-    cell,
     level_list,
     reads_true,
     shown_threshold,
     shown_value,
     signs,
+    statement,
+    verb_for,
 )
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Subset, Threshold
 
@@ -276,7 +277,7 @@ def reason(rule: Rule, row: Floats, most: int | None = None) -> str:
     parts = []
     for feature, constraint in rule.items():
         value = float(row[feature])
-        fact = f"{constraint.column.name} is {cell(constraint.column, value)}"
+        fact = statement(constraint.column, value)
         unknown = math.isnan(value) or (isinstance(constraint, Levels) and value == UNSEEN)
         beside = () if unknown else (value,)
         text = constraint_text(replace(constraint, saw_missing=False), most, *beside)
@@ -328,6 +329,7 @@ def _levels_text(levels: Levels, most: int | None) -> str | None:
         codes = levels.codes
         return f"{column.name} is from {column.levels[codes[0]]} to {column.levels[codes[-1]]}"
     if 2 * count <= len(column.levels):
-        return f"{column.name} is {level_list(column, levels.codes, most)}"
+        verb = verb_for(column, levels.codes)
+        return f"{column.name} {verb} {level_list(column, levels.codes, most)}"
     text = f"{column.name} is not {level_list(column, levels.excluded, most)}"
     return f"{text} (nor missing)" if levels.saw_missing and not levels.missing else text

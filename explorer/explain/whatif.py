@@ -28,7 +28,7 @@ from explorer.explain.rules import (
     narrowed,
     rule_of,
 )
-from explorer.explain.wording import cell
+from explorer.explain.wording import cell, statement
 from explorer.quantities import period_start
 from explorer.schema import Threshold
 
@@ -53,7 +53,7 @@ class Change:
         ranged = isinstance(self.needed, Interval)
         beside = [value for value in (self.before, self.after) if ranged and not math.isnan(value)]
         needed = constraint_text(replace(self.needed, saw_missing=False), most, *beside)
-        if needed == f"{column.name} is {cell(column, self.after)}":
+        if needed == statement(column, self.after):
             return move
         return f"{move} (so that {needed})"
 

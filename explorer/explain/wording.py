@@ -5,7 +5,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from explorer.cart.model import Model
@@ -31,6 +30,9 @@ WHY_A_LEAF = {
 }
 """Each completes "This node is a leaf because …"."""
 
+_ANSWERS = ("yes", "no", "true", "false")
+_TRIES = [(digits, 1) for digits in range(6)] + [(digits, 45) for digits in range(3, 18)]
+"""Significant digits, and the percent of the gap by which such a number may miss a threshold."""
 NAME_LETTERS = 60
 """The room for one category in a list that is cut short."""
 
@@ -81,7 +83,7 @@ def _neighbours(split: Threshold) -> list[float]:
 
 
 def _roundings(split: Threshold) -> Iterator[float]:
-    """Stand-ins for the threshold within 1% of the gap where they can be, shortest first."""
+    """Stand-ins for the threshold, best first: within 1% of the gap, if a short one is."""
     exact, slack = split.threshold, split.gap / 100 if math.isfinite(split.gap) else 0.0
     if split.column.clock and math.isfinite(exact):
         # Between 16:39 and 16:40, the former says it as well as 16:39:30 does.
@@ -93,9 +95,9 @@ def _roundings(split: Threshold) -> Iterator[float]:
         yield _to_the_microsecond(exact)
         return
     if split.column.kind != "date":
-        rounder = chain([0.0], (float(f"{exact:.{digits}g}") for digits in range(1, 18)))
-        for x in rounder:
-            if abs(x - exact) <= slack:
+        for digits, reach in _TRIES:
+            x = float(f"{exact:.{digits}g}") if digits else 0.0
+            if abs(x - exact) <= reach * slack:
                 yield x
                 yield from _short_of_value(split, x)
         return
@@ -139,6 +141,18 @@ def level_list(column: Column, codes: Sequence[int], most: int | None = None) ->
     return joined(level_names(column, codes, most), "or")
 
 
+def verb_for(column: Column, codes: Sequence[int]) -> str:
+    """The word before a list of levels: "colour is red", but "smoker = no"."""
+    is_answer = len(codes) == 1 and column.levels[codes[0]].lower() in _ANSWERS
+    return "=" if is_answer else "is"
+
+
+def statement(column: Column, value: float) -> str:
+    """One cell as a statement, such as "age is 30" or "smoker = no"."""
+    verb = verb_for(column, [int(value)]) if column.levels and value >= 0 else "is"
+    return f"{column.name} {verb} {cell(column, value)}"
+
+
 def predicate(condition: Condition, most: int | None = None, letters: int = NAME_LETTERS) -> str:
     """A question without its column's name, such as "<= 2.45 or missing" or "is not red"."""
     if isinstance(condition, IsMissing):
@@ -154,7 +168,7 @@ def predicate(condition: Condition, most: int | None = None, letters: int = NAME
     if condition.column.ordered and len(left) > 1 and left == tuple(range(len(left))):
         return f"<= {either(left[-1:], *also)}"
     if len(left) <= len(right):
-        return f"is {either(left, *also)}"
+        return f"{verb_for(condition.column, left)} {either(left, *also)}"
     if not condition.saw_missing:
         return f"is not {either(right)}"
     # "Is not red or missing" can be read both ways.

@@ -17,7 +17,7 @@ from explorer.experiments.segments import (
     segments_of,
     sum_figure,
 )
-from explorer.explain.plain import class_phrase, plain_rule
+from explorer.explain.plain import plain_rule, rate_phrase
 from explorer.explain.rules import leaf_rules
 from explorer.explain.segment_names import segment_id
 from explorer.exports.summary import description
@@ -87,7 +87,7 @@ def _evidence_text(segments: Segments, part: Evidence, at: int, code: int) -> st
     model = segments.model
     rate, (mean, total) = rate_figure(model, part.rate[at]), _measures(model, part)
     text = f"{counted(int(part.rows[at]), 'row')} ({percent(part.row_share[at])}), "
-    text += f"{rate} {class_phrase(model, code)}" if model.classes else f"{mean} {rate}"
+    text += f"{rate} {rate_phrase(model, code)}" if model.classes else f"{mean} {rate}"
     if interval := interval_figure(model, part.low[at], part.high[at]):
         text += f" (95% interval {interval})"
     if segments.has_cases:

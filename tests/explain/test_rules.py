@@ -72,6 +72,20 @@ def test_a_reason_reads_true_beside_a_value_close_to_the_threshold():
     assert reason(rule, np.array([np.nan])) == "x is missing (which goes with x <= 1)"
 
 
+def test_a_yes_or_no_is_set_equal_to_its_column():
+    run = run_on(pd.DataFrame({"black": ["no", "yes"], "y": ["a", "b"]}))
+    assert texts(run) == ["black = no", "black = yes"]
+    assert reason(rule_of(run.tree, 1), np.array([0.0])) == "black = no"
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "shown"),
+    [(20.91042, 20.91266, "20.912"), (20.86, 20.963081, "20.912"), (117, 118, "117.5")],
+)
+def test_a_long_threshold_loses_the_digits_that_part_no_rows(low, high, shown):
+    assert texts(run_on(pd.DataFrame({"x": [low, high], "y": ["a", "b"]})))[0] == f"x <= {shown}"
+
+
 def test_a_share_is_not_rounded_to_none_or_all():
     shares = (0, 0.001, 0.5, 0.999, 1)
     assert [percent(share) for share in shares] == ["0%", "<1%", "50%", ">99%", "100%"]

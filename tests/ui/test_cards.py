@@ -36,7 +36,7 @@ def test_the_menu_changes_the_cards_the_class_of_interest_and_the_link(page):
     page.goto("/?dataset=purchases&test_size=0")
     settle(page)
     root = page.get_by_role("treeitem").first
-    assert "40% bought = no" in root.inner_text()
+    assert "40% “no”" in root.inner_text()
     page.get_by_title("Choose what the cards show").click()
     page.get_by_label("Share of all rows").check()
     root.get_by_text("100% of all").wait_for()
