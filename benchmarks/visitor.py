@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 120
 class Visitor:
     def __init__(self, url: str, socket: ClientConnection, query: str) -> None:
         self.url, self.socket, self.query = url, socket, query
-        self.page = ""
+        self.page = self.page_hash = ""
         self.widgets: dict[str, Any] = {}
         """By label."""
         self.states: dict[str, WidgetState] = {}
@@ -38,6 +38,7 @@ class Visitor:
         request = BackMsg()
         request.rerun_script.query_string = self.query
         request.rerun_script.page_name = self.page
+        request.rerun_script.page_script_hash = self.page_hash
         request.rerun_script.widget_states.widgets.extend(self.states.values())
         start, self.received = time.perf_counter(), 0
         await self.socket.send(request.SerializeToString())
@@ -48,7 +49,7 @@ class Visitor:
         return time.perf_counter() - start
 
     async def open(self, page: str) -> float:
-        self.page = page
+        self.page, self.page_hash = page, ""
         return await self.rerun()
 
     async def slide(self, label: str, name: str, value: int) -> float:
@@ -115,6 +116,8 @@ class Visitor:
     def _note(self, message: ForwardMsg) -> None:
         if message.new_session.initialize.session_id:
             self.session = message.new_session.initialize.session_id
+        if message.HasField("navigation"):
+            self.page_hash = message.navigation.page_script_hash
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
         element = message.delta.new_element

@@ -7,26 +7,33 @@ notices when an upgrade takes one away.
 import asyncio
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from threading import Lock
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
+import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import config, net_util, runtime
 from streamlit.components.v2.bidi_component import serialization
 from streamlit.components.v2.bidi_component.main import BidiComponentMixin
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.elements import html
 from streamlit.elements.widgets import selectbox
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.runtime.state import SafeSessionState, SessionState, get_session_state
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 BURST_SECONDS = 0.1
 """The longest that an element waits for the rest of its page."""
+MESSAGES = "messages taken"
 
 
 def keep_private() -> None:
@@ -57,6 +64,7 @@ def finish_callbacks() -> None:
             runner = self._yield_callback.__self__
             runner._execing = False
             try:
+                self[MESSAGES] = message().number + 1
                 call_back(self, *arguments, **named)
             finally:
                 runner._execing = True
@@ -126,6 +134,69 @@ def skip_repeated_work() -> None:
     vars(selectbox)["get_session_state"] = lambda: SimpleNamespace(
         filtered_state=get_session_state()
     )
+
+
+class Message(NamedTuple):
+    """A browser's request for a run: which of its session's, and for what page."""
+
+    number: int
+    page: str
+
+
+def message() -> Message:
+    """The one that caused this run. `finish_callbacks` does the counting."""
+    context: Any = get_script_run_ctx()
+    return Message(st.session_state.get(MESSAGES, 0), context.page_script_hash)
+
+
+def is_one_change_since(last: Message) -> bool:
+    """Whether this message is the next, for the same page, and changes one widget's value."""
+    context: Any = get_script_run_ctx()
+    session, now = context.session_state._state, message()
+    if now.page != last.page or now.number > last.number + 1:
+        return False
+    return sum(map(session._widget_changed, list(session._new_widget_state))) == 1
+
+
+@dataclass
+class Place:
+    """Where some elements stand in their container."""
+
+    container: Any
+    start: Any
+    script: str
+    """The hash of the script that drew them, which is part of each widget's identity."""
+    shape: object = None
+    """Where they end, and the ids of the widgets among them."""
+
+    @contextmanager
+    def again(self) -> Iterator[None]:
+        """In a fragment's run, draw over them. If the new ones have another shape, run in full.
+
+        They stay outside the fragment, whose widgets would neither rerun the page nor stop a run.
+        So the browser removes none of them, not even a widget that has been drawn over.
+        """
+        root, parent = self.container._root_container, self.container._parent
+        with (
+            ThreadState.scoped(fragment_id=None, active_script_hash=self.script),
+            DeltaGenerator(root, copy(self.start), parent),
+            noting_place() as new,
+        ):
+            yield
+        if new.shape != self.shape:
+            st.rerun()
+
+
+@contextmanager
+def noting_place() -> Iterator[Place]:
+    """The place of what the block draws."""
+    context: Any = get_script_run_ctx()
+    container: Any = st._main._active_dg
+    widgets = context.shared.widget_ids_this_run
+    before = widgets.snapshot()
+    place = Place(container, copy(container._cursor), ThreadState.get().active_script_hash)
+    yield place
+    place.shape = container._cursor.index, widgets.snapshot() - before
 
 
 def is_in_browser(key: str) -> bool:

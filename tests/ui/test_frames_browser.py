@@ -3,7 +3,9 @@
 import re
 
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from explorer.ui.session.redraw import SETTLING_SECONDS
 from tests.ui.browsing import drag_depth_to, move_to, settle
 
 PICTURE = """() => [...document.querySelectorAll(
@@ -74,6 +76,30 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     expect(page).to_have_url(re.compile("target=island"))
     settle(page)
     assert all(page.evaluate(FADES_IF_SLOW))
+
+
+def test_partial_runs_keep_the_whole_page_true_and_its_widgets_alive(page):
+    answers = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda m: answers.append(m)))
+    page.goto("/?dataset=penguins&max_depth=1")
+    settle(page)
+    page.wait_for_timeout(SETTLING_SECONDS * 1000)
+    toggle = page.get_by_text("Show a tree on just these two")
+    for depth in 5, 1, 4:
+        drag_depth_to(page, depth)
+        page.mouse.up()
+        expect(page).to_have_url(re.compile(f"max_depth={depth}"))
+        settle(page)
+        ends = [m for m in map(ForwardMsg.FromString, answers) if m.HasField("script_finished")]
+        assert ends[-1].script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY
+        expect(page.locator(".te-summary")).to_contain_text(f"depth {depth}")
+        expect(toggle).to_be_visible(visible=depth > 1)
+        expect(page.get_by_role("combobox", name="Feature up")).to_have_count(1)
+    expect(page.locator(".stLogo")).to_be_visible()
+    toggle.click()
+    expect(page.get_by_text("A separate tree")).to_be_visible()
+    page.get_by_role("button", name="Undo").last.click()
+    expect(page.get_by_text("A slice of this tree")).to_be_visible()
 
 
 def test_a_matrix_of_six_classes_stays_on_the_first_screen_under_two_notices(page):

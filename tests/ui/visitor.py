@@ -11,10 +11,10 @@ import weakref
 from urllib.parse import parse_qsl, urlsplit
 
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest, local_script_runner
+from streamlit.testing.v1 import AppTest, app_test, local_script_runner
 from streamlit.testing.v1.element_tree import Widget
 
-from explorer.ui.session import results
+from explorer.ui.session import redraw, results
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
 from explorer.ui.session.visit import Visit
@@ -42,7 +42,21 @@ def _sleep_until_stopped(runner, timeout):
         _poll_until_stopped(runner, 0)  # Stops the script, and raises.
 
 
+class _Runner(local_script_runner.LocalScriptRunner):
+    """Keeps the rest of the page, as a browser does, when a callback asks for a fragment's run."""
+
+    def __init__(self, *given, **named):
+        super().__init__(*given, **named)
+        self.before = list(self.forward_msg_queue._queue)
+
+    def forward_msgs(self):
+        kept = self.before if self.ran_only_fragments() and not self.fragment_id else []
+        return kept + super().forward_msgs()
+
+
+app_test.LocalScriptRunner = _Runner
 local_script_runner.require_widgets_deltas = _sleep_until_stopped
+redraw.SETTLING_SECONDS = 0  # AppTest has all of an answer before it asks again.
 
 
 def visit(page="explore", /, files=None, **query):

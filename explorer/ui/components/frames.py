@@ -2,19 +2,17 @@
 
 import hmac
 import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from typing import Any
-
-import streamlit as st
 
 from explorer.run import Study
 from explorer.schema import ExplorerError
 from explorer.ui.components.mount import LIVE, mount
 from explorer.ui.server import films
-from explorer.ui.session import ahead, current, state
+from explorer.ui.session import ahead, current, redraw, state
 from explorer.ui.session.ahead import Reel, Stage
 from explorer.ui.session.cache import remember
 
@@ -31,6 +29,10 @@ def follow(draw: Callable[..., object], /, *arguments: Any, **named: Any) -> Non
     """
     drawer, stage = partial(draw, *arguments, **named), ahead.stage.get() or Stage()
     stage.drawers.append(drawer)
+    redraw.always(partial(_draw_following, drawer, stage))
+
+
+def _draw_following(drawer: Callable[[], object], stage: Stage) -> None:
     stage.following = bool(stage.controls)
     try:
         drawer()
@@ -38,15 +40,12 @@ def follow(draw: Callable[..., object], /, *arguments: Any, **named: Any) -> Non
         stage.following = False
 
 
-@contextmanager
-def staging() -> Iterator[None]:
-    """Surrounds a page and its controls, and then offers the browser their frames."""
-    stage, slot = Stage(), st.container(key="player_slot")
-    with ahead.holding(ahead.stage, stage), ahead.holding(state.at_hand, state.visit()):
-        yield
+def offer_frames() -> None:
+    """Offer the browser the frames of the controls and views that have been drawn."""
+    stage = ahead.stage.get()
     reels: dict[str, Reel] = {}
-    if stage.controls and stage.drawers:
-        with suppress(ExplorerError), slot:
+    if stage and stage.controls and stage.drawers:
+        with suppress(ExplorerError):
             reels = _offer(stage, current.study())
     current.derived()[REELS] = reels
 

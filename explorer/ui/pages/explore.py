@@ -9,11 +9,12 @@ from explorer.ui.data.notices import first_warning, notes_button
 from explorer.ui.explore import views
 from explorer.ui.explore.trust import trust_view
 from explorer.ui.explore.welcome import welcome
-from explorer.ui.session import current
-from explorer.ui.session.options import ExploreTab
+from explorer.ui.session import current, redraw, state
+from explorer.ui.session.options import ExploreTab, Selection
 from explorer.ui.session.presenting import presenting
 from explorer.ui.widgets.focus import focus_of
 from explorer.ui.widgets.regions import TREE, regions_view
+from explorer.ui.widgets.stability import stability_asked
 from explorer.ui.widgets.tabs import linked_tab
 from explorer.ui.widgets.views import headline, selectable_tree
 
@@ -32,7 +33,7 @@ with left:
     follow(selectable_tree, TREE, height=FULL_HEIGHT)
 with right.container(gap="xsmall"):
     with st.container(gap="xsmall"):
-        regions_view(run, below=views.matrix_height(run))
+        regions_view(below=views.matrix_height(run))
     views.below_regions(run, focus)
 
 with st.container(key="node_rows", gap="xsmall"):
@@ -47,3 +48,6 @@ with tab:
         follow(views.importance)
     else:
         trust_view(run)
+
+if name != "trust" and state.options(Selection) == Selection() and not stability_asked():
+    redraw.allow()

@@ -42,10 +42,10 @@ class Lag:
 
     def is_echo(self, key: str, value: Any, query: dict[str, str]) -> bool:
         """Whether a message from the address `query` only repeats an overruled value."""
-        return self._is_behind(query) and value in self.overruled.get(key, ())
+        return self.is_behind(query) and value in self.overruled.get(key, ())
 
     def start_run(self, query: dict[str, str]) -> None:
-        if not self._is_behind(query):
+        if not self.is_behind(query):
             self.overruled.clear()
         self.finished = False
 
@@ -56,5 +56,5 @@ class Lag:
                 self.overrule(ADDRESS, query)
         self.written, self.finished = wanted, True
 
-    def _is_behind(self, query: dict[str, str]) -> bool:
+    def is_behind(self, query: dict[str, str]) -> bool:
         return not self.finished or query != self.written

@@ -11,7 +11,7 @@ from explorer.links import sealed
 from explorer.settings import to_query
 from explorer.ui.components.keyboard import take_focus
 from explorer.ui.components.mount import mount
-from explorer.ui.session import state
+from explorer.ui.session import redraw, state
 from explorer.ui.session.exercise import LONGEST_PROMPT, in_exercise
 from explorer.ui.session.options import Exercise, Presentation
 from explorer.ui.session.presenting import presenting
@@ -41,12 +41,14 @@ DETAILS: dict[Detail, str] = {
 def header_tools(page: str) -> None:
     """Draw the header's buttons."""
     undo_buttons()
-    copy_button("Copy link", shared_query(), "copy_link")
+    redraw.always(lambda: copy_button("Copy link", shared_query(), "copy_link"))
     if page != "learn":
         if not in_exercise():
             _exercise_button(page)
         save_button()
     export_button(page)
+    if any(st.session_state.get(menu) for menu in ("exercise", "save", "export")):
+        redraw.forbid()
     st.button(
         "Stop presenting" if presenting() else "Present",
         key="present",

@@ -6,7 +6,7 @@ from explorer.explain.weighting import cutoff_text
 from explorer.number_format import rounded
 from explorer.problem.dataset import Dataset
 from explorer.settings import SETTINGS, Option, settings_at
-from explorer.ui.session import current, state
+from explorer.ui.session import current, redraw, state
 from explorer.ui.widgets.messages import escape_markdown
 from explorer.ui.widgets.settings import FOLDED
 
@@ -45,6 +45,7 @@ def _in_force(setting: Option, data: Dataset | None) -> bool:
 def _label(setting: Option) -> str:
     value = getattr(state.settings(), setting.name)
     if setting.name == "cutoff":
+        redraw.forbid()  # Its digits depend on the tree.
         return f"{setting.badge} {cutoff_text(current.run().model, value)}"
     if setting.type is int:
         return f"{setting.badge} {value:,}"

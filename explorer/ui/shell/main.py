@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from explorer.figures.common.markup import STYLE
-from explorer.ui.components.frames import staging
+from explorer.ui.components.frames import offer_frames
 from explorer.ui.data.views import repairable
 from explorer.ui.server.idle import serving
-from explorer.ui.session import state
+from explorer.ui.session import redraw, state
 from explorer.ui.session.exercise import building_blind
 from explorer.ui.session.presenting import presenting
 from explorer.ui.shell.arrival import arrive
@@ -62,7 +62,8 @@ def main() -> None:
     tools = st.container(key="tools", horizontal=True, vertical_alignment="center", wrap=False)
     # One slot above the page, so that what comes and goes here never moves (and so remounts) it.
     messages = st.container(key="messages")
-    with staging():
+    player = st.container(key="player_slot")
+    with redraw.full_run():
         with messages:
             wait_for_engine()
             exercise_banner()
@@ -70,12 +71,17 @@ def main() -> None:
                 sidebar()
         with repairable():
             run_page(name, pages)
-    with messages:
-        show_notices([*state.visit().notices, *state.link_problems()])
-        if name != "learn" and not building_blind():
-            edited_banner(name)
-    with tools:
-        header_tools(name)
+        with player:
+            redraw.always(offer_frames)
+        with messages:
+            notices = [*state.visit().notices, *state.link_problems()]
+            show_notices(notices)
+            if name != "learn" and not building_blind():
+                edited_banner(name)
+            if notices or state.settings().edits:
+                redraw.forbid()
+        with tools:
+            header_tools(name)
     state.write_url()
 
 

@@ -4,10 +4,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from explorer.schema import ExplorerError
+from explorer.schema import ExplorerError, Task
+from explorer.settings import Option
 from explorer.ui.data import sources
 from explorer.ui.data.holdout import holdout_controls
-from explorer.ui.session import current, state
+from explorer.ui.session import current, redraw, state
 from explorer.ui.session.exercise import hides
 from explorer.ui.shell.in_force import in_force_buttons
 from explorer.ui.widgets.settings import COMMON, FOLDED, setting_control
@@ -34,7 +35,7 @@ def sidebar() -> None:
             sources.target_control(table, data)
     with st.sidebar:
         for setting in COMMON:
-            setting_control(setting, task)
+            _control(setting, task)
         with st.container(key="in_force_slot"):
             if not hides("more_limits"):
                 in_force_buttons(data, limits_shown=st.session_state.get("limits", False))
@@ -53,4 +54,10 @@ def sidebar() -> None:
             with st.expander("More limits", key="limits", on_change="rerun") as section:
                 if section.open:
                     for setting in FOLDED:
-                        setting_control(setting, task)
+                        _control(setting, task)
+
+
+def _control(setting: Option, task: Task) -> None:
+    redraw.when_changed(
+        lambda: getattr(state.settings(), setting.name), lambda _: setting_control(setting, task)
+    )

@@ -1,34 +1,46 @@
 """The header's Undo and Redo."""
 
 from dataclasses import fields
+from functools import partial
 
 import streamlit as st
 
 from explorer.explain.edits import edit_text
 from explorer.settings import SETTINGS
 from explorer.ui.components.mount import mount
-from explorer.ui.session import state
+from explorer.ui.session import redraw, state
 from explorer.ui.session.work import Work
 from explorer.ui.widgets.messages import escape_markdown
 
 
 def undo_buttons() -> None:
     """Draw the two buttons, and listen for their keys."""
-    history = state.visit().history
-    undone = history.past and change_text(history.past[0].work, history.present)
-    redone = history.future and change_text(history.present, history.future[0].work)
-    for label, what, keys in (("Undo", undone, "Ctrl+Z"), ("Redo", redone, "Ctrl+Shift+Z")):
-        st.button(
-            label,
-            key=label.lower(),
-            type="tertiary",
-            icon=f":material/{label.lower()}:",
-            help=escape_markdown(f"{label} {what} ({keys})") if what else None,
-            disabled=not what,
-            on_click=_travel,
-            args=(label,),
-        )
+    redraw.when_changed(_to_undo, partial(_button, "Undo", "Ctrl+Z"))
+    redraw.when_changed(_to_redo, partial(_button, "Redo", "Ctrl+Shift+Z"))
     mount("undo.js", {}, "undo_keys", press=_travel)
+
+
+def _to_undo() -> str:
+    history = state.visit().history
+    return change_text(history.past[0].work, history.present) if history.past else ""
+
+
+def _to_redo() -> str:
+    history = state.visit().history
+    return change_text(history.present, history.future[0].work) if history.future else ""
+
+
+def _button(label: str, keys: str, what: str) -> None:
+    st.button(
+        label,
+        key=label.lower(),
+        type="tertiary",
+        icon=f":material/{label.lower()}:",
+        help=escape_markdown(f"{label} {what} ({keys})") if what else None,
+        disabled=not what,
+        on_click=_travel,
+        args=(label,),
+    )
 
 
 def change_text(before: Work, after: Work) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.run import Run
 from explorer.ui.components import follow
 from explorer.ui.session import state
 from explorer.ui.session.options import TuneView
@@ -30,9 +29,9 @@ def picture_control(offered: Collection[str]) -> str:
     return shown
 
 
-def your_tree(run: Run) -> None:
+def your_tree() -> None:
     """Show the visitor's tree or its regions, as they chose."""
     if state.options(TuneView).show == "regions":
-        regions_view(run)
+        regions_view()
     else:
         follow(selectable_tree, "tuned", height=TREE_HEIGHT)

@@ -79,7 +79,7 @@ def _curve_view(run: Run, found: Search, key: str, hint: str) -> None:
         other_limits(run.settings, found)
     with right.container(gap="xsmall"):
         picture_control(("tree", "regions"))
-        your_tree(run)
+        your_tree()
 
 
 def pruning_view(run: Run, validation: Validation) -> None:
@@ -121,7 +121,7 @@ def pruning_view(run: Run, validation: Validation) -> None:
         _pruning_plot(whole, pruning, cell)
     with right.container(gap="xsmall"):
         if picture_control(PICTURES) != "falling":
-            your_tree(run)
+            your_tree()
             return
         follow(_falling, whole.settings, pruning)
         st.caption(
@@ -200,4 +200,4 @@ def map_view(run: Run, validation: Validation) -> None:
         st.caption(f"Click a cell to use it. {folds_text(found.folds)}")
     with right.container(gap="xsmall"):
         picture_control(("tree", "regions"))
-        your_tree(run)
+        your_tree()

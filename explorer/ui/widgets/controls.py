@@ -10,7 +10,7 @@ import streamlit as st
 from explorer.settings import Settings
 from explorer.text import short_labels
 from explorer.ui.compat import is_in_browser
-from explorer.ui.session import ahead, exercise, state
+from explorer.ui.session import ahead, exercise, redraw, state
 from explorer.ui.widgets.help import HELP
 
 _OWN = object()
@@ -48,7 +48,13 @@ def bind(
         known = {text: stop for text, stop in known.items() if labels[text] == 1}
         parameter = name if of is Settings else None
         stage.controls[key] = ahead.Followed(known, label_of(value), store, parameter)
+        store = partial(_move, store)
     return control(widget, label, key, value, store, **{"help": HELP.get(name)} | arguments)
+
+
+def _move(store: Callable[[Any], None], stop: Any) -> None:
+    store(stop)
+    redraw.after_move()
 
 
 def control(

@@ -11,7 +11,7 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.regions.figure import regions_figure
 from explorer.run import Run
 from explorer.ui.components import follow, plane_view
-from explorer.ui.session import current, state
+from explorer.ui.session import current, redraw, state
 from explorer.ui.session.cache import remember
 from explorer.ui.session.options import ExploreView
 from explorer.ui.widgets.controls import bind
@@ -24,24 +24,34 @@ LEAST_HEIGHT = 200
 CAPTION_HEIGHT = 76
 
 
-def regions_view(run: Run, below: int = 0) -> None:
+def regions_view(below: int = 0) -> None:
     """Plot the visitor's tree's regions, under the choice of axes.
 
     The plot shrinks, if that keeps `below` pixels of what follows it on the first screen.
     """
-    features, height = axis_controls(run), REGIONS_HEIGHT
+    redraw.when_changed(lambda: chosen_axes(current.run()), lambda _: axis_controls(current.run()))
+    height = REGIONS_HEIGHT
     if below:
         room = f"100vh - var(--te-top, 144px) - {CAPTION_HEIGHT + below}px"
         height = f"clamp({LEAST_HEIGHT}px, {room}, {height})"
     follow(_regions, height)
-    if other_features(run.tree, features):
-        bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView)
+    redraw.when_changed(_is_slice, _own_tree_control)
+
+
+def _is_slice() -> bool:
+    run = current.run()
+    return bool(other_features(run.tree, chosen_axes(run)))
+
+
+def _own_tree_control(applies: bool) -> None:
+    # widgets.css hides it while it is disabled, as a partial run cannot take it away.
+    bind(st.toggle, "Show a tree on just these two", "own_tree", ExploreView, disabled=not applies)
 
 
 def _regions(height: str) -> None:
     run = current.run()
     features, focus = chosen_axes(run), focus_of(run)
-    own_tree = state.options(ExploreView).own_tree and bool(other_features(run.tree, features))
+    own_tree = state.options(ExploreView).own_tree and _is_slice()
 
     def make() -> str:
         plane = current.plane(run, features)

@@ -1,0 +1,100 @@
+"""Partial reruns: after a move, the page is the one that a full run draws."""
+
+import random
+
+import pytest
+
+from explorer.ui import compat
+from explorer.ui.session import redraw
+from tests.ui.visitor import again, choose, control, follow, press, unfolded, url, visit, work
+
+MOVES = {
+    "max_depth": (0, 1, 2, 5, 15),
+    "min_samples_split": (2, 20, 100),
+    "min_samples_leaf": (1, 5, 20),
+}
+
+
+def was_partial(app, move):
+    """Make a move, and tell whether it left the last full run's layout standing."""
+    derived = app.session_state["visit"].derived
+    before = derived.get(redraw.KEY)
+    move()
+    return before is not None and derived.get(redraw.KEY) is before
+
+
+def page(app):
+    """Every element, but for whether it was told its value or has it as its default."""
+    found = []
+    for part in app:
+        if part.type != "empty" and (proto := getattr(part, "proto", None)):
+            told = ("set_value", "default", "value", "raw_value", "raw_values")
+            skipped = told if hasattr(proto, "set_value") else ()
+            fields = {f.name: value for f, value in proto.ListFields() if f.name not in skipped}
+            found.append((part.type, repr(fields), part.value if skipped else None))
+    return [*found, url(app)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {},
+        {"dataset": "churn", "max_depth": "37", "class_weight": "balanced", "own_tree": "true"},
+        {"dataset": "concrete", "explore": "importance"},
+    ],
+)
+def test_a_partial_run_leaves_the_page_that_a_full_run_draws(query):
+    app, chance = visit(**query), random.Random(1)
+    for _ in range(3):
+        for name in chance.choices(list(MOVES), (2, 1, 1), k=2):
+            stop = chance.choice([s for s in MOVES[name] if s != control(app, name).value])
+            assert was_partial(app, lambda name=name, stop=stop: choose(app, name, stop))
+        assert page(app) == page(again(app))
+
+
+def test_undo_takes_back_each_control_that_partial_runs_moved():
+    app = visit(dataset="iris", max_depth="3")
+    assert was_partial(app, lambda: choose(app, "max_depth", 1))
+    assert was_partial(app, lambda: choose(app, "criterion", "entropy"))
+    press(app, "Undo")
+    assert (control(app, "criterion").value, control(app, "max_depth").value) == ("gini", 1)
+    assert was_partial(app, lambda: choose(app, "max_depth", 2))
+    assert page(app) == page(again(app))
+
+
+@pytest.mark.parametrize(
+    ("name", "query"),
+    [
+        ("explore", {"node": "R"}),
+        ("explore", {"cell": "[1,1]"}),
+        ("explore", {"explore": "trust"}),
+        ("explore", {"seed": "no number"}),
+        ("explore", {"positive_class": "virginica", "cutoff": "0.3"}),
+        ("explore", {"hide_details": '["impurity"]'}),
+        ("splits", {}),
+    ],
+)
+def test_a_move_runs_in_full_while_the_page_shows_what_is_no_part(name, query):
+    app = visit(name, dataset="iris", **query)
+    assert not was_partial(app, lambda: choose(app, "max_depth", 1))
+
+
+def test_a_move_runs_in_full_when_it_may_not_be_the_only_news(monkeypatch):
+    app, depths = visit(dataset="iris", max_depth="9"), iter(range(8))
+
+    def is_partial():
+        return was_partial(app, lambda: choose(app, "max_depth", next(depths)))
+
+    control(app, "shares").set_value(True)
+    assert not is_partial()
+    app.query_params["seed"] = "5"
+    assert not is_partial()
+    assert work(app).settings.seed == 5
+    app.session_state[compat.MESSAGES] = 2  # The run of the first never got to draw.
+    assert not is_partial()
+    assert is_partial()
+    again(unfolded(app, "export"))
+    assert not is_partial()
+    monkeypatch.setattr(redraw, "SETTLING_SECONDS", 60)
+    follow(app)
+    assert not is_partial()
