@@ -84,12 +84,9 @@ def read_categories(name: str, cells: DistinctCells) -> tuple[Column, pd.Categor
     groups: dict[str, list[str]] = {}
     for text in sorted(uses, key=lambda text: (-uses[text], len(text), text.isupper(), text)):
         groups.setdefault(level_key(text, keep_case), []).append(text)
-    levels = tuple(sorted((group[0] for group in groups.values()), key=natural_key))
-    code_of = {
-        text: code
-        for code, level in enumerate(levels)
-        for text in groups[level_key(level, keep_case)]
-    }
+    variants = {group[0]: group for group in groups.values()}
+    levels = tuple(sorted(variants, key=natural_key))
+    code_of = {text: code for code, level in enumerate(levels) for text in variants[level]}
 
     notices = []
     if merged := [group for group in groups.values() if len(group) > 1]:

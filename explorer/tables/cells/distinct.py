@@ -36,10 +36,11 @@ def tidy(text: str) -> str:
 def level_key(text: str, keep_case: bool = False) -> str:
     """The key that variants of a level share: "Yes", "YES " and "yes.", or 1 and 1.0."""
     key = unicodedata.normalize("NFKC", tidy(text))
-    if whole := re.fullmatch(r"(-?[0-9]+)\.0+", key):
-        key = whole[1]
-    elif re.fullmatch(r"\w\.", key[-2:]):
-        key = key[:-1]
+    if "." in key:
+        if whole := re.fullmatch(r"(-?[0-9]+)\.0+", key):
+            key = whole[1]
+        elif re.fullmatch(r"\w\.", key[-2:]):
+            key = key[:-1]
     return key if keep_case else key.casefold()
 
 
