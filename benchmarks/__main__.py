@@ -25,6 +25,7 @@ PARTS = {
     ),
     "peers": ("peers", "peers_on_every_core", "intel_forest"),
     "reading": ("reading",),
+    "everyday": ("other_formats", "features"),
     "pictures": ("table_to_picture",),
     "notebook": ("model_to_picture",),
     "tune": ("depth_curve",),
