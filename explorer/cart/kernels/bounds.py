@@ -8,7 +8,7 @@ In each function `block` is the block's number, and `own` its tally.
 
 from explorer.arrays import Floats
 from explorer.cart.kernels.criteria import LN_2, class_term, side_loss
-from explorer.cart.kernels.jit import at, inner
+from explorer.cart.kernels.jit import any_order, at, inner
 from explorer.cart.kernels.workspace import (
     ABSOLUTE,
     FIRST,
@@ -42,19 +42,32 @@ def may_reach(
         return _best_class_corner(space, rules, node, block, own) >= floor
     if min(before[WEIGHT], end["right_weight"]) < LIGHT * node.weight:
         return True  # The bound below subtracts sums, which would lose so light a side.
-    # A class's offset is furthest from zero if its rows come first or last. Gini's gain sums the
-    # offsets' squares, and entropy's is at most chi-squared.
+    squares = _squared_reaches(space, node, before, own, rules.criterion == GINI)
+    balance = min(before[WEIGHT] * start["right_weight"], after[WEIGHT] * end["right_weight"])
+    return squares * node.weight >= floor * balance  # An overflow here only costs a sweep.
+
+
+@any_order
+def _squared_reaches(
+    space: Workspace, node: Node, before: Floats, own: Floats, gini: bool
+) -> float:
+    """Gini's gain sums the classes' squared offsets, and entropy's is at most chi-squared."""
     squares, per_weight = 0.0, 1 / node.weight
     for k in range(FIRST, node.width):
         share = space.class_weights[at(k)] * per_weight
-        offset = before[at(k)] - share * before[WEIGHT]
-        reach = max(offset + own[at(k)] * (1 - share), (own[WEIGHT] - own[at(k)]) * share - offset)
-        if rules.criterion == GINI:
+        reach = _reach(before, own, k, share)
+        if gini:
             squares += reach * reach
         elif share > 0:
             squares += reach * reach / (share * LN_2)
-    balance = min(before[WEIGHT] * start["right_weight"], after[WEIGHT] * end["right_weight"])
-    return squares * node.weight >= floor * balance  # An overflow here only costs a sweep.
+    return squares
+
+
+@inner
+def _reach(before: Floats, own: Floats, k: int, share: float) -> float:
+    """A class's offset is furthest from zero if its rows come first or last in the block."""
+    offset = before[at(k)] - share * before[WEIGHT]
+    return max(offset + own[at(k)] * (1 - share), (own[WEIGHT] - own[at(k)]) * share - offset)
 
 
 @inner

@@ -39,12 +39,17 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inner(function: Function) -> Function:
+def inner(function: Function, **options: Any) -> Function:
     """Compile a function that only kernels call. A test calls it through `exposed`."""
-    compiled = numba.njit(forceinline=True, **NO_PYTHON_CALLER, **_OPTIONS)(function)
+    compiled = numba.njit(forceinline=True, **NO_PYTHON_CALLER, **_OPTIONS, **options)(function)
     if is_jitted(compiled):
         compile_once(compiled)
     return cast(Function, compiled)
+
+
+def any_order(function: Function) -> Function:
+    """Like `inner`, but SIMD may reorder its sums. Keep out of it any sum that could cancel."""
+    return inner(function, fastmath={"reassoc"})
 
 
 def pasted(function: Function) -> Function:

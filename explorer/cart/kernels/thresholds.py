@@ -20,7 +20,7 @@ from explorer.cart.kernels.criteria import (
     weigh_two_classes,
     weight_of,
 )
-from explorer.cart.kernels.jit import at, inner
+from explorer.cart.kernels.jit import any_order, at, inner
 from explorer.cart.kernels.presort import MISSING_RANK, label_of, rank_of, row_of
 from explorer.cart.kernels.workspace import (
     ABSOLUTE,
@@ -168,6 +168,22 @@ def _past_lead(place: int, node: Node) -> int:
     return at(place + (place >= node.lead))
 
 
+@any_order
+def _other_classes(
+    space: Workspace, node: Node, left: Floats, criterion: int
+) -> tuple[float, float, float, float]:
+    """Sums over all classes but the lead: of weight on the left and right, then of `class_term`."""
+    left_others = right_others = left_terms = right_terms = 0.0
+    for k in range(FIRST, node.width):
+        own, rest = left[at(k)], max(space.class_weights[at(k)] - left[at(k)], 0.0)
+        own, rest = (0.0, 0.0) if k == node.lead else (own, rest)
+        left_others += own
+        right_others += rest
+        left_terms += class_term(own, criterion, space.n_log_n)
+        right_terms += class_term(rest, criterion, space.n_log_n)
+    return left_others, right_others, left_terms, right_terms
+
+
 @inner
 def boundary_gain(
     space: Workspace, rules: GrowthOptions, node: Node, tally: int, place: int
@@ -180,14 +196,12 @@ def boundary_gain(
         offset = left[FIRST] if left[WEIGHT] <= right_weight else boundary["right_lead"]
         return scalar_gain(offset, left[WEIGHT], right_weight)
     criterion, n_log_n = rules.criterion, space.n_log_n
-    left_others = right_others = left_terms = right_terms = 0.0
-    for i in range(FIRST, node.width - 1):
-        k = _past_lead(i, node)
-        own, rest = left[k], max(space.class_weights[k] - left[k], 0.0)
-        left_others += own
-        right_others += rest
-        left_terms += class_term(own, criterion, n_log_n)
-        right_terms += class_term(rest, criterion, n_log_n)
+    # With a constant, Gini's loop is compiled on its own, in SIMD.
+    if criterion == GINI:
+        sums = _other_classes(space, node, left, GINI)
+    else:
+        sums = _other_classes(space, node, left, criterion)
+    left_others, right_others, left_terms, right_terms = sums
     left_loss = side_loss(left[at(node.lead)], left_others, left_terms, criterion, n_log_n)
     right_loss = side_loss(boundary["right_lead"], right_others, right_terms, criterion, n_log_n)
     boundary["left_loss"], boundary["right_loss"] = left_loss, right_loss
