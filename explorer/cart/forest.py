@@ -137,10 +137,15 @@ def votes_with_changes(
 
 
 class RunningVote:
-    """The vote on the rows of `X`, of members that join one by one."""
+    """The vote on the rows of `X`, of members that join one by one.
 
-    def __init__(self, X: Floats, classes: int, decide: Decide | None = None) -> None:
-        self.X, self.decide = X, decide
+    `by_most` says that `decide` picks the class with most votes, so a clear leader need not ask it.
+    """
+
+    def __init__(
+        self, X: Floats, classes: int, decide: Decide | None = None, by_most: bool = False
+    ) -> None:
+        self.X, self.decide, self.by_most = X, decide, by_most
         self.total, self.voters = np.zeros((len(X), classes)), np.zeros(len(X), dtype=np.int64)
         self.answers = np.full(len(X), np.nan)
         """What `decide` makes of each row's mean vote; NaN until it has a voter."""
@@ -149,15 +154,16 @@ class RunningVote:
         """Let each member vote on the rows that it has in `voting`. Gives `answers` after each."""
         history, classes = np.empty(voting.shape), self.total.shape[1]
         # Rows are the outer loop, so that their sums come from memory once for all the members.
-        for run in batches(0, len(self.X), 4 * classes + self.X.shape[1]):
+        for run in batches(0, len(self.X), classes + self.X.shape[1]):
             X, total, voters = np.ascontiguousarray(self.X[run]), self.total[run], self.voters[run]
-            answers, room = self.answers[run], np.empty_like(total)
+            answers = self.answers[run]
+            leaders = answers if self.by_most else answers[:0]
             for place, tree in enumerate(trees):
                 rows = voting[place, run].nonzero()[0]
-                leaves, means = tree.apply(X.take(rows, axis=0)), room[: len(rows)]
-                join_votes(tree.flat_values, leaves, rows, total, voters, means)
+                leaves = tree.apply(X.take(rows, axis=0))
+                rows = rows[: join_votes(tree.flat_values, leaves, rows, total, voters, leaders)]
                 if self.decide:
-                    answers[rows] = self.decide(means)
+                    answers[rows] = self.decide(total.take(rows, axis=0) / voters[rows, None])
                 history[place, run] = answers
         return history
 

@@ -82,9 +82,10 @@ class GrowingForest:
         self.scores: list[list[tuple[float, float]]] = []
         """After each member: `_score` out of bag, on the test rows, and of that member alone."""
         self.nbytes = self.effort = 0
-        classes, decide = run.tree.value.shape[2], run.model.decide
-        self._out_of_bag = RunningVote(run.study.training.X, classes, decide)
-        self._on_test = RunningVote(np.ascontiguousarray(run.dataset.X[run.test]), classes, decide)
+        by_most = self.scorer.classifies and run.model.cutoff is None
+        rule = run.tree.value.shape[2], run.model.decide, by_most
+        self._out_of_bag = RunningVote(run.study.training.X, *rule)
+        self._on_test = RunningVote(np.ascontiguousarray(run.dataset.X[run.test]), *rule)
         self._lock = threading.Lock()
         self._last: Forest | None = None
 

@@ -4,6 +4,7 @@
 """
 
 from explorer.arrays import Floats, Ints
+from explorer.cart.constants import SAME_WEIGHT
 from explorer.cart.kernels.jit import at, kernel
 
 FEW_CLASSES = 6
@@ -27,16 +28,25 @@ def add_votes(values: Floats, leaves: Ints, total: Floats) -> None:
 
 @kernel
 def join_votes(
-    values: Floats, leaves: Ints, rows: Ints, total: Floats, voters: Ints, means: Floats
-) -> None:
-    """Add a voter to `rows` of `total`, and write each one's new mean to `means`."""
-    width = total.shape[1]
+    values: Floats, leaves: Ints, rows: Ints, total: Floats, voters: Ints, leaders: Floats
+) -> int:
+    """Add a voter to `rows` of `total`. Move those that need a new answer first, and count them.
+
+    A row keeps its answer if `leaders` has a class for it, not NaN, and that is still well ahead.
+    """
+    width, unsure = total.shape[1], 0
     for i in range(len(rows)):
-        row, first = at(rows[at(i)]), leaves[at(i)] * width
-        voters[row] = count = voters[row] + 1
+        row, first = rows[at(i)], leaves[at(i)] * width
+        voters[at(row)] += 1
+        known = len(leaders) > 0 and leaders[at(row)] >= 0
+        leader = int(leaders[at(row)]) if known else 0
+        near, rivals = (total[at(row), at(leader)] + values[at(first + leader)]) * SAME_WEIGHT, 0
         for k in range(width):
-            total[row, at(k)] = summed = total[row, at(k)] + values[at(first + k)]
-            means[at(i), at(k)] = summed / count
+            total[at(row), at(k)] = summed = total[at(row), at(k)] + values[at(first + k)]
+            rivals += summed >= near
+        rows[at(unsure)] = row
+        unsure += rivals > 1 or not known
+    return unsure
 
 
 @kernel
