@@ -1,20 +1,15 @@
-// The elements for a scene from figures/tree/scene.py.
-import { element } from "./dom.js";
+// Descriptions of the elements for a scene from figures/tree/scene.py.
+import { described } from "./patch.js";
+
+/** A card's small picture, with one path for each colour: an element for each block is slow to style. */
+function sketch({ sketch: blocks, sketchHeight }) {
+  const paths = new Map();
+  for (const [x, y, width, height, fill] of blocks) paths.set(fill, `${paths.get(fill) ?? ""}M${x},${y}h${width}v${height}H${x}Z`);
+  const frame = { class: sketchHeight ? "te-sketch" : "te-mix", viewBox: "0 0 1 1", preserveAspectRatio: "none", height: sketchHeight || 6 };
+  return described("svg", frame, [...paths].map(([fill, d]) => described("path", { d, fill }, "", fill)));
+}
 
 export function card(node) {
-  const blocks = node.sketch.map(([x, y, width, height, fill]) =>
-    element("rect", { x, y, width, height, fill }),
-  );
-  const sketch = element(
-    "svg",
-    {
-      class: node.sketchHeight ? "te-sketch" : "te-mix",
-      viewBox: "0 0 1 1",
-      preserveAspectRatio: "none",
-      height: node.sketchHeight || 6,
-    },
-    ...blocks,
-  );
   const about = node.folded ? `Folded: ${node.title[0].slice(1)}. Click to unfold.\n${node.about}` : node.about;
   const attributes = {
     class: `te-node${node.leaf ? " te-leaf" : ""}${node.folded ? " te-folded" : ""}`,
@@ -29,19 +24,8 @@ export function card(node) {
       `--fill:${node.fill};--colour:${node.colour}`,
   };
   if (!node.leaf) attributes["aria-expanded"] = !node.folded;
-  return element(
-    "div",
-    attributes,
-    ...node.title.map((line) => element("b", {}, line)),
-    ...node.notes.map((line) => element("span", {}, line)),
-    sketch,
-  );
-}
-
-/** Move a card to its node's place, and return it. */
-export function placeCard(made, { x, y }) {
-  Object.assign(made.style, { left: `${x}px`, top: `${y}px` });
-  return made;
+  const parts = [described("b", {}, node.title.join("\n")), described("span", {}, node.notes.join("\n")), sketch(node)];
+  return described("div", attributes, parts, node.path);
 }
 
 /** The path from a parent to its child, and the place of the word on it. */
@@ -71,7 +55,7 @@ export function branchShape(parent, child, sideways) {
 export function branch(parent, child, sideways) {
   const { d, left, top } = branchShape(parent, child, sideways);
   return [
-    element("path", { d, "stroke-width": child.branchWidth }),
-    element("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch),
+    described("path", { d, "stroke-width": child.branchWidth }, "", child.path),
+    described("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch, child.path),
   ];
 }

@@ -33,9 +33,11 @@ export function onControlsChange(changed, signal) {
  * the next: it renders at once only for events such as `input`, and asks `window.event` which it has.
  */
 export function hurrySliders(signal) {
-  const hurry = ({ buttons }) => {
+  const hurry = ({ buttons, pointerId }) => {
     const usual = Object.getOwnPropertyDescriptor(window, "event");
-    if (!buttons || !usual?.get || !document.activeElement?.closest(".stSlider")) return;
+    const slider = document.activeElement?.closest(".stSlider");
+    if (!buttons || !usual?.get || !slider) return;
+    slider.setPointerCapture(pointerId);
     Object.defineProperty(window, "event", { value: new Event("input"), configurable: true });
     requestAnimationFrame(() => Object.defineProperty(window, "event", usual));
   };

@@ -27,27 +27,6 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-/** Make `old` like `fresh`, and return the one that stands. What is left alone need not be laid out again. */
-export function morph(old, fresh) {
-  if (old.nodeName !== fresh.nodeName) {
-    old.replaceWith(fresh);
-    return fresh;
-  }
-  if (old.isEqualNode(fresh)) return old;
-  if (!old.attributes) return Object.assign(old, { data: fresh.data });
-  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  morphChildren(old, [...fresh.childNodes]);
-  return old;
-}
-
-/** As `replaceChildren`, by `morph`. */
-export function morphChildren(parent, children) {
-  const before = [...parent.childNodes];
-  children.forEach((child, at) => (before[at] ? morph(before[at], child) : parent.append(child)));
-  for (const spare of before.slice(children.length)) spare.remove();
-}
-
 /** Data comes as JSON from a server that remembers it so, and as an object from a film. */
 export const parsed = (data) => (typeof data === "string" ? JSON.parse(data) : data);
 

@@ -1,5 +1,26 @@
 // HTML from the server, which reports clicks on elements that have data-pick.
-import { element, instance, morphChildren } from "./dom.js";
+import { element, instance } from "./dom.js";
+
+/** Make `old` like `fresh`, and return the one that stands. What is left alone need not be laid out again. */
+function morph(old, fresh) {
+  if (old.nodeName !== fresh.nodeName) {
+    old.replaceWith(fresh);
+    return fresh;
+  }
+  if (old.isEqualNode(fresh)) return old;
+  if (!old.attributes) return Object.assign(old, { data: fresh.data });
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  morphChildren(old, [...fresh.childNodes]);
+  return old;
+}
+
+/** As `replaceChildren`, by `morph`. */
+function morphChildren(parent, children) {
+  const before = [...parent.childNodes];
+  children.forEach((child, at) => (before[at] ? morph(before[at], child) : parent.append(child)));
+  for (const spare of before.slice(children.length)) spare.remove();
+}
 
 class HtmlView {
   root = element("div");

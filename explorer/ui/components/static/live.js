@@ -16,6 +16,15 @@ const DEPENDENT_CONTROLS = ".st-key-ExploreView-x, .st-key-ExploreView-y, [class
  */
 const views = new Map();
 let player = null;
+/** A view that is off the screen takes no frame until it is scrolled to. */
+const onScreen = new IntersectionObserver((changes) => {
+  for (const { target, isIntersecting } of changes) {
+    const view = views.get(target);
+    if (!view) continue;
+    view.unseen = !isIntersecting;
+    refresh(view, player?.labels ?? {});
+  }
+});
 
 /** The keys of the controls that have moved since the server drew for these labels. */
 const movedFrom = (drawnFor, labels) => Object.keys(drawnFor).filter((key) => (labels[key] ?? drawnFor[key]) !== drawnFor[key]);
@@ -23,7 +32,8 @@ const movedFrom = (drawnFor, labels) => Object.keys(drawnFor).filter((key) => (l
 function refresh(view, labels) {
   const { component } = view;
   const moved = movedFrom(component.data.drawnFor, labels);
-  const data = moved.length ? player?.frame(moved, labels)?.[view.key] : component.data;
+  const frame = view.unseen ? undefined : player?.frame(moved, labels);
+  const data = moved.length ? frame?.[view.key] : component.data;
   component.parentElement.classList.toggle(BEHIND, !data);
   component.parentElement.ariaBusy = data ? null : true;
   const shown = data ?? view.shown ?? component.data;
@@ -169,9 +179,14 @@ export default (component) => {
   const view = known?.key === data.name ? known : { key: data.name };
   view.component = component;
   views.set(parentElement, view);
+  onScreen.unobserve(parentElement); // So that a view new to this element is told too.
+  onScreen.observe(parentElement);
   refresh(view, player?.labels ?? {});
   return () => {
-    if (views.get(parentElement) === view) views.delete(parentElement);
+    if (views.get(parentElement) === view) {
+      views.delete(parentElement);
+      onScreen.unobserve(parentElement);
+    }
     view.close();
   };
 };

@@ -1,11 +1,11 @@
 // SVG for the traces of a plane: areas, lines, markers, text and heat maps.
 // An element for each marker would take most of a frame's time, so each look is one path.
-import { element } from "./dom.js";
+import { described } from "./patch.js";
 
 const tenth = (pixel) => Math.round(pixel * 10) / 10;
 const each = (values, index) => (Array.isArray(values) ? values[index] : values);
 
-/** The elements of a trace. `x` and `y` give pixels, and `paint` swaps colours for the page's own. */
+/** A trace's elements, described. `x` and `y` give pixels, and `paint` swaps colours for the page's own. */
 export function marksOf(trace, look) {
   if (trace.type === "heatmap") return cells(trace, look);
   return { lines, markers, text }[trace.mode](trace, look);
@@ -21,7 +21,7 @@ function lines({ x: xs, y: ys, line = {}, fill, fillcolor, fillpattern }, { x, y
   const look = { d, stroke: paint(line.color ?? "none"), "stroke-width": line.width ?? 2, fill: "none" };
   if (line.dash) look["stroke-dasharray"] = "6 5";
   if (fill) Object.assign(look, { class: "te-area", fill: fillpattern ? hatch : fillcolor });
-  return [element("path", look)];
+  return [described("path", look, "", look.fill)];
 }
 
 /** The path of one marker after a move to its centre: a polygon, or a circle if it has no `corners`. */
@@ -46,7 +46,7 @@ function markers({ x: xs, y: ys, marker }, { x, y, paint, corners }) {
     const { look, shape } = looks.get(key);
     look.d += `M${tenth(x(xs[index]))},${tenth(y(ys[index]))}${shape}`;
   }
-  return [...looks.values()].sort((a, b) => a.opacity - b.opacity).map(({ look }) => element("path", look));
+  return [...looks].sort(([, a], [, b]) => a.opacity - b.opacity).map(([key, { look }]) => described("path", look, "", key));
 }
 
 /** The words of a label, which comes as HTML with users' text escaped. */
@@ -61,7 +61,7 @@ function text({ x: xs, y: ys, text: labels, textfont = {} }, { x, y, paint, text
     label.split("<br>").map((line, at, { length }) => {
       const place = { x: x(xs[index]), y: y(ys[index]) + (at - (length - 1) / 2) * size * 1.15 };
       const font = { "font-size": size, "font-weight": line.startsWith("<b>") ? 600 : 400 };
-      return element("text", { ...place, ...font, "text-anchor": "middle", fill: paint(each(textfont.color, index) ?? "currentColor") }, plain(line));
+      return described("text", { ...place, ...font, "text-anchor": "middle", fill: paint(each(textfont.color, index) ?? "currentColor") }, plain(line));
     }),
   );
 }
@@ -76,5 +76,5 @@ function cells({ x: xs, y: ys, z, colorscale }, { x, y }) {
       if (row[start] !== null) paths.set(row[start], (paths.get(row[start]) ?? "") + box);
     }
   });
-  return [...paths].map(([code, d]) => element("path", { d, class: "te-area", fill: colorscale[2 * code][1], "shape-rendering": "crispEdges" }));
+  return [...paths].map(([code, d]) => described("path", { d, class: "te-area", fill: colorscale[2 * code][1], "shape-rendering": "crispEdges" }));
 }

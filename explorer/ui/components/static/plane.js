@@ -1,7 +1,8 @@
 // Rows and regions on two axes, as SVG: the part of Plotly's figure format that figures/regions uses.
 // Plotly itself takes several frames to redraw, and is larger than a file to mail may be.
-import { LIGHT, cssLength, element, instance, morphChildren, parsed } from "./dom.js";
+import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
 import { marksOf, plain } from "./marks.js";
+import { described, patch } from "./patch.js";
 import { scale, ticksOf } from "./scale.js";
 import { watchTop } from "./top.js";
 
@@ -56,7 +57,7 @@ class PlaneView {
     const { alt, key, caption } = figure.layout.meta;
     this.svg.ariaLabel = alt;
     if (key !== this.keyHtml) this.key.innerHTML = this.keyHtml = key;
-    this.caption.textContent = caption;
+    if (caption !== this.caption.textContent) this.caption.textContent = caption;
     this.draw();
   }
 
@@ -77,7 +78,7 @@ class PlaneView {
     this.frame = frame;
     const colours = { [ink]: "currentColor", [paper]: "var(--st-background-color)" };
     const look = { x: this.x, y: this.y, corners, textScale, paint: (colour) => colours[colour] ?? colour, hatch: `url(#${this.id})` };
-    morphChildren(this.marks, this.figure.data.flatMap((trace) => marksOf(trace, look)));
+    patch(this.marks, this.figure.data.flatMap((trace) => marksOf(trace, look)));
     this.reset.hidden = !this.zoom;
     this.tip.hidden = true;
   }
@@ -107,19 +108,19 @@ class PlaneView {
     this.y = scale(this.ranges[1], bottom, 8);
 
     const label = (words, anchor, x, y, turn = 0, more = {}) =>
-      element("text", { "text-anchor": anchor, transform: `translate(${x},${y}) rotate(${turn})`, ...more }, words);
+      described("text", { "text-anchor": anchor, transform: `translate(${x},${y}) rotate(${turn})`, ...more }, words);
     const apart = (ticks, clash) => ticks.reduce((kept, tick) => (kept.length && clash(tick, kept.at(-1)) ? kept : [...kept, tick]), []);
     const near = (pixel, room) => (a, b) => Math.abs(pixel(a.value) - pixel(b.value)) < room;
     const below = bottom + GAP + letter / 2;
-    this.labels.replaceChildren(
-      element("path", { d: `M${left},8V${bottom}H${right}`, fill: "none", stroke: xaxis.linecolor }),
+    patch(this.labels, [
+      described("path", { d: `M${left},8V${bottom}H${right}`, fill: "none", stroke: xaxis.linecolor }),
       ...apart(across, slanted ? near(this.x, letter * 1.4) : crowd).map(({ value, words, length }) =>
         slanted ? label(words, "end", this.x(value), below, -40) : label(words, "middle", Math.min(this.x(value), width - length / 2), below),
       ),
       ...apart(up, near(this.y, letter)).map(({ value, words }) => label(words, "end", left - GAP, this.y(value))),
       label(plain(xaxis.title.text), "middle", (left + right) / 2, height - letter * 0.7, 0, { class: "xtitle" }),
       label(plain(yaxis.title.text), "middle", letter * 0.7, (8 + bottom) / 2, -90, { class: "ytitle" }),
-    );
+    ]);
     const area = { x: left, y: 8, width: Math.max(right - left, 1), height: Math.max(bottom - 8, 1) };
     for (const [name, value] of Object.entries({ ...area, viewBox: Object.values(area).join(" ") })) this.marks.setAttribute(name, value);
     this.labels.setAttribute("class", "te-axes");

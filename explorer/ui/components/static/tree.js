@@ -1,9 +1,10 @@
 // The tree view: a toolbar, and cards that light their path at once when clicked.
 import { Camera } from "./camera.js";
 import { CardMenu } from "./card_menu.js";
-import { branch, card, placeCard } from "./cards.js";
-import { LIGHT, cssLength, element, instance, morph, parsed } from "./dom.js";
+import { branch, card } from "./cards.js";
+import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
 import { Glide } from "./glide.js";
+import { patch } from "./patch.js";
 import { watchTop } from "./top.js";
 
 const ICONS = {
@@ -108,24 +109,13 @@ class TreeView {
     if (focused !== undefined) this.nearest(focused).card.focus({ preventScroll: true });
   }
 
-  /** Keep the elements of the nodes that stay: laying out text is most of a frame's time. */
   drawNodes({ nodes, sideways }) {
-    const [before, holders, last] = [this.drawn, [this.cards, this.lines, this.words], []];
-    this.drawn = new Map();
-    for (const node of nodes) {
-      const old = before.get(node.path);
-      const face = JSON.stringify({ ...node, node: 0, x: 0, y: 0 });
-      const fresh = [old?.face === face ? placeCard(old.card, node) : card(node)];
-      if (node.path) fresh.push(...branch(this.drawn.get(node.path.slice(0, -1)).node, node, sideways));
-      const parts = fresh.map((part, kind) => {
-        if (old) part = morph(old.parts[kind], part);
-        else if (last[kind]) last[kind].after(part);
-        else holders[kind].prepend(part);
-        return (last[kind] = part);
-      });
-      this.drawn.set(node.path, { node, face, parts, card: parts[0] });
-    }
-    for (const [path, { parts }] of before) if (!this.drawn.has(path)) for (const part of parts) part.remove();
+    const byPath = new Map(nodes.map((node) => [node.path, node]));
+    const branches = nodes.slice(1).map((node) => branch(byPath.get(node.path.slice(0, -1)), node, sideways));
+    const cards = patch(this.cards, nodes.map(card));
+    const [lines, words] = [this.lines, this.words].map((holder, kind) => patch(holder, branches.map((parts) => parts[kind])));
+    const partsAt = (at) => (at ? [cards[at], lines[at - 1], words[at - 1]] : [cards[at]]);
+    this.drawn = new Map(nodes.map((node, at) => [node.path, { node, parts: partsAt(at), card: cards[at] }]));
   }
 
   /** Keep the view that the visitor chose, with `anchor` where it was; or else frame the tree. */
