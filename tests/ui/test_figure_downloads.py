@@ -22,7 +22,8 @@ def test_figures_download_as_they_stand_and_the_titled_tree_follows_the_cards(pa
     tree = saved(page, "Tree as SVG")
     assert b"foreignObject" not in tree
     texts = [text.text for text in ElementTree.fromstring(tree).findall(".//{*}text")]
-    assert set(page.locator(".te-node b").all_inner_texts()) < set(texts)
+    shown = page.locator(".te-node b, .te-word").all_inner_texts()
+    assert set("\n".join(shown).splitlines()) < set(texts)
 
     matrix = Image.open(io.BytesIO(saved(page, "Confusion matrix as PNG"))).convert("RGB")
     assert matrix.width > 3 * page.locator(".te-confusion").bounding_box()["width"]

@@ -1,6 +1,8 @@
 // Descriptions of the elements for a scene from figures/tree/scene.py.
 import { described } from "./patch.js";
 
+const BORDER = 1;
+
 /** A card's small picture, with one path for each colour: an element for each block is slow to style. */
 function sketch({ sketch: blocks, sketchHeight }) {
   const paths = new Map();
@@ -9,7 +11,7 @@ function sketch({ sketch: blocks, sketchHeight }) {
   return described("svg", frame, [...paths].map(([fill, d]) => described("path", { d, fill }, "", fill)));
 }
 
-export function card(node) {
+function card(node, ...more) {
   const about = node.folded ? `Folded: ${node.title[0].slice(1)}. Click to unfold.\n${node.about}` : node.about;
   const attributes = {
     class: `te-node${node.leaf ? " te-leaf" : ""}${node.folded ? " te-folded" : ""}`,
@@ -25,7 +27,7 @@ export function card(node) {
   };
   if (!node.leaf) attributes["aria-expanded"] = !node.folded;
   const parts = [described("b", {}, node.title.join("\n")), described("span", {}, node.notes.join("\n")), sketch(node)];
-  return described("div", attributes, parts, node.path);
+  return described("div", attributes, [...parts, ...more], node.path);
 }
 
 /** The path from a parent to its child, and the place of the word on it. */
@@ -51,11 +53,11 @@ export function branchShape(parent, child, sideways) {
   return { d, left, top };
 }
 
-/** The line from a parent to its child, and the word on it. */
-export function branch(parent, child, sideways) {
-  const { d, left, top } = branchShape(parent, child, sideways);
-  return [
-    described("path", { d, "stroke-width": child.branchWidth }, "", child.path),
-    described("span", { class: "te-word", style: `left:${left}px;top:${top}px` }, child.branch, child.path),
-  ];
+/** A node's card and, unless it is the root, the line to it. The word on that line moves with the card. */
+export function nodeParts(node, parent, sideways) {
+  if (!parent) return [card(node)];
+  const { d, left, top } = branchShape(parent, node, sideways);
+  const style = `left:${left - node.x - BORDER}px;top:${top - node.y - BORDER}px`;
+  const word = described("i", { class: "te-word", "aria-hidden": true, style }, node.branch);
+  return [card(node, word), described("path", { d, "stroke-width": node.branchWidth }, "", node.path)];
 }

@@ -34,7 +34,7 @@ export class Glide {
       const [right, down] = [(across - x) / scale - node.width / 2 - node.x, (top - y) / scale - node.y].map(Math.round);
       const start = { ...node, x: node.x + right, y: node.y + down };
       starts.set(path, start);
-      const [card, line, word] = parts;
+      const [card, line] = parts;
       const appear = known === path ? {} : { opacity: [0.3, 1] };
       if (Math.hypot(right, down) > 1.5) {
         this.offsets.set(path, [right, down]);
@@ -44,8 +44,6 @@ export class Glide {
       if (!line || !(this.offsets.has(path) || this.offsets.has(parent))) continue;
       const [before, after] = [branchShape(starts.get(parent), start, sideways), branchShape(drawn.get(parent).node, node, sideways)];
       animate(line, { d: [before, after].map(({ d }) => `path("${d}")`) });
-      // A transform would give each word a layer, and the lines are painted anew in any case.
-      animate(word, [before, after].map(({ left, top }) => ({ left: `${left}px`, top: `${top}px` })));
     }
   }
 }

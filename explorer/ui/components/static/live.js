@@ -46,6 +46,8 @@ class Player {
   root = element("div");
   /** By address: the frames that have come, by stop. */
   films = new Map();
+  /** The moved controls for which the figures that have no frames were last dimmed. */
+  dimmedFor = "";
   listening = new AbortController();
 
   constructor() {
@@ -67,6 +69,7 @@ class Player {
     this.films = new Map(offered.filter(Boolean).map((film) => [film, this.films.get(film) ?? new Map()]));
     if (!this.films.has(this.loading?.film)) this.stop();
     this.asked = new Set();
+    this.dimmedFor &&= null; // The run may have brought other figures.
     this.refresh();
     this.load(this.near);
     clearTimeout(this.idling);
@@ -91,8 +94,8 @@ class Player {
     for (const view of views.values()) refresh(view, labels);
     const moved = movedFrom(this.data.drawnFor, labels);
     const ahead = moved.length > 0;
-    if (!ahead && !this.ahead) return;
-    this.ahead = ahead;
+    if (`${moved}` === this.dimmedFor) return;
+    this.dimmedFor = `${moved}`;
     const live = [...views.values()].map(({ component }) => component.parentElement);
     for (const figure of pageFigures()) {
       if (!live.includes(figure)) figure.classList.toggle(BEHIND, ahead);

@@ -1,7 +1,7 @@
 // The tree view: a toolbar, and cards that light their path at once when clicked.
 import { Camera } from "./camera.js";
 import { CardMenu } from "./card_menu.js";
-import { branch, card } from "./cards.js";
+import { nodeParts } from "./cards.js";
 import { LIGHT, cssLength, element, instance, parsed } from "./dom.js";
 import { Glide } from "./glide.js";
 import { patch } from "./patch.js";
@@ -18,9 +18,8 @@ const ROOM_TOLERANCE = 12;
 
 class TreeView {
   lines = element("svg", { class: "te-lines", "aria-hidden": true });
-  words = element("div", { "aria-hidden": true });
   cards = element("div", { role: "tree" });
-  drawing = element("div", { class: "te-drawing" }, this.lines, this.words, this.cards);
+  drawing = element("div", { class: "te-drawing" }, this.lines, this.cards);
   window = element("div", { class: "te-window" }, this.drawing);
   camera = new Camera(this.window, this.drawing);
   glide = new Glide();
@@ -111,10 +110,10 @@ class TreeView {
 
   drawNodes({ nodes, sideways }) {
     const byPath = new Map(nodes.map((node) => [node.path, node]));
-    const branches = nodes.slice(1).map((node) => branch(byPath.get(node.path.slice(0, -1)), node, sideways));
-    const cards = patch(this.cards, nodes.map(card));
-    const [lines, words] = [this.lines, this.words].map((holder, kind) => patch(holder, branches.map((parts) => parts[kind])));
-    const partsAt = (at) => (at ? [cards[at], lines[at - 1], words[at - 1]] : [cards[at]]);
+    const wanted = nodes.map((node) => nodeParts(node, node.path && byPath.get(node.path.slice(0, -1)), sideways));
+    const cards = patch(this.cards, wanted.map(([card]) => card));
+    const lines = patch(this.lines, wanted.slice(1).map(([, line]) => line));
+    const partsAt = (at) => (at ? [cards[at], lines[at - 1]] : [cards[at]]);
     this.drawn = new Map(nodes.map((node, at) => [node.path, { node, parts: partsAt(at), card: cards[at] }]));
   }
 
