@@ -66,10 +66,16 @@ def missing_markers(name: str, cells: DistinctCells) -> frozenset[str]:
 
 
 def read_text(cells: pa.ChunkedArray, markers: frozenset[str] = MISSING) -> pd.Series:
-    text = pc.utf8_trim(as_text(cells), PADDING)
+    text = pa.chunked_array(map(_trimmed, as_text(cells).chunks), pa.string())
     if pc.min(pc.binary_length(text)).as_py() <= max(map(len, markers)):
         text = pc.if_else(is_in(text, markers), None, text)
     return pd.Series(text, dtype="str")
+
+
+def _trimmed(text: pa.Array) -> pa.Array:
+    """Text without padding. If it had none, the copy's memory is free for the next chunk."""
+    trimmed = pc.utf8_trim(text, PADDING)
+    return text if trimmed.equals(text) else trimmed
 
 
 def read_categories(name: str, cells: DistinctCells) -> tuple[Column, pd.Categorical, list[Notice]]:
