@@ -33,11 +33,12 @@ export function onControlsChange(changed, signal) {
  * the next: it renders at once only for events such as `input`, and asks `window.event` which it has.
  */
 export function hurrySliders(signal) {
-  const hurry = ({ buttons, pointerId }) => {
+  const hurry = ({ buttons, pointerId, target }) => {
     const usual = Object.getOwnPropertyDescriptor(window, "event");
     const slider = document.activeElement?.closest(".stSlider");
     if (!buttons || !usual?.get || !slider) return;
-    slider.setPointerCapture(pointerId);
+    // Or the thumb, sliding under the pointer, would have React handle a leave and an entry too.
+    if (slider.contains(target)) slider.setPointerCapture(pointerId);
     Object.defineProperty(window, "event", { value: new Event("input"), configurable: true });
     requestAnimationFrame(() => Object.defineProperty(window, "event", usual));
   };
