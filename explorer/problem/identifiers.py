@@ -25,6 +25,11 @@ _COUNTER_WORDS = frozenset({"index", "idx", "seq", "serial", "unnamed", "s", "sl
 _NUMBERED = ENTITIES | GROUPS | names.abbreviations(ENTITIES | GROUPS)
 _QUANTITIES = MEASURES | names.RESPONSES | names.TOLLS | names.PERSONAL
 _NEARBY_COLUMNS = 30
+_KEY_COLUMNS = 4
+_LONGEST_CYCLE = 31
+"""Hours and days of the month also count from 1, evenly."""
+_LONGEST_SCALE = 100
+"""A table may be sorted by a score that takes every value up to this."""
 
 
 def is_identifier(table: Table, column: Column) -> bool:
@@ -55,7 +60,7 @@ def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
     are_years = values.min() >= 1700 and values.max() <= 2100
     if not unique:
         may_be_groups = len(distinct) > MOST_GROUPS and not (is_axis or are_years or is_round)
-        return may_be_groups and _numbers_groups(table, values, len(distinct), words)
+        return may_be_groups and _numbers_groups(table, column, values, len(distinct), words)
     if len(words) == 1 and words[0] in GROUPS and len(values) > MOST_GROUPS:
         return True
     first = column is table.columns[0]
@@ -75,26 +80,31 @@ def _numbers_identify(table: Table, column: Column, words: list[str]) -> bool:
     return len(distinct) == len(values) and not are_years and _dealt_out(values)
 
 
-def _numbers_groups(table: Table, values: Floats, groups: int, words: list[str]) -> bool:
+def _numbers_groups(
+    table: Table, column: Column, values: Floats, groups: int, words: list[str]
+) -> bool:
     """Whether a number that repeats names groups of rows, such as one patient's visits.
 
     A group's rows lie together. So do those of a table sorted by a measurement, so it also takes
     a group's name, groups of one size counted from 1, or a column that describes the groups. With
-    both the name and the count, the rows may lie anywhere.
+    both the name and the count, the rows may lie anywhere. Among a table's first columns, where
+    keys go, the count is enough if the groups are of one size, or many and together.
     """
     is_named = len(words) == 1 and words[0] in GROUPS
     is_counted = values.min() == 1 and values.max() <= 1.1 * groups
-    if is_named and is_counted:
-        return True
     starts = values[1:] != values[:-1]
-    if np.count_nonzero(starts) > 1.1 * groups:
-        return False
-    if is_named:
+    together = np.count_nonzero(starts) <= 1.1 * groups
+    if is_named and (is_counted or together):
         return True
-    if _QUANTITIES.intersection(words) or np.count_nonzero(np.diff(values) < 0) > groups / 20:
+    if _QUANTITIES.intersection(words):
         return False
-    sizes = np.unique(values, return_counts=True)[1]
-    if is_counted and sizes.min() == sizes.max():
+    is_key = is_counted and groups > _LONGEST_CYCLE and column in table.columns[:_KEY_COLUMNS]
+    is_even = is_counted and not np.ptp(np.unique(values, return_counts=True)[1])
+    if is_key and (is_even or (together and groups > _LONGEST_SCALE)):
+        return True
+    if not together or np.count_nonzero(np.diff(values) < 0) > groups / 20:
+        return False
+    if is_even:
         return True
     if len(values) < min(len(table.frame), _SAMPLED_ROWS):
         return False
