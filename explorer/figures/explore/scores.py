@@ -46,6 +46,8 @@ def headline(run: Run, also: Metric | None = None) -> str:
     else:
         main, others = "r2", ["mae", "mse" if also == "mse" else "rmse"]
         trained, on = scores.train_r2, "R² on<br>training rows"
+    if guesswork := is_guesswork(run):  # The verdict takes the room of a score.
+        others = [score for score in others if score != "mae"]
     first, *rest = run.estimates(main, *others)
     tiles = [_main_tile(run, main, first)]
     if scores.held_out or run.deals:
@@ -55,7 +57,7 @@ def headline(run: Run, also: Metric | None = None) -> str:
         guess = f"by always guessing <q>{escape(run.model.classes[scores.baseline_class])}</q>"
         tiles.append(markup.tile(estimate_text(run, main, first.guess), guess, "The baseline"))
     tiles += map(partial(_other_tile, run), others, rest)
-    if is_guesswork(run):
+    if guesswork:
         tiles.append(_guesswork_tile(run, trained, first))
     return markup.score_tiles("".join(tiles))
 
