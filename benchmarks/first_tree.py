@@ -7,7 +7,7 @@ import argparse
 from collections import Counter
 from dataclasses import replace
 
-from benchmarks.labelled_tables import FITTED, UNSEEN, Labelled, labelled
+from benchmarks.labelled_tables import FITTED, UNSEEN, Labelled, is_file, labelled, without_header
 from explorer.problem.guards import GIVEAWAYS
 from explorer.problem.roles import FREE_TEXT, IDENTIFIER
 from explorer.problem.targets import likely_targets
@@ -37,10 +37,15 @@ def test_score(run: Run) -> float:
     return float(1 - ((truth - guess) ** 2).mean() / truth.var())
 
 
-def guess_checks(table: Table, targets: list[str]) -> list[Check]:
+def guess_checks(example: Labelled) -> list[Check]:
     found = []
-    for suffix, name in (("", table.name), (", file name hidden", "table.csv")):
-        ranked = likely_targets(replace(table, name=name))[:3]
+    views = {
+        "": example,
+        ", file name hidden": example._replace(table=replace(example.table, name="table.csv")),
+        ", no header": without_header(example),
+    }
+    for suffix, (_, table, targets, *_) in views.items():
+        ranked = likely_targets(table)[:3]
         in_three = bool(set(ranked) & set(targets))
         found.append((f"Right target first{suffix}", ranked[0] in targets, ranked[0]))
         found.append((f"Right target in the first three{suffix}", in_three, ", ".join(ranked)))
@@ -64,7 +69,7 @@ def tree_checks(example: Labelled) -> list[Check]:
     found.append(("Tables with no other number taken for an ID", not lost, ", ".join(lost)))
     lost = [name for name, why in run.dataset.left_out if why in GIVEAWAYS]
     lost = [name for name in lost if name not in (*ids, *leaks, *targets)]
-    if example.name.count("/") > 1:  # R's tables have no labels for leaks.
+    if is_file(example.name):
         found.append(("Tables with no honest column taken for a leak", not lost, ", ".join(lost)))
     codes = {c.name for c in table.columns if len(c.levels) > MANY_LEVELS}
     if codes - {ROW_NAMES, *ids, *targets}:
@@ -85,7 +90,7 @@ def main() -> None:
     for example in labelled(arguments.set):
         found = tree_checks(example)
         found.append(("Sensible first tree", all(right for _, right, _ in found), ""))
-        for check, right, seen in guess_checks(example.table, example.targets) + found:
+        for check, right, seen in guess_checks(example) + found:
             tried[check] += 1
             passed[check] += right
             if arguments.misses and not right:

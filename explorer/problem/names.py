@@ -21,7 +21,7 @@ def abbreviations(words: frozenset[str]) -> frozenset[str]:
 
 
 FILLERS = frozenset({"is", "has", "was", "flag", "yn"})
-ROLES = vocabulary("target label outcome depvar dependent")
+ROLES = vocabulary("target label outcome depvar") | {"dependent"}
 """Words that say outright that a column is the one to predict."""
 VERDICTS = vocabulary(
     "class response resp result decision species status choice verdict prognosis answer dx"
@@ -65,7 +65,8 @@ RESPONSES = vocabulary(
 PERSONAL = vocabulary(
     "age sex gender male female race ethnicity ethnic hispanic black white asian married marital "
     "education educ edu school college degree occupation job religion children child kid family "
-    "mother father parent experience exper tenure union height bmi population pop"
+    "mother father parent experience exper tenure union height bmi population pop "
+    "dependents"
 )
 PLACES = vocabulary(
     "x region state country nation county city town district area zip postcode site location urban "
@@ -77,7 +78,8 @@ DESIGN = vocabulary(
 )
 """What an experimenter sets."""
 BOOKKEEPING = vocabulary(
-    "name id code wt wght fold split set dataset note comment remark description source history"
+    "name id code wt wght fold split set dataset note comment remark description source history "
+    "timestamp"
 )
 CALENDAR = vocabulary("year yr quarter month week weekday day dow hour minute date season")
 ESTIMATES = vocabulary(

@@ -3,6 +3,7 @@
 Each piece is a named number, mostly 0 or 1. `target_weights.json` says what each is worth.
 """
 
+import re
 from collections import Counter
 from pathlib import PurePath
 
@@ -25,6 +26,7 @@ _IDENTITY = 0.99
 _NOISE = 0.02
 """A share explained that chance can give."""
 _LOGS = ("l", "ln", "log")
+_SEXES = ({"male", "female"}, {"m", "f"})
 _KNOWN = names.OUTCOMES | names.INPUTS | names.RESPONSES
 _OUTCOME_STEMS = tuple(word for word in names.OUTCOMES if len(word) > 3)
 _INPUT_STEMS = tuple(word for word in names.INPUTS if len(word) > 3)
@@ -38,6 +40,8 @@ def of_columns(table: Table, columns: list[Column]) -> list[Evidence]:
     words = {column.name: words_of(column.name) for column in table.columns}
     spelt = {"".join(each) for each in words.values()}
     stems = Counter(each[0] for each in words.values() if each)
+    unnumbered = Counter(map(_stem, table.columns))
+    numbered = sum(count for count in unnumbered.values() if count > 1)
     title = [word for word in words_of(PurePath(table.name).stem) if len(word) > 2]
     in_title = [_share_in_title(words[column.name], title) for column in columns]
     sharing = max(sum(share > 0 for share in in_title), 1)
@@ -53,6 +57,11 @@ def of_columns(table: Table, columns: list[Column]) -> list[Evidence]:
             "named y": name == "y" and ("x" not in spelt or column is table.columns[-1]),
             "calendar part": _is_calendar_part(own),
             "in a series": in_series,
+            "outside the series": numbered >= 0.7 * len(words) and unnumbered[_stem(column)] == 1,
+            "asks a question": column.name.endswith("?"),
+            "ends in an outcome": bool(own)
+            and own[-1] in names.OUTCOMES
+            and not evidence["estimate"],
             "in the file name": share / sharing,
             "has a logarithm": any(log + name in spelt for log in _LOGS),
             "extends another name": any(
@@ -61,6 +70,11 @@ def of_columns(table: Table, columns: list[Column]) -> list[Evidence]:
         }
         found.append(evidence)
     return found
+
+
+def _stem(column: Column) -> str:
+    """A name less its digits, which F1, F2 and F3 share."""
+    return re.sub(r"\d+", "", column.name)
 
 
 def _share_in_title(words: list[str], title: list[str]) -> float:
@@ -123,6 +137,7 @@ def _of_values(values: Floats, column: Column) -> Evidence:
     return {
         "mostly blank": max(1 - 2 * len(present) / len(values), 0),
         "time of day": column.clock == "hh:mm",
+        "sexes": any(pair <= {level.lower() for level in column.levels[:4]} for pair in _SEXES),
         "two values": len(distinct) == 2,
         "few values": few,
         "few levels": few and not is_number,
@@ -154,12 +169,14 @@ def of_places(columns: list[Evidence]) -> list[Evidence]:
     last = columns[filled[-1]]
     is_even_or_sorted = last["balanced"] or last["in runs"] or last["flag in runs"]
     arranged = is_even_or_sorted and last["few values"] and filled[-1] in possible
+    flag_leads = columns[filled[0]]["two values"] and not last["two values"]
     unread = not any(column["known word"] or column["in the file name"] for column in columns)
     return [
         {
             "last": j == filled[-1],
             "last, with no known names": j == filled[-1] and unread,
             "first, with no known names": j == filled[0] and unread,
+            "first flag, with no known names": j == filled[0] and unread and flag_leads,
             "last of two": j == 1 and len(columns) == 2,
             "last, with even or sorted classes": j == filled[-1] and arranged,
             "classes at an end": j in (filled[0], filled[-1]) and column["few values"],
@@ -178,7 +195,8 @@ def of_relations(table: Table, columns: list[Column]) -> list[Evidence]:
     """How well the other columns explain each one.
 
     What a single other column explains counts for little: that marks a near copy, while a target
-    draws on several. One inverse of the correlation matrix gives every column's linear fit.
+    draws on several, and is often related to more of them than any other column is. One
+    inverse of the correlation matrix gives every column's linear fit.
     """
     blocks = [_as_numbers(table.values(column), column) for column in columns]
     owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
@@ -191,17 +209,25 @@ def of_relations(table: Table, columns: list[Column]) -> list[Evidence]:
     correlation = Z.T @ Z
     np.fill_diagonal(correlation, 1.001)  # Keeps exact copies invertible.
     precision = np.linalg.inv(correlation)
-    explained, by_several = np.zeros((2, len(columns)))
+    explained, by_several, related = np.zeros((3, len(columns)))
     for j in np.unique(owner):
         own = owner == j
         unexplained = np.diag(np.linalg.inv(precision[np.ix_(own, own)])).mean()
         explained[j] = 1 - unexplained * (rows - 1) / (rows - 1 - np.count_nonzero(~own))
         by_one = np.bincount(owner, (correlation[own] ** 2).mean(axis=0) * ~own).max()
+        related[j] = np.abs(correlation[own] * ~own).max(axis=0).sum() / max((~own).sum(), 1)
         if explained[j] < _IDENTITY or columns[j].kind == "category":
             by_several[j] = max(explained[j] - 0.8 * min(by_one, 1), 0)
+    ranks = pd.Series(related.round(9)).rank(pct=True).to_numpy()
     return [
-        {"unrelated": alone < 0.01, "best explained": _NOISE < share == by_several.max()}
-        for alone, share in zip(explained, by_several, strict=True)
+        {
+            "unrelated": explained[j] < 0.01,
+            "best explained": _NOISE < by_several[j] == by_several.max(),
+            "arithmetic on others": explained[j] >= _IDENTITY and column.kind == "number",
+            "related to many": ranks[j] - 0.5,
+            "related to most": ranks[j] == 1,
+        }
+        for j, column in enumerate(columns)
     ]
 
 

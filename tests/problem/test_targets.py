@@ -57,6 +57,16 @@ def test_the_column_that_the_others_explain_wins_when_names_say_nothing():
     assert ranked[0] == "c"
 
 
+def test_a_name_outside_a_numbered_series_is_the_target():
+    series = {f"F{k}": column("number", k) for k in range(1, 8)}
+    assert likely_targets(table_of({"RMSD": column("number", 0)} | series))[0] == "RMSD"
+
+
+def test_dependents_are_no_dependent_variable():
+    columns = {"Dependents": column("flag", 0), "tenure": column("number", 1)}
+    assert likely_targets(table_of(columns | {"Response": column("flag", 2)}))[0] == "Response"
+
+
 def test_the_file_name_points_to_its_column():
     columns = {name: column("number", seed) for seed, name in enumerate(["ab", "algae", "cd"])}
     assert likely_targets(table_of(columns))[0] != "algae"
