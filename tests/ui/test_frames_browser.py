@@ -50,12 +50,18 @@ def test_a_held_slider_shows_what_its_release_will_and_a_frame_to_come_is_dimmed
     assert "depth 4" in "".join(held)
     assert all(now != then for now, then in zip(held, before, strict=True))
     assert page.evaluate("glides") > 0
+    below = page.get_by_role("table").filter(has_text="(recall)")
+    expect(page.locator(".te-behind").filter(has=below)).to_be_attached()  # It is off the screen.
+    below.scroll_into_view_if_needed()
+    expect(page.locator(".te-behind").filter(has=below)).to_have_count(0)
+    by_class = below.text_content()
     page.mouse.up()
     expect(page).to_have_url(re.compile("max_depth=4"))
     settle(page)
-    assert page.evaluate(PICTURE) == held
+    assert page.evaluate(PICTURE) == held and below.text_content() == by_class
     assert not any(page.evaluate(FADES_IF_SLOW))
 
+    page.locator(".te-headline").scroll_into_view_if_needed()
     page.emulate_media(reduced_motion="reduce")
     page.evaluate("glides = 0")
     page.route("**/films/*", lambda route: route.abort())
