@@ -20,9 +20,10 @@ from explorer.cart.tree import Tree
 from explorer.cart.weights import balanced_weights
 from explorer.columns import Observed
 from explorer.evaluation.cut_scores import CUT_BY
-from explorer.evaluation.estimate import Estimate, Score, Scored, estimate
+from explorer.evaluation.estimate import Estimate, Score, Scored, estimate, tallied_estimate
 from explorer.evaluation.folds import Folds, repeated_folds
-from explorer.evaluation.metrics import ClassScores, RegressionScores, score
+from explorer.evaluation.metrics import ClassScores, RegressionScores, class_scores, score
+from explorer.evaluation.tallies import Tallies, confusion_of, tallied
 from explorer.explain.edits import edit_notices
 from explorer.explain.segment_names import names_by_leaf
 from explorer.problem.dataset import Dataset
@@ -57,6 +58,11 @@ class _Grown(NamedTuple):
     edited: Edited
     depth: float
     """The greatest max depth that can be cut from it; infinite if growth ended by itself."""
+    tallies: Tallies | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return bytes_of(self.edited.tree) + sum(counts.nbytes for counts in self.tallies or ())
 
 
 class _GrownFolds(NamedTuple):
@@ -123,7 +129,13 @@ class Study:
 
     def grown(self, settings: Settings) -> Edited:
         """As `deep_tree`, with the edits."""
-        return _deep_enough(self._grown, KEPT_TREES, settings, self._grow).edited
+        return _deep_enough(self._grown, KEPT_TREES, settings, self._grow_and_tally).edited
+
+    def tallies(self, tree: Tree, settings: Settings) -> Tallies | None:
+        """The tallies of a tree that was cut for these settings, if its deep tree's are kept."""
+        with _GROWN_LOCK:
+            deep = self._grown.get(settings.up_to("grow"))
+        return deep.tallies.of_cut(tree, deep.edited.tree) if deep and deep.tallies else None
 
     def deals(self, seed: int) -> list[Folds]:
         """The `repeated_folds` of the training rows."""
@@ -143,8 +155,15 @@ class Study:
     def kept_bytes(self) -> int:
         """The size of the trees that it now keeps."""
         with _GROWN_LOCK:
-            trees = sum(bytes_of(grown.edited.tree) for grown in self._grown.values())
-            return trees + sum(folds.nbytes for folds in self._folds.values())
+            return sum(kept.nbytes for each in (self._grown, self._folds) for kept in each.values())
+
+    def _grow_and_tally(self, settings: Settings, wanted: int | None) -> _Grown:
+        """Tally a large table's classes, if that takes less room than a number for each row."""
+        grown, data = self._grow(settings, wanted), self.problem.dataset
+        tree, large = grown.edited.tree, self.training.X.size > SMALL_CELLS
+        if large and data.task == "classification" and 2 * tree.value.size <= len(data.y):
+            return grown._replace(tallies=tallied(tree, self.problem))
+        return grown
 
     def _grow(self, settings: Settings, wanted: int | None, rows: Ints | None = None) -> _Grown:
         root, data = self.root(settings), self.training
@@ -238,12 +257,25 @@ class Run:
         """The leaf of every row of the dataset."""
         return self.tree.apply(self.dataset.X)
 
+    def leaves_of(self, rows: Ints) -> Ints:
+        """The leaves of a few rows, which spares a large table the pass that `leaves` takes."""
+        if "leaves" in vars(self) or 10 * len(rows) > len(self.dataset.y):
+            return self.leaves[rows]
+        return self.tree.apply(self.dataset.X[rows])
+
+    @cached_property
+    def _tallies(self) -> Tallies | None:
+        return self.study.tallies(self.tree, self.settings)
+
     @cached_property
     def predicted(self) -> np.ndarray:
         return self.model.answers[self.leaves]
 
     @cached_property
     def scores(self) -> ClassScores | RegressionScores:
+        if tallies := self._tallies:
+            training, test = (confusion_of(self.model, counts) for counts in tallies)
+            return class_scores(training, test if len(self.test) else training, len(self.test) > 0)
         return score(self.dataset, self.predicted, self.train, self.test)
 
     @cached_property
@@ -266,6 +298,10 @@ class Run:
 
     def estimates(self, *scores: Score) -> list[Estimate]:
         """These scores on the `unseen` rows, each with its interval and its baseline."""
+        if self._tallies and len(self.test):
+            for name in set(scores) - self._estimates.keys():
+                if found := tallied_estimate(name, self.model, self._tallies.test):
+                    self._estimates[name] = found
         if missing := set(scores) - self._estimates.keys():
             parts = self.unseen()
             for name in missing:
@@ -288,11 +324,11 @@ class Run:
     @cached_property
     def train_counts(self) -> Ints:
         """Shape (nodes, classes): training rows, unweighted. Regression has one column."""
-        return self._counts(self.train)
+        return self._tallies.train if self._tallies else self._counts(self.train)
 
     @cached_property
     def test_counts(self) -> Ints:
-        return self._counts(self.test)
+        return self._tallies.test if self._tallies else self._counts(self.test)
 
     @property
     def scored_rows(self) -> Ints:

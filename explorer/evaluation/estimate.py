@@ -16,7 +16,7 @@ from explorer.evaluation.intervals import (
     r_squared_interval,
     wilson_interval,
 )
-from explorer.evaluation.probabilities import auc_of_rows, brier_losses, log_losses
+from explorer.evaluation.probabilities import auc_of_leaves, auc_of_rows, brier_losses, log_losses
 from explorer.evaluation.scorer import Scorer, scorer_for
 
 Score = Metric | Literal["mae"]
@@ -79,6 +79,20 @@ def estimate(score: Score, parts: Sequence[Scored], y: np.ndarray, whole: Model)
     return Estimate(*map(math.sqrt, found)) if score == "rmse" else found
 
 
+def tallied_estimate(score: Score, model: Model, counts: Ints) -> Estimate | None:
+    """As `estimate`, from the rows of each class at each node; None for a score that needs more."""
+    leaves, rows = np.flatnonzero(model.tree.is_leaf & counts.any(axis=1)), int(counts[0].sum())
+    if score == "accuracy":
+        correct = int(counts[leaves, model.answers[leaves]].sum())
+        guessed = int(counts[0, model.rates[0].argmax()])
+        return Estimate(correct / rows, *wilson_interval(correct, rows), guessed / rows)
+    if score == "auc":
+        positive = scorer_for(score, model).positive
+        area = auc_of_leaves(model.rates[leaves], counts[leaves], positive)
+        return _area_estimate([area], counts[0], positive)
+    return None
+
+
 def _guessing(score: Score, loss: Callable[..., Floats], model: Model, y: np.ndarray) -> np.ndarray:
     """Each row's loss at the root. Neither class weights nor a cut-off sway a guess."""
     if score == "accuracy":
@@ -89,11 +103,16 @@ def _guessing(score: Score, loss: Callable[..., Floats], model: Model, y: np.nda
 def _auc(parts: Sequence[Scored], y: Ints, rows: Ints, positive: int | None) -> Estimate:
     # By part: pooling would rank rows by different trees' rates, which biases the area down.
     areas = [auc_of_rows(p.model.rates, p.leaves, y[p.rows], positive) for p in parts]
+    return _area_estimate(areas, np.bincount(y[rows]), positive)
+
+
+def _area_estimate(areas: list[float], members: Ints, positive: int | None) -> Estimate:
+    """The mean of some AUCs, of rows of which each class has so many `members`."""
     if np.isnan(areas).all():
         return Estimate(math.nan, math.nan, math.nan, 0.5)
-    area, members = float(np.nanmean(areas)), np.bincount(y[rows])
+    area, rows = float(np.nanmean(areas)), int(members.sum())
     members = members[members > 0] if positive is None else members[[positive]]
-    return Estimate(area, *auc_interval(area, members, len(rows)), 0.5)
+    return Estimate(area, *auc_interval(area, members, rows), 0.5)
 
 
 def _of_all_answers(scorer: Scorer, parts: Sequence[Scored], y: Ints) -> Estimate:

@@ -84,14 +84,7 @@ def score(
     if dataset.task == "classification":
         classes = len(dataset.target.levels)
         training = confusion_matrix(dataset.y[train], predicted[train], classes)
-        commonest = int(training.sum(axis=1).argmax())
-        return ClassScores(
-            held_out,
-            confusion_matrix(actual, guessed, classes),
-            train_accuracy=float(training.trace() / len(train)),
-            baseline=float(np.mean(actual == commonest)),
-            baseline_class=commonest,
-        )
+        return class_scores(training, confusion_matrix(actual, guessed, classes), held_out)
     mean = np.full(len(rows), dataset.y[train].mean())
     return RegressionScores(
         held_out,
@@ -102,6 +95,18 @@ def score(
         mae=float(np.abs(actual - guessed).mean()),
         train_r2=r_squared(dataset.y[train], predicted[train]),
         baseline_rmse=rmse(actual, mean),
+    )
+
+
+def class_scores(training: Ints, scored: Ints, held_out: bool) -> ClassScores:
+    """The scores that two confusion matrices give: the training rows', and the scored rows'."""
+    commonest = int(training.sum(axis=1).argmax())
+    return ClassScores(
+        held_out,
+        scored,
+        train_accuracy=float(training.trace() / training.sum()),
+        baseline=float(scored[commonest].sum() / scored.sum()),
+        baseline_class=commonest,
     )
 
 

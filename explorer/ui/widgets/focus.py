@@ -21,7 +21,7 @@ class Focus:
 
     def leaves(self, run: Run) -> Ints:
         """The leaves that the cell's rows came from."""
-        return np.unique(run.leaves[[] if self.cell_rows is None else self.cell_rows])
+        return np.arange(0) if self.cell_rows is None else np.unique(run.leaves[self.cell_rows])
 
 
 def focus_of(run: Run) -> Focus:
