@@ -1,5 +1,7 @@
 """Type aliases for the NumPy arrays that every layer passes around, and small functions of them."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -15,9 +17,18 @@ def ratio(part: np.ndarray, whole: np.ndarray | int) -> Floats:
 
 def thinned(rows: Ints, most: int) -> Ints:
     """A sample of `rows` that is the same every time, or all if that is not many more."""
-    if len(rows) <= most * 1.25:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+    return rows[sampled(len(rows), most)]
+
+
+@lru_cache(maxsize=64)
+def sampled(count: int, most: int) -> Ints:
+    """The positions that `thinned` keeps of so many rows. Read-only."""
+    if count <= most * 1.25:
+        kept = np.arange(count)
+    else:
+        kept = np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+    kept.setflags(write=False)
+    return kept
 
 
 def in_sorted(rows: Ints, rising: Ints) -> Bools:

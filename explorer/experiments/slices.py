@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints, thinned
+from explorer.arrays import Floats, Ints, sampled, thinned
 from explorer.explain.regions import MOST_POINTS, held_values
 from explorer.explain.rules import rule_of
 from explorer.run import Run
@@ -56,9 +56,10 @@ class _Sample:
 
     def __init__(self, run: Run) -> None:
         self.model = run.model
-        rows = thinned(np.arange(len(run.dataset.y)), MOST_POINTS)
+        rows = sampled(len(run.dataset.y), MOST_POINTS)
         self.X = np.asfortranarray(run.dataset.X[rows])
         self.predicted = run.model.predict(self.X)
+        self._variance = self.predicted.var() or 1
         self._moved = self.X.copy(order="F")
         self._held: dict[int, float] = {}
 
@@ -73,9 +74,9 @@ class _Sample:
         """The share of points not on their prediction's colour; for numbers, of the variance."""
         drawn = self.model.answers[self.leaves(held)]
         if self.model.task == "classification":
-            misdrawn = np.mean(drawn != self.predicted)
+            misdrawn = np.count_nonzero(drawn != self.predicted) / len(drawn)
         else:
-            misdrawn = np.mean((drawn - self.predicted) ** 2) / (self.predicted.var() or 1)
+            misdrawn = np.mean((drawn - self.predicted) ** 2) / self._variance
         return float(misdrawn) + (0 if _shows_boundary(drawn) else NO_BOUNDARY_COST)
 
     def most_asked(self, held: dict[int, float]) -> list[int]:
@@ -116,7 +117,7 @@ def _usual_values(column: Column, values: Floats) -> list[float]:
 def _shows_boundary(drawn: np.ndarray) -> bool:
     # An answer that nearly all points have is their median.
     middle = np.partition(drawn, len(drawn) // 2)[len(drawn) // 2]
-    return bool(np.mean(drawn != middle) >= BOUNDARY_SHARE)
+    return bool(np.count_nonzero(drawn != middle) / len(drawn) >= BOUNDARY_SHARE)
 
 
 def slice_through(run: Run, plotted: Plotted, node: int, rows: Ints | None) -> dict[int, float]:

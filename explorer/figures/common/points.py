@@ -1,5 +1,6 @@
 """Rows as points: how each looks. A point's `customdata` is [row, path, …]."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -33,15 +34,20 @@ def marker_style(run: Run, rows: Ints) -> dict[str, Any]:
 
 
 def row_facts(
-    run: Run, rows: Ints, linked: Run | None = None, predicted: list[str] | None = None
-) -> list[list[Any]]:
+    run: Run,
+    rows: Ints,
+    linked: Run | None = None,
+    predicted: list[str] | None = None,
+    more: Sequence[list[Any]] = (),
+) -> list[tuple[Any, ...]]:
     """Each row's `customdata`: itself, its path in `linked`, its name, its answer, the prediction.
 
-    `predicted` labels the answers of some model other than the run's tree.
+    `predicted` labels the answers of some model other than the run's tree. `more` has columns
+    to follow those `FACTS`.
     """
     data, model, linked = run.dataset, run.model, linked or run
     if predicted is None:
-        leaves = run.leaves[rows].tolist()
+        leaves = run.leaves_of(rows).tolist()
         labels = {
             leaf: plots.label(answer(model, leaf), among=model.classes) for leaf in set(leaves)
         }
@@ -54,11 +60,11 @@ def row_facts(
     kinds = np.where(in_sorted(rows, run.test), "test", "training").tolist()
     lines = data.table.line_names(data.rows[rows])
     names = [f"{line} ({kind})" for line, kind in zip(lines, kinds, strict=True)]
-    paths = short_paths(linked.tree, linked.leaves[rows])
-    columns = rows.tolist(), paths, names, actual, predicted
-    return [list(facts) for facts in zip(*columns, strict=True)]
+    paths = short_paths(linked.tree, linked.leaves_of(rows))
+    return list(zip(rows.tolist(), paths, names, actual, predicted, *more, strict=True))
 
 
+FACTS = 5
 ROW_TOOLTIP = (
     "<b>Line %{customdata[2]}</b><br>Actual: %{customdata[3]}<br>Predicted: %{customdata[4]}"
 )

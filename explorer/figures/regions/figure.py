@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer.arrays import Bools, Ints, in_sorted, thinned
+from explorer.arrays import Bools, Ints, in_sorted, sampled, thinned
 from explorer.experiments.slices import slice_through, useful_features, usual_slice
 from explorer.explain.regions import MOST_POINTS, Region, regions
 from explorer.explain.rules import Rule, rule_of
@@ -84,11 +84,12 @@ def region_parts(
         picked = run.rows_through(node)
     found = regions(tree, held)
 
-    rows = thinned(np.arange(len(data.y)), MOST_POINTS)
+    rows = sampled(len(data.y), MOST_POINTS)
     if picked is not None:
         rows = np.union1d(rows, thinned(picked, points.MOST_PICKED))
     rows = rows if row is None else np.union1d(rows, [row])
-    on_slice = _inside(run, found, rows)
+    leaves = run.leaves_of(rows)
+    on_slice = _inside(run, found, leaves)
     wanted = np.ones(len(rows), dtype=bool) if picked is None else in_sorted(rows, picked)
     aside = points.FAINT if picked is None else points.PICKED_ASIDE
     opacity = np.where(wanted, np.where(on_slice, 1, aside), points.UNPICKED)
@@ -116,7 +117,8 @@ def region_parts(
     marks = [scatter.dots(opacity, **scatter.tooltips(stands_in_for))]
     if run.model.task == "classification":
         # A ring on a point above some other leaf's region would look like a fault in the picture.
-        marks.append(scatter.mistake_rings((opacity == 1) & (run.predicted[rows] != data.y[rows])))
+        wrong = run.model.answers[leaves] != data.y[rows]
+        marks.append(scatter.mistake_rings((opacity == 1) & wrong))
     if row is not None:
         marks.append(scatter.selection_ring(row))
     caption = _caption(run, plane, found, held, len(rows), stands_in_for is not None)
@@ -166,9 +168,9 @@ def _regions_alt(plane: Plane, found: list[Region]) -> str:
     )
 
 
-def _inside(run: Run, found: list[Region], rows: Ints) -> Bools:
-    """Which rows end in one of the regions drawn, and get the answer that its colour says."""
-    starts, leaves = np.array([region.node for region in found]), run.leaves[rows]
+def _inside(run: Run, found: list[Region], leaves: Ints) -> Bools:
+    """Which leaves are in one of the regions drawn, and give the answer that its colour says."""
+    starts = np.array([region.node for region in found])
     before = np.searchsorted(starts, leaves, "right") - 1
     inside = (before >= 0) & (leaves < run.tree.end[starts[before]])
     if run.model.task == "classification":

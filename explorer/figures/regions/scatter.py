@@ -28,15 +28,12 @@ class Scatter:
 
     def tooltips(self, linked: Run | None = None, predicted: list[str] | None = None) -> Trace:
         """Hover text for `dots`: the `points.row_facts`, and the values on the axes."""
-        facts = points.row_facts(self.run, self.rows, linked, predicted)
-        template = points.ROW_TOOLTIP
+        template, values = points.ROW_TOOLTIP, list[list[Any]]()
         for feature, axis in zip(self.plane.features, (self.plane.x, self.plane.y), strict=False):
             title = plots.label(axis.column.name, among=axis.among)
-            template += f"<br>{title}: %{{customdata[{len(facts[0])}]}}"
-            for fact, name in zip(
-                facts, axis.names(self.run.dataset.X[self.rows, feature]), strict=True
-            ):
-                fact.append(name)
+            template += f"<br>{title}: %{{customdata[{points.FACTS + len(values)}]}}"
+            values.append(axis.names(self.run.dataset.X[self.rows, feature]))
+        facts = points.row_facts(self.run, self.rows, linked, predicted, values)
         return {"customdata": facts, "hovertemplate": template + "<extra></extra>"}
 
     def mistake_rings(self, wrong: Bools) -> Trace:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-import graphviz
+import numpy as np
 
 from explorer.cart.tree import Tree
 from explorer.figures.tree.dot import render, shown_nodes
@@ -25,9 +25,19 @@ Measure = Callable[[int, bool], Size]
 """The size of a node, given whether it is folded."""
 
 
-def open_to_fit(
-    tree: Tree, measure: Measure, room: Size, level_gap: float, whole_or_none: bool = False
-) -> list[int]:
+def levels_fit(tree: Tree, measure: Measure, room: Size, level_gap: float) -> bool:
+    """Whether no level of the whole tree overflows `room`. Measures no more nodes than it must."""
+    length, sizes = -level_gap, np.bincount(tree.depth)
+    for depth in np.argsort(-sizes, kind="stable").tolist():
+        boxes = [measure(node, False) for node in np.flatnonzero(tree.depth == depth).tolist()]
+        length += max(box.along for box in boxes) + level_gap
+        across = sum(box.across + NODE_GAP for box in boxes) - NODE_GAP
+        if across > room.across or length > room.along:
+            return False
+    return True
+
+
+def open_to_fit(tree: Tree, measure: Measure, room: Size, level_gap: float) -> list[int]:
     """The splits to unfold so that no level overflows `room`, those with most rows first."""
     opened: list[int] = []
     levels = [measure(0, not tree.is_leaf[0])]
@@ -45,8 +55,6 @@ def open_to_fit(
             trial[depth + 1] = Size(across, max(below.along, size.along))
         length = sum(level.along + level_gap for level in trial) - level_gap
         if opened and (max(level.across for level in trial) > room.across or length > room.along):
-            if whole_or_none:
-                return []
             continue
         levels = trial
         opened.append(node)
@@ -74,19 +82,15 @@ def spread_out(tree: Tree, opened: list[int], measure: Measure) -> tuple[dict[in
 @lru_cache(maxsize=256)
 def _graphviz_centres(boxes: tuple[tuple[int, float], ...]) -> tuple[list[float], float]:
     """Lay out (parent, breadth) boxes. Bare boxes spare Graphviz the slow part: measuring text."""
-    graph = graphviz.Digraph(
-        graph_attr={
-            "ordering": "out",
-            "splines": "none",
-            "nodesep": f"{NODE_GAP / POINTS_AN_INCH:.4f}",
-        },
-        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
-    )
-    for index, (_, breadth) in enumerate(boxes):
-        graph.node(str(index), width=f"{breadth / POINTS_AN_INCH:.4f}")
-    graph.edges((str(parent), str(index)) for index, (parent, _) in enumerate(boxes) if index)
+    # Written directly, as there is no text to quote: the graphviz package takes as long as dot.
+    statements = [
+        f"ordering=out splines=none nodesep={NODE_GAP / POINTS_AN_INCH:.4f}",
+        'node [shape=box fixedsize=true label=""]',
+        *(f"{at} [width={wide / POINTS_AN_INCH:.4f}]" for at, (_, wide) in enumerate(boxes)),
+        *(f"{parent} -> {at}" for at, (parent, _) in enumerate(boxes) if at),
+    ]
     centres = [0.0] * len(boxes)
-    for line in render(graph.source, "plain").decode().splitlines():
+    for line in render(f"digraph {{{'; '.join(statements)}}}", "plain").decode().splitlines():
         if line.startswith("node "):
             _, name, x, *_ = line.split()
             centres[int(name)] = float(x) * POINTS_AN_INCH

@@ -16,7 +16,7 @@ from explorer.figures.common.palette import scale_of, translucent
 from explorer.figures.tree import cards
 from explorer.figures.tree.dot import MOST_LEAVES
 from explorer.figures.tree.lettering import LINE_HEIGHT, REGULAR, text_width
-from explorer.figures.tree.placement import Size, open_to_fit, spread_out
+from explorer.figures.tree.placement import Size, levels_fit, open_to_fit, spread_out
 from explorer.figures.tree.sketches import Block, split_sketch, subtree_sketch
 from explorer.run import Run
 from explorer.text import counted
@@ -196,11 +196,13 @@ def _fitted(
     room = Size(room.across / SMALLEST_ZOOM, room.along / SMALLEST_ZOOM)
     # The widest level alone rules out most trees, before any card is made.
     few = np.bincount(tree.depth).max() * NARROWEST_CARD <= room.across
-    for cache in caches if few else caches[-1:]:
-        opened = open_to_fit(tree, cache.measure, room, gap, whole_or_none=cache is not caches[-1])
-        whole = len(opened) == tree.n_leaves - 1
-        if whole and spread_out(tree, opened, cache.measure)[1] <= room.across:
+    for cache in caches if few else ():
+        opened = tree.splits.tolist()
+        fits = len(opened) < 2 or levels_fit(tree, cache.measure, room, gap)
+        if fits and spread_out(tree, opened, cache.measure)[1] <= room.across:
             return cache, opened
+    cache = caches[-1]
+    opened = open_to_fit(tree, cache.measure, room, gap)
     # Levels that each fit may still overflow together, as subtrees lean to one side.
     while (
         len(opened) > 1 and (over := spread_out(tree, opened, cache.measure)[1] / room.across) > 1

@@ -43,12 +43,11 @@ def subtree_sketch(model: Model, node: int, scale: Scale | None) -> list[Block]:
     tiers = int(np.clip(tier.max() + 1, 2, MOST_TIERS))
     drawn = np.flatnonzero((tier >= 0) & (tier < tiers) & (share >= THINNEST))
     blocks = []
-    for i, inner in zip(drawn.tolist(), below[drawn].tolist(), strict=True):
-        x = start[i] + share[i] * GAP / 2
+    columns = below, start + share * GAP / 2, tier / tiers, share * (1 - GAP)
+    for inner, x, y, whole in zip(*(column[drawn].tolist() for column in columns), strict=True):
         for part, colour in _fill(model, inner, scale):
-            width = share[i] * (1 - GAP) * part
-            blocks.append(_block(x, tier[i] / tiers, width, 0.85 / tiers, colour))
-            x += width
+            blocks.append(_block(x, y, whole * part, 0.85 / tiers, colour))
+            x += whole * part
     return [block for block in blocks if block.width]
 
 
@@ -56,7 +55,8 @@ def _fill(model: Model, node: int, scale: Scale | None) -> list[tuple[float, str
     """The mix of a node's rows. The colour of its answer alone would pass for a rate."""
     if model.task == "regression":
         return [(1.0, node_colour(model, node, scale))]
-    return [(rate, class_colour(code)) for code, rate in enumerate(model.rates[node]) if rate]
+    rates = model.rates[node].tolist()
+    return [(rate, class_colour(code)) for code, rate in enumerate(rates) if rate]
 
 
 def split_sketch(run: Run, node: int) -> list[Block]:
