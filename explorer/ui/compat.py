@@ -14,12 +14,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from threading import Lock
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import config, net_util, runtime
+from streamlit.components.v2.bidi_component import main as mounting
 from streamlit.components.v2.bidi_component import serialization
 from streamlit.components.v2.bidi_component.main import BidiComponentMixin
 from streamlit.delta_generator import DeltaGenerator
@@ -33,7 +34,8 @@ from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 BURST_SECONDS = 0.1
 """The longest that an element waits for the rest of its page."""
-MESSAGES = "messages taken"
+
+_interrupted: WeakValueDictionary[str, AppSession] = WeakValueDictionary()
 
 
 def keep_private() -> None:
@@ -64,7 +66,6 @@ def finish_callbacks() -> None:
             runner = self._yield_callback.__self__
             runner._execing = False
             try:
-                self[MESSAGES] = message().number + 1
                 call_back(self, *arguments, **named)
             finally:
                 runner._execing = True
@@ -110,7 +111,8 @@ def after_each_answer(call: Callable[[], None]) -> None:
 
     def send_and_tell(self: Any, session: Any, message: Any) -> None:
         send(self, session, message)
-        if message.HasField("script_finished"):
+        ends = message.HasField("script_finished")
+        if ends and message.script_finished != message.FINISHED_EARLY_FOR_RERUN:
             asyncio.get_running_loop().call_soon(call)
 
     runtime.Runtime._send_message = send_and_tell  # type: ignore[method-assign, assignment]
@@ -127,6 +129,9 @@ def skip_repeated_work() -> None:
     BidiComponentMixin._build_bidi_identity_kwargs = lambda *_, **__: {}  # type: ignore[method-assign]
     # It asks of each value whether it is one of a dozen kinds of table. `mount` sends only JSON.
     vars(serialization)["is_dataframe_like"] = lambda _: False
+    # It defines a class each time it reads a component's state, and only a collection frees those.
+    presenter = vars(mounting)["make_bidi_component_presenter"]
+    vars(mounting)["make_bidi_component_presenter"] = partial(_present_if_triggered, presenter)
     # It scans the style sheet, which is the app's only `st.html`.
     for name in "clean_text", "_html_only_style_tags":
         vars(html)[name] = lru_cache(2)(vars(html)[name])
@@ -136,26 +141,39 @@ def skip_repeated_work() -> None:
     )
 
 
-class Message(NamedTuple):
-    """A browser's request for a run: which of its session's, and for what page."""
+def _present_if_triggered(presenter: Any, triggers: str, *arguments: Any, **named: Any) -> Any:
+    present = presenter(triggers, *arguments, **named)
+    return lambda value, session: (
+        present(value, session) if session._new_widget_state.get(triggers) else value
+    )
 
-    number: int
-    page: str
+
+def on_each_request(call: Callable[[], None]) -> None:
+    """Have the event loop `call` when a run is asked for, and note if that may cut an answer."""
+    request = AppSession.request_rerun
+
+    def noted(self: Any, client_state: Any) -> None:
+        _interrupted.pop(self.id, None)
+        if self._scriptrunner or not self._browser_queue.is_empty():
+            _interrupted[self.id] = self
+        call()
+        request(self, client_state)
+
+    AppSession.request_rerun = noted  # type: ignore[method-assign]
 
 
-def message() -> Message:
-    """The one that caused this run. `finish_callbacks` does the counting."""
+def page_hash() -> str:
+    """Streamlit's name for the page that this run is for."""
     context: Any = get_script_run_ctx()
-    return Message(st.session_state.get(MESSAGES, 0), context.page_script_hash)
+    return str(context.page_script_hash)
 
 
-def is_one_change_since(last: Message) -> bool:
-    """Whether this message is the next, for the same page, and changes one widget's value."""
+def is_single_change() -> bool:
+    """Whether the message that caused this run changes one widget, and cuts no answer short."""
     context: Any = get_script_run_ctx()
-    session, now = context.session_state._state, message()
-    if now.page != last.page or now.number > last.number + 1:
-        return False
-    return sum(map(session._widget_changed, list(session._new_widget_state))) == 1
+    session = context.session_state._state
+    changes = sum(map(session._widget_changed, list(session._new_widget_state)))
+    return changes == 1 and context.session_id not in _interrupted
 
 
 @dataclass

@@ -1,13 +1,16 @@
 import threading
 import time
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from explorer.run import fit
 from explorer.schema import ExplorerError
 from explorer.ui.session.cache import LruCache, remember
+from explorer.ui.session.figures import remember_figure
 from tests.experiments.test_segments import grown
 
 
@@ -72,3 +75,20 @@ def test_a_study_counts_its_fold_trees_and_keeps_no_large_set(monkeypatch):
     run = grown(frame, max_depth=None)
     assert run.estimates("accuracy") == kept
     assert run.study.kept_bytes < 2 * alone
+
+
+def test_a_figure_is_shared_by_settings_that_give_the_same_tree_and_by_no_others(run_of):
+    run = run_of("iris", max_depth=12)
+
+    def maker(**choices):
+        other = fit(run.study, replace(run.settings, **choices))
+        return remember_figure(other, "figure", lambda: choices, lambda _: 1)
+
+    assert maker() == maker(max_depth=13) == maker(max_depth=None) == {}
+    for choices in (
+        {"max_depth": 2},
+        {"criterion": "entropy"},
+        {"positive_class": "virginica"},
+        {"positive_class": "virginica", "cutoff": 0.2},
+    ):
+        assert maker(**choices) == choices

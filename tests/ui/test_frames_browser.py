@@ -5,7 +5,6 @@ import re
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from explorer.ui.session.redraw import SETTLING_SECONDS
 from tests.ui.browsing import drag_depth_to, move_to, settle
 
 PICTURE = """() => [...document.querySelectorAll(
@@ -89,7 +88,6 @@ def test_partial_runs_keep_the_whole_page_true_and_its_widgets_alive(page):
     page.on("websocket", lambda socket: socket.on("framereceived", lambda m: answers.append(m)))
     page.goto("/?dataset=penguins&max_depth=1")
     settle(page)
-    page.wait_for_timeout(SETTLING_SECONDS * 1000)
     toggle = page.get_by_text("Show a tree on just these two")
     for depth in 5, 1, 4:
         drag_depth_to(page, depth)

@@ -1,12 +1,14 @@
 """Partial reruns: after a move, the page is the one that a full run draws."""
 
 import random
+from unittest.mock import Mock
 
 import pytest
+from streamlit.runtime.app_session import AppSession
 
 from explorer.ui import compat
 from explorer.ui.session import redraw
-from tests.ui.visitor import again, choose, control, follow, press, unfolded, url, visit, work
+from tests.ui.visitor import again, choose, control, press, unfolded, url, visit, work
 
 MOVES = {
     "max_depth": (0, 1, 2, 5, 15),
@@ -90,11 +92,12 @@ def test_a_move_runs_in_full_when_it_may_not_be_the_only_news(monkeypatch):
     app.query_params["seed"] = "5"
     assert not is_partial()
     assert work(app).settings.seed == 5
-    app.session_state[compat.MESSAGES] = 2  # The run of the first never got to draw.
-    assert not is_partial()
-    assert is_partial()
+    monkeypatch.setattr(AppSession, "request_rerun", lambda *_: None)
+    compat.on_each_request(lambda: None)
+    for running, unsent in (True, False), (False, True), (False, False):
+        session = Mock(id="test session id", _scriptrunner=running)
+        session._browser_queue.is_empty.return_value = not unsent
+        AppSession.request_rerun(session, None)
+        assert is_partial() == (not running and not unsent)
     again(unfolded(app, "export"))
-    assert not is_partial()
-    monkeypatch.setattr(redraw, "SETTLING_SECONDS", 60)
-    follow(app)
     assert not is_partial()

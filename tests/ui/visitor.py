@@ -14,7 +14,7 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest, app_test, local_script_runner
 from streamlit.testing.v1.element_tree import Widget
 
-from explorer.ui.session import redraw, results
+from explorer.ui.session import results
 from explorer.ui.session.cache import LruCache
 from explorer.ui.session.history import History
 from explorer.ui.session.visit import Visit
@@ -56,7 +56,6 @@ class _Runner(local_script_runner.LocalScriptRunner):
 
 app_test.LocalScriptRunner = _Runner
 local_script_runner.require_widgets_deltas = _sleep_until_stopped
-redraw.SETTLING_SECONDS = 0  # AppTest has all of an answer before it asks again.
 
 
 def visit(page="explore", /, files=None, **query):

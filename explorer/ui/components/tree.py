@@ -17,6 +17,7 @@ from explorer.ui.components.card_menu import card_menu, follow_card_menu, with_c
 from explorer.ui.components.mount import mount
 from explorer.ui.session import exercise, presenting, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.figures import remember_figure
 from explorer.ui.session.options import TreeLook
 
 FULL_HEIGHT = "clamp(380px, min(100vh - var(--te-top, 144px) - 10px, 130vw), 900px)"
@@ -25,6 +26,8 @@ USUAL_ROOM = 640, 590
 """At 1366×768. The browser reports its own room only if that differs, which costs a second run."""
 SMALLEST_WHOLE_ZOOM = 0.4
 """For a tree that must show whole. A phone's sharp screen still draws such text."""
+SCENE_TO_JSON = 6
+"""A scene and its JSON take about this many times the memory of the JSON."""
 
 
 @dataclass
@@ -110,7 +113,10 @@ def tree_view(
             scene = tree_scene(model, frame, rows_of, extra)
             return scene, to_json(scene)
 
-        return remember(model, (frame, rows_of is not None, bool(extra)), make)
+        asked = frame, rows_of is not None, bool(extra)
+        if extra or not isinstance(source, Run):
+            return remember(model, asked, make)
+        return remember_figure(source, asked, make, lambda made: SCENE_TO_JSON * len(made[1]))
 
     asked = current_frame()
 

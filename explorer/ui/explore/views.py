@@ -13,7 +13,7 @@ from explorer.run import Run
 from explorer.text import counted
 from explorer.ui.components import follow, html_view, plane_view
 from explorer.ui.session import current, state
-from explorer.ui.session.cache import remember
+from explorer.ui.session.figures import remember_figure
 from explorer.ui.session.options import ExploreView, Selection
 from explorer.ui.session.presenting import presenting
 from explorer.ui.widgets.controls import bind
@@ -110,7 +110,7 @@ def _classes() -> None:
 
 def _fit() -> None:
     run = current.run()
-    figure = remember(run, "fit", lambda: to_json(scores.predicted_against_actual(run)))
+    figure = remember_figure(run, "fit", lambda: to_json(scores.predicted_against_actual(run)), len)
     plane_view(figure, "fit", height=380, on_click=select_point, lights=TREE)
 
 

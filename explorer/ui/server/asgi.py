@@ -21,7 +21,9 @@ from explorer.ui.server import assets, films, hosts, idle, memory
 from explorer.ui.server.serve import greeting, own_url
 
 SWEEP_SECONDS = 15
-YOUNG_OBJECTS = 20_000
+GC_THRESHOLDS = 5000, 1, 1000
+"""Above a figure's small lists, which are freed without a collection, yet low enough that one is
+brief. The oldest objects are mostly left to `memory.tidy`."""
 
 _imported = asyncio.Event()
 
@@ -43,6 +45,7 @@ def app_arguments() -> dict[str, Any]:
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.keep_private()
     compat.finish_callbacks()
+    compat.on_each_request(idle.asked)
     compat.send_in_bursts()
     compat.after_each_answer(idle.answered)
     compat.skip_repeated_work()
@@ -73,8 +76,7 @@ async def _load() -> None:
         await asyncio.to_thread(import_module, "explorer.ui.shell.main")
         # A collection stops every thread. With the modules left out of it, it is brief.
         gc.freeze()
-        # A figure makes thousands of small lists, and frees them without a collection's help.
-        gc.set_threshold(YOUNG_OBJECTS)
+        gc.set_threshold(*GC_THRESHOLDS)
     finally:
         _imported.set()
     import_module("explorer.ui.shell.warm_up").start_engine()

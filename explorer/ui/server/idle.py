@@ -11,12 +11,12 @@ from typing import TypeVar
 Value = TypeVar("Value")
 
 CALM_SECONDS = 0.02
-"""After a run, its answer has still to be sent."""
+"""A run has begun this long after its request, and its answer is sent this long after its end."""
 TURN_SECONDS = 0.08
 """A run has the interpreter to itself for this long. Short runs that share it all finish late."""
 
 _runs: set[threading.Thread] = set()
-_last_ended = 0.0
+_last_asked = _last_ended = 0.0
 _queue = threading.Lock()
 _turn_ends, _turn_done = 0.0, threading.Event()
 _answered = threading.Event()
@@ -44,6 +44,12 @@ def serving() -> Iterator[None]:
         _runs.discard(threading.current_thread())
 
 
+def asked() -> None:
+    """Note that a run has been asked for. Its callbacks come before `serving`."""
+    global _last_asked
+    _last_asked = time.monotonic()
+
+
 def answered() -> None:
     """Note that a run's answer has been sent, so the next run may begin."""
     _answered.set()
@@ -59,4 +65,4 @@ async def when_idle(step: Callable[[], Value]) -> Value:
 
 
 def _is_idle() -> bool:
-    return not _runs and time.monotonic() - _last_ended > CALM_SECONDS
+    return not _runs and time.monotonic() - max(_last_asked, _last_ended) > CALM_SECONDS

@@ -34,7 +34,7 @@ class LruCache:
         self.room, self.least = room, least
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._lock = threading.Lock()
-        self._total = 0
+        self.total = 0
 
     def __contains__(self, key: Hashable) -> bool:
         entry = self._entries.get(key)
@@ -68,15 +68,15 @@ class LruCache:
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
-            self._total = 0
+            self.total = 0
 
     def _make_room(self, key: Hashable, entry: _Entry, size: int) -> None:
         with self._lock:
             if self._entries.get(key) is entry:  # It may have been dropped while it was made.
-                self._total += size - entry.size
+                self.total += size - entry.size
                 entry.size = size
-            while self._total > self.room and len(self._entries) > self.least:
-                self._total -= self._entries.popitem(last=False)[1].size
+            while self.total > self.room and len(self._entries) > self.least:
+                self.total -= self._entries.popitem(last=False)[1].size
 
 
 _caches: WeakKeyDictionary[Any, LruCache] = WeakKeyDictionary()

@@ -1,5 +1,7 @@
 """The visitor's table, study and run. These are the `Results` of the present work."""
 
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +19,8 @@ from explorer.ui.session.cache import LruCache, remember
 from explorer.ui.session.options import Selection
 from explorer.ui.session.results import ALWAYS_KEPT, Results
 from explorer.ui.session.work import UPLOAD, Upload, Work
+
+_held: ContextVar[Results | None] = ContextVar("results", default=None)
 
 
 def upload(slot: str = UPLOAD) -> Upload | None:
@@ -67,12 +71,12 @@ def study(settings: Settings | None = None) -> Study:
 
 
 def run(settings: Settings | None = None) -> Run:
-    return _results().run(settings)
+    return _results().run(settings) if settings else _results().own_run()
 
 
 def plane(of: Run, features: tuple[int, ...]) -> Plane:
     """The axes of a regions plot of these features, shared by every run of a study."""
-    return remember(of.study, ("plane", features), lambda: plane_of(of.dataset, features))
+    return remember(of.study.problem, ("plane", features), lambda: plane_of(of.dataset, features))
 
 
 def run_on_plane(of: Run, features: tuple[int, ...]) -> Run:
@@ -96,4 +100,12 @@ def selected_row(of: Run) -> int | None:
 def _results() -> Results:
     if take := ahead.take.get():
         return ahead.ResultsAhead(state.work(), state.visit().drawings, take=take)
-    return Results(state.work(), state.visit().drawings, st.spinner)
+    visit, last = state.visit(), _held.get()
+    if last and last.work is visit.work:
+        return last
+    return Results(visit.work, visit.drawings, st.spinner)
+
+
+def held() -> AbstractContextManager[None]:
+    """Keep the present work's results at hand for the length of a block."""
+    return ahead.holding(_held, _results())

@@ -5,7 +5,6 @@ that depends on the tree, and a move's callback asks for a fragment that draws j
 A page must `allow` this. Whenever there is doubt, the move gets a full run.
 """
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -23,9 +22,6 @@ from explorer.ui.session import ahead, current, state
 Value = TypeVar("Value")
 
 KEY = "redraw"
-SETTLING_SECONDS = 1.0
-"""A browser that asks again before it has a full run's end keeps what that run took off the page,
-and only another full run clears it."""
 
 
 @dataclass
@@ -42,14 +38,12 @@ class Part:
 class Layout:
     """What the last full run left on the page."""
 
-    message: compat.Message
-    """The last one that was answered."""
+    page: str
     parts: list[Part] = field(default_factory=list)
     allowed: bool = False
     forbidden: bool = False
     stage: ahead.Stage = field(default_factory=ahead.Stage)
     study: object = None
-    settled_at: float = 0.0
 
 
 _layout: ContextVar[Layout | None] = ContextVar("layout", default=None)
@@ -90,18 +84,23 @@ def full_run() -> Iterator[None]:
     """Surrounds all drawing."""
     visit = state.visit()
     visit.derived.pop(KEY, None)
-    layout = Layout(compat.message())
-    with (
-        ahead.holding(_layout, layout),
-        ahead.holding(ahead.stage, layout.stage),
-        ahead.holding(state.at_hand, visit),
-    ):
+    layout = Layout(compat.page_hash())
+    with ahead.holding(_layout, layout), _drawing(layout):
         yield
         if not layout.allowed or layout.forbidden:
             return
         _partial_run()
-    layout.settled_at = time.monotonic() + SETTLING_SECONDS
     visit.derived[KEY] = layout
+
+
+@contextmanager
+def _drawing(layout: Layout) -> Iterator[None]:
+    with (
+        ahead.holding(ahead.stage, layout.stage),
+        ahead.holding(state.at_hand, state.visit()),
+        current.held(),
+    ):
+        yield
 
 
 def after_move() -> None:
@@ -110,10 +109,10 @@ def after_move() -> None:
     layout: Layout | None = visit.derived.get(KEY)
     if (
         layout
-        and time.monotonic() >= layout.settled_at
+        and layout.page == compat.page_hash()
         and not visit.lag.is_behind(st.query_params.to_dict())
         and not visit.refusal
-        and compat.is_one_change_since(layout.message)
+        and compat.is_single_change()
     ):
         st.rerun(KEY)
 
@@ -129,18 +128,17 @@ def _partial_run() -> None:
 
 def _redrawn() -> bool:
     """Bring the parts and the address up to date. False if that takes a full run after all."""
-    visit, message = state.visit(), compat.message()
+    visit = state.visit()
     layout: Layout | None = visit.derived.get(KEY)
     if layout is None or layout.study != ref(current.study()):
         return False
     visit.turn_to(visit.page)
     visit.lag.start_run(st.query_params.to_dict())
-    with ahead.holding(ahead.stage, layout.stage), ahead.holding(state.at_hand, visit):
+    with _drawing(layout):
         for part in layout.parts:
             if (value := part.given()) != part.value:
                 part.value = value
                 with part.place.again():
                     part.draw(value)
         state.write_url()
-    layout.message = message
     return True

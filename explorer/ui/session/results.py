@@ -18,6 +18,7 @@ from explorer.tables.table import Table
 from explorer.text import shortened
 from explorer.ui.server.memory import MEGABYTE
 from explorer.ui.session.cache import LruCache, remember
+from explorer.ui.session.figures import figure_bytes
 from explorer.ui.session.work import PASTED, TEST_FILE, UPLOAD, Upload, Work
 
 Value = TypeVar("Value")
@@ -37,6 +38,14 @@ class Results:
     drawings: LruCache = field(default_factory=lambda: LruCache(8 * MEGABYTE, ALWAYS_KEPT))
     while_slow: Callable[[str], AbstractContextManager[object]] = nullcontext
     """Surrounds a step that may take a while, and is told what that step does."""
+    _own: list[Run] = field(default_factory=list, init=False, repr=False)
+
+    def own_run(self) -> Run:
+        """The work's own `run`, which a page asks for many times."""
+        # Before Python 3.12, a cached property would make every visitor wait for this one's tree.
+        if not self._own:
+            self._own.append(self.run())
+        return self._own[0]
 
     def file_of(self, dataset: str) -> Upload | SharedFile | None:
         """The file behind a `dataset` setting, if it has one and that is here."""
@@ -140,9 +149,10 @@ def _table_size(made: Table) -> int:
 
 
 def _study_size(made: Study) -> int:
-    """Estimated bytes of the values, their training copy, its sorted order and the trees."""
+    """Estimated bytes of the values, their training copy, its sorted order, trees and figures."""
     data = made.problem.dataset
-    return 3 * data.X.nbytes + 32 * len(data.y) + made.kept_bytes + MEGABYTE
+    kept = made.kept_bytes + figure_bytes(made.problem)
+    return 3 * data.X.nbytes + 32 * len(data.y) + kept + MEGABYTE
 
 
 def _run_size(made: Run) -> int:

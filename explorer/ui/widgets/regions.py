@@ -13,6 +13,7 @@ from explorer.run import Run
 from explorer.ui.components import follow, plane_view
 from explorer.ui.session import current, redraw, state
 from explorer.ui.session.cache import remember
+from explorer.ui.session.figures import remember_figure
 from explorer.ui.session.options import ExploreView
 from explorer.ui.widgets.controls import bind
 from explorer.ui.widgets.focus import focus_of
@@ -69,7 +70,8 @@ def _regions(height: str) -> None:
         )
         return to_json(figure)
 
-    figure = remember(run, ("regions", features, own_tree, focus.node, focus.row, focus.cell), make)
+    key = "regions", features, own_tree, focus.node, focus.row, focus.cell
+    figure = remember(run, key, make) if own_tree else remember_figure(run, key, make, len)
     plane_view(figure, "regions", height=height, on_click=select_point, lights=TREE)
 
 
@@ -80,7 +82,7 @@ def chosen_axes(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ..
         return (0,)
     if view.x in names and view.y in names and view.x != view.y:
         return names.index(view.x), names.index(view.y)
-    return usual or useful_features(run)
+    return usual or remember(run, "useful features", lambda: useful_features(run))
 
 
 def axis_controls(run: Run, usual: tuple[int, ...] | None = None) -> tuple[int, ...]:
