@@ -13,11 +13,13 @@ from explorer.schema import ExplorerError
 
 COMMANDS = (serve, inspect, fit, predict, check, tune)
 """Each module's `register(commands)` adds its parser, with a `handler` that takes the arguments."""
+LOADED_OBJECTS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    # On leaving, Python would search all of pandas and Numba for garbage.
+    # Python would search pandas and Numba for garbage, often as they load and once on leaving.
+    gc.set_threshold(LOADED_OBJECTS)
     atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     if not words or words[0].startswith(("--port", "--host", "--data")):

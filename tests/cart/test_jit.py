@@ -13,6 +13,7 @@ from numba.core.errors import NumbaError
 
 from explorer.cart.kernels.jit import inner, kernel
 from explorer.cart.kernels.numba_compat import prefetch
+from scripts.compile_kernels import compile_kernels
 from tests import support
 
 pytestmark = pytest.mark.slow
@@ -126,6 +127,14 @@ def test_another_process_loads_the_cache_unless_it_checks_bounds(run, program):
     assert run() == "42 compiled"
     assert python("-c", "import main", **settings) == "42 loaded"
     assert python("-c", "import main", **settings, NUMBA_BOUNDSCHECK="1") == "42 compiled"
+
+
+def test_every_cached_kernel_runs_without_numbas_compiler():
+    compile_kernels()
+    program = "import sys, scripts.compile_kernels as k; k.compile_kernels(); print(*sys.modules)"
+    loaded = python("-c", program, NUMBA_CACHE_DIR=numba.config.CACHE_DIR).split()
+    assert "numba.core.caching" in loaded
+    assert "numba.np.arraymath" not in loaded
 
 
 @pytest.mark.filterwarnings("error")

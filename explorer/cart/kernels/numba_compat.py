@@ -111,7 +111,9 @@ class _MendingCache(caching.FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # The public method first imports all of Numba's compiler, and SciPy. Code that never
+            # allocates runs without them, which spares each command a third of a second.
+            return self._load_overload(signature, context)
         except Exception:  # Unpickling damaged bytes can raise anything.
             with suppress(OSError):
                 self.flush()
