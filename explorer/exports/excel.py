@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from explorer.exports.spreadsheet import is_text
 from explorer.schema import ExplorerError
-from explorer.tables.formats.raw import StoredCell
+from explorer.tables.raw import StoredCell
 from explorer.text import quoted
 
 MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

@@ -7,7 +7,7 @@ from explorer.arrays import Floats
 from explorer.problem import names
 from explorer.problem.names import ENTITIES, GROUPS, MEASURES, vocabulary, words_of
 from explorer.schema import Column
-from explorer.tables.formats.header import UNNAMED
+from explorer.tables.layout.header import UNNAMED
 from explorer.tables.table import Table
 
 UNIQUE_SHARE = 0.9

@@ -19,13 +19,13 @@ from explorer.tables.cells.distinct import as_text
 from explorer.tables.cells.draft import Draft, LocaleHints
 from explorer.tables.cells.kinds import convert_numeric_dates, draft, draft_by_schema
 from explorer.tables.formats.frames import read_frame
-from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.registry import opened, read_raw
-from explorer.tables.formats.skipping import BLANK, with_lines
 from explorer.tables.formats.workbook import stored_columns
 from explorer.tables.formulas.compiling import raw_columns
 from explorer.tables.formulas.evaluating import evaluate
 from explorer.tables.formulas.steps import conditions, passing
+from explorer.tables.layout.skipping import BLANK, with_lines
+from explorer.tables.raw import RawTable, Source, StoredCell
 from explorer.tables.table import Table, find_name, match_names
 from explorer.text import counted, listed
 

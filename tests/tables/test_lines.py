@@ -5,7 +5,7 @@ import pytest
 
 from explorer.problem.holdout import with_test_file
 from explorer.settings import Settings
-from explorer.tables.formats.skipping import KeptNotice
+from explorer.tables.layout.skipping import KeptNotice
 from explorer.tables.read import read_table
 
 SALES = b"Sales\n\nshop,units\na,12\nb,30\nc,lots\nd,7\ne,51\nTotal,100\n"

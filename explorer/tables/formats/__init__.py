@@ -1,1 +1,1 @@
-"""From a file's bytes to raw cells under column names, one module a format or layout rule."""
+"""From a file's bytes to raw cells under column names, a reader for each format."""

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from explorer.schema import ExplorerError, Notice
-from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.limits import MAX_BYTES, USUAL_PACKING, most_unpacked
+from explorer.tables.raw import RawTable, Source
 from explorer.text import listed, quoted
 
 SUFFIXES = (".gz", ".zip")

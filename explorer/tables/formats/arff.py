@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.formats.encoding import as_utf8, ascii_start
 from explorer.tables.formats.frames import raw_from_typed
-from explorer.tables.formats.raw import RawTable, Source, text_columns
+from explorer.tables.raw import RawTable, Source, text_columns
 from explorer.text import counted, quoted
 
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

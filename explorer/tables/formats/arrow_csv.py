@@ -17,9 +17,9 @@ from pyarrow import csv as arrow_csv
 from explorer.arrays import Ints, common_values
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import NO_VALUE, SHARED_TEXT, as_text, plain_floats
-from explorer.tables.formats.footer import TAIL_ROWS
-from explorer.tables.formats.rows import COMMENT, Row, fit_to_width, without_doubled_tabs
-from explorer.tables.formats.skipping import Skip
+from explorer.tables.layout.footer import TAIL_ROWS
+from explorer.tables.layout.rows import COMMENT, Row, fit_to_width, without_doubled_tabs
+from explorer.tables.layout.skipping import Skip
 from explorer.tables.table import no_lines
 from explorer.text import counted, quoted, shortened
 

@@ -24,11 +24,11 @@ from explorer.tables.formats.dialect import (
     unquote_lines,
 )
 from explorer.tables.formats.encoding import as_utf8
-from explorer.tables.formats.extract import Body, extract_table
-from explorer.tables.formats.header import HEAD_ROWS, Layout, find_layout
-from explorer.tables.formats.raw import RawTable, Source
-from explorer.tables.formats.rows import Row, without_doubled_tabs
+from explorer.tables.layout.extract import Body, extract_table
+from explorer.tables.layout.header import HEAD_ROWS, Layout, find_layout
+from explorer.tables.layout.rows import Row, without_doubled_tabs
 from explorer.tables.limits import MAX_COLUMNS, check_growth, check_shape
+from explorer.tables.raw import RawTable, Source
 from explorer.tables.table import Reading, name_key
 
 LARGE_BYTES = 500_000

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from explorer.tables.cells.dates import is_date
 from explorer.tables.cells.numbers import is_number
-from explorer.tables.formats.rows import is_value
+from explorer.tables.layout.rows import is_value
 
 SEPARATORS = ",;\t|"
 ONE_COLUMN = "\t"

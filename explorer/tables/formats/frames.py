@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from explorer.columns import level_name
 from explorer.tables.cells.distinct import SHARED_TEXT, as_text
-from explorer.tables.formats.raw import RawTable, with_unique_names
+from explorer.tables.raw import RawTable, with_unique_names
 from explorer.tables.table import Reading
 
 NamedColumn = tuple[str, pa.ChunkedArray]

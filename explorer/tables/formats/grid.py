@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from explorer.schema import ExplorerError
-from explorer.tables.formats.extract import Body, extract_table
-from explorer.tables.formats.header import HEAD_ROWS, find_layout
-from explorer.tables.formats.raw import RawTable, Source, text_columns
+from explorer.tables.layout.extract import Body, extract_table
+from explorer.tables.layout.header import HEAD_ROWS, find_layout
+from explorer.tables.raw import RawTable, Source, text_columns
 from explorer.tables.table import Reading
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.formats.encoding import as_utf8, ascii_start
 from explorer.tables.formats.grid import read_grid
-from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.limits import MAX_COLUMNS, MAX_SHEET_CELLS, check_growth, check_shape
+from explorer.tables.raw import RawTable, Source
 from explorer.tables.table import Reading
 
 _START = re.compile(

@@ -12,8 +12,8 @@ import pyarrow as pa
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import as_text
 from explorer.tables.formats.encoding import as_utf8, ascii_start
-from explorer.tables.formats.raw import TEXT_CELL_BYTES, RawTable, Source, with_unique_names
 from explorer.tables.limits import check_growth, check_shape
+from explorer.tables.raw import TEXT_CELL_BYTES, RawTable, Source, with_unique_names
 from explorer.tables.table import Reading
 from explorer.text import quoted
 

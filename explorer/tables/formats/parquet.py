@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from explorer.schema import ExplorerError
 from explorer.tables.formats.frames import NamedColumn, from_pandas, raw_from_typed
-from explorer.tables.formats.raw import RawTable, Source
+from explorer.tables.raw import RawTable, Source
 
 _UNNAMED_INDEX = "__index_level_"
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from explorer.schema import ExplorerError
 from explorer.settings import Settings
 from explorer.tables.formats.encoding import as_utf8, decoded
-from explorer.tables.formats.raw import Source
 from explorer.tables.formats.registry import opened
 from explorer.tables.formats.workbook import list_sheets
+from explorer.tables.raw import Source
 from explorer.tables.table import Reading
 
 LINES = 12

@@ -14,7 +14,6 @@ from explorer.tables.formats.delimited import read_delimited
 from explorer.tables.formats.html_table import is_html, read_html
 from explorer.tables.formats.json_records import is_json, read_json
 from explorer.tables.formats.parquet import is_parquet, read_parquet
-from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.formats.statistical import (
     is_sas,
     is_spss,
@@ -25,6 +24,7 @@ from explorer.tables.formats.statistical import (
 )
 from explorer.tables.formats.workbook import is_workbook, read_workbook
 from explorer.tables.limits import check_size
+from explorer.tables.raw import RawTable, Source
 from explorer.text import joined, listed, quoted
 
 _NOT_TABLES = (

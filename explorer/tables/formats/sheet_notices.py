@@ -10,8 +10,8 @@ import numpy as np
 
 from explorer.arrays import common_values
 from explorer.schema import Notice
-from explorer.tables.formats.raw import RawTable
 from explorer.tables.formats.sheet_sizes import column_number
+from explorer.tables.raw import RawTable
 from explorer.text import counted, listed
 
 _BLOCK_BYTES = 2**20

@@ -6,9 +6,9 @@ import zipfile
 from xml.etree import ElementTree
 
 from explorer.currencies import is_currency
-from explorer.tables.formats.raw import RawTable
 from explorer.tables.formats.sheet_notices import sheet_blocks
 from explorer.tables.formats.sheet_sizes import column_number
+from explorer.tables.raw import RawTable
 
 _BUILT_IN = {"9": "0%", "10": "0.00%"}
 """The built-in currency formats are left out: their sign is that of whoever opens the file."""

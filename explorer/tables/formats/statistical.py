@@ -11,9 +11,9 @@ import pyarrow as pa
 from explorer.columns import level_name
 from explorer.schema import ExplorerError, Kind, Notice
 from explorer.tables.formats.frames import from_pandas, raw_from_typed
-from explorer.tables.formats.raw import RawTable, Source
 from explorer.tables.formats.readstat_process import ReadStatError, reader
 from explorer.tables.limits import MAX_ROWS, check_growth, check_shape, most_growth
+from explorer.tables.raw import RawTable, Source
 from explorer.text import listed, shortened
 
 _SAS_MAGIC = bytes(12) + b"\xc2\xea\x81\x60"

@@ -21,10 +21,10 @@ from python_calamine import (
 from explorer.arrays import Ints
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.formats.grid import read_grid
-from explorer.tables.formats.raw import RawTable, Source, StoredCell
 from explorer.tables.formats.sheet_notices import sheet_notices
 from explorer.tables.formats.sheet_sizes import DamageError, check_workbook
 from explorer.tables.formats.sheet_units import sheet_units
+from explorer.tables.raw import RawTable, Source, StoredCell
 from explorer.tables.table import Reading
 from explorer.text import listed, quoted
 

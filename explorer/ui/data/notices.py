@@ -8,7 +8,7 @@ import streamlit as st
 from explorer.problem import guards, many_levels, roles
 from explorer.schema import Notice
 from explorer.tables.formats.encoding import EncodingNotice
-from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
+from explorer.tables.layout.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.text import counted, quoted
 from explorer.ui.data import DATA_PAGE, choices
 from explorer.ui.session import current, state

@@ -12,7 +12,7 @@ from explorer.explain.rules import asked_features
 from explorer.schema import ExplorerError, Notice
 from explorer.settings import Settings
 from explorer.tables.formats.encoding import EncodingNotice
-from explorer.tables.formats.skipping import KeptNotice, SkipNotice, with_lines
+from explorer.tables.layout.skipping import KeptNotice, SkipNotice, with_lines
 from explorer.tables.read import NewRows
 from explorer.ui.session import state
 from explorer.ui.session.current import Upload, upload

@@ -7,7 +7,7 @@ import streamlit as st
 
 from explorer.exports import excel
 from explorer.exports.spreadsheet import csv_bytes, guard_notices, to_csv
-from explorer.tables.formats.raw import StoredCell
+from explorer.tables.raw import StoredCell
 from explorer.ui.session.cache import remember
 from explorer.ui.widgets.messages import escape_markdown
 

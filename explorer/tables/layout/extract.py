@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from explorer.arrays import Bools, Ints, in_sorted
 from explorer.schema import ExplorerError, Notice
 from explorer.tables.cells.distinct import PADDING, as_text, tidy
-from explorer.tables.formats.footer import TAIL_ROWS, count_footer, may_be_footer
-from explorer.tables.formats.header import Layout
-from explorer.tables.formats.header_rows import FullHeader
-from explorer.tables.formats.neighbours import first_key_column, second_table_start, titles_above
-from explorer.tables.formats.raw import RawTable, with_unique_names
-from explorer.tables.formats.rows import Row, count_filled, fit_to_width, stripped
-from explorer.tables.formats.skipping import KeptLines, Skip
-from explorer.tables.formats.subtotals import count_sum_rows, subtotal_rows
+from explorer.tables.layout.footer import TAIL_ROWS, count_footer, may_be_footer
+from explorer.tables.layout.header import Layout
+from explorer.tables.layout.header_rows import FullHeader
+from explorer.tables.layout.neighbours import first_key_column, second_table_start, titles_above
+from explorer.tables.layout.rows import Row, count_filled, fit_to_width, stripped
+from explorer.tables.layout.skipping import KeptLines, Skip
+from explorer.tables.layout.subtotals import count_sum_rows, subtotal_rows
+from explorer.tables.raw import RawTable, with_unique_names
 from explorer.tables.table import Reading
 from explorer.text import counted, quoted
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from explorer.tables.cells.distinct import NO_VALUE, level_key
-from explorer.tables.formats.rows import (
+from explorer.tables.layout.rows import (
     COMMENT,
     PLACEHOLDER,
     Row,
@@ -15,7 +15,7 @@ from explorer.tables.formats.rows import (
     is_value,
     stripped,
 )
-from explorer.tables.formats.typical_row import TypicalRow
+from explorer.tables.layout.typical_row import TypicalRow
 
 TAIL_ROWS = 40
 """The rows that `count_footer` needs: room for a long footer, and for records above it."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.schema import ExplorerError
-from explorer.tables.formats.header_rows import FullHeader, full_header
-from explorer.tables.formats.rows import (
+from explorer.tables.layout.header_rows import FullHeader, full_header
+from explorer.tables.layout.rows import (
     COMMENT,
     PLACEHOLDER,
     Row,
@@ -18,7 +18,7 @@ from explorer.tables.formats.rows import (
     is_value,
     stripped,
 )
-from explorer.tables.formats.typical_row import SAMPLED_COLUMNS, SAMPLED_ROWS, TypicalRow
+from explorer.tables.layout.typical_row import SAMPLED_COLUMNS, SAMPLED_ROWS, TypicalRow
 from explorer.tables.table import name_key
 
 UNNAMED = re.compile(r"column \d+")

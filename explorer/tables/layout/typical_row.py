@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from explorer.tables.cells.distinct import NO_VALUE
-from explorer.tables.formats.rows import Row, count_filled, is_value
+from explorer.tables.layout.rows import Row, count_filled, is_value
 
 SAMPLED_COLUMNS = 60
 SAMPLED_ROWS = 40

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from explorer.tables.formats.rows import Row, is_value
+from explorer.tables.layout.rows import Row, is_value
 
 _ORANGE_CATEGORY = re.compile(r"d|discrete|\S+( \S+)+")
 """A word for the type, or a list of the levels."""

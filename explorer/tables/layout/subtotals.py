@@ -19,7 +19,7 @@ from explorer.tables.cells.distinct import (
     plain_floats,
 )
 from explorer.tables.cells.numbers import is_number, read_numbers
-from explorer.tables.formats.footer import TOTAL_WORDS
+from explorer.tables.layout.footer import TOTAL_WORDS
 
 Cells = list[pa.ChunkedArray]
 

@@ -6,8 +6,8 @@ from itertools import dropwhile
 import numpy as np
 
 from explorer.arrays import Bools, Ints
-from explorer.tables.formats.rows import PLACEHOLDER, Row, count_filled, is_value, stripped
-from explorer.tables.formats.typical_row import SAMPLED_ROWS, TypicalRow
+from explorer.tables.layout.rows import PLACEHOLDER, Row, count_filled, is_value, stripped
+from explorer.tables.layout.typical_row import SAMPLED_ROWS, TypicalRow
 from explorer.tables.table import name_key
 
 _MAX_KEY_ROWS = 30
