@@ -16,7 +16,7 @@ DENO_LINT := DENO_NO_UPDATE_CHECK=1 NO_COLOR=1 $(BIN)/deno lint explorer
 BROWSER_GLOBALS := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
 BROWSER_GLOBALS := $(BROWSER_GLOBALS)|innerWidth|matchMedia|MutationObserver|parent|requestAnimationFrame
 BROWSER_GLOBALS := $(BROWSER_GLOBALS)|CSSFontFaceRule|DOMMatrix|Image|Node|OffscreenCanvas|Range
-BROWSER_GLOBALS := $(BROWSER_GLOBALS)|SVGElement|XMLSerializer
+BROWSER_GLOBALS := $(BROWSER_GLOBALS)|IntersectionObserver|SVGElement|XMLSerializer
 
 .PHONY: run test test-fast bench lint format clean drawing browser postgres
 
