@@ -38,6 +38,12 @@ def test_orange_declares_types_the_target_and_what_to_ignore(header):
     assert (len(table.frame), table.reading.target, table.reading.ignored) == (12, "n", ("x",))
 
 
+@pytest.mark.parametrize(("flags", "ignored"), [(",meta,", ("x",)), (",,", ())])
+def test_orange_may_list_levels_in_place_of_most_types(flags, ignored):
+    table = read(f"n,x,y\n0 1,continuous,a\\ b c\n{flags}\n{ROWS}".replace(",", "\t"))
+    assert (len(table.frame), table.reading.ignored) == (12, ignored)
+
+
 def test_records_of_letters_are_not_orange_types():
     assert len(read("cap,stem\nd,c\nc,w\ns,t\n").frame) == 3
 

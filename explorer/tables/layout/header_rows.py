@@ -53,7 +53,8 @@ def _orange(rows: Sequence[Row]) -> FullHeader | None:
         return None
     # Records of single letters could pass so far, but would have no gap and no whole flag.
     has_types = sum(t in _ORANGE_TYPES for t in types) > len(types) / 2
-    if not ("class" in words or (has_types and (not all(flags) or "meta" in words))):
+    has_types |= all(types) and not words and not {"continuous", "discrete"}.isdisjoint(types)
+    if not (words & {"class", "meta", "ignore"} or (has_types and not all(flags))):
         return None
     unused = {"m", "meta", "i", "ignore", "w", "weight"}
     return FullHeader(
