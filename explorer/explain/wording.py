@@ -130,10 +130,15 @@ def level_names(
 ) -> list[str]:
     """The levels' names. With `most`, the rest are counted and each is cut to `letters`."""
     if most is None:
-        return [column.levels[code] for code in codes]
+        return [_set_off(column.levels[code]) for code in codes]
     named = codes[:most] if len(codes) > most + 1 else codes
-    names = [shortened(column.levels[code], letters, column.levels) for code in named]
+    names = [_set_off(shortened(column.levels[code], letters, column.levels)) for code in named]
     return [*names, f"{len(codes) - most} more"] if len(named) < len(codes) else names
+
+
+def _set_off(name: str) -> str:
+    """A level in quotes if, like "Student, part time", it would read as two in a list."""
+    return f"“{name}”" if ", " in name or " or " in name else name
 
 
 def level_list(column: Column, codes: Sequence[int], most: int | None = None) -> str:

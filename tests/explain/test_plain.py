@@ -8,9 +8,11 @@ import pytest
 
 from explorer.explain.plain import class_phrase, plain_constraint, plain_rule
 from explorer.explain.rules import leaf_rules, rule_of
+from explorer.explain.wording import level_list
 from explorer.exports.model_file import to_json
 from explorer.exports.model_reader import from_json
 from explorer.figures.tree import cards
+from explorer.schema import Column
 from tests.random_runs import run_on
 
 WIDE = {"wrap_at": 900, "plain": True}
@@ -33,6 +35,11 @@ def table(seed, rows=400):
     for name in ("calls", "hue"):
         frame[name] = frame[name].mask(rng.random(rows) < 0.1 * (seed % 2))
     return frame.assign(churn=rng.choice(["No", "Yes"], rows))
+
+
+def test_a_level_that_reads_as_two_is_quoted():
+    column = Column("job", "category", ("Army or navy", "Cook", "Student, part time"))
+    assert level_list(column, range(3)) == "“Army or navy”, Cook or “Student, part time”"
 
 
 def holds(text, frame):
