@@ -22,6 +22,7 @@ _SAMPLED_ROWS = 100_000
 _ID_WORDS = vocabulary("id uuid guid identifier pid uid cid sid ssn seqn rowname")
 _NUMBER_WORDS = frozenset({"number", "num", "no", "nr", "nbr", "#", "code", "key", "ref"})
 _COUNTER_WORDS = frozenset({"index", "idx", "seq", "serial", "unnamed", "s", "sl", "sr", "0"})
+_KEY_WORDS = frozenset({"unique", "primary", "foreign", "surrogate", "reference", "tracking"})
 _NUMBERED = ENTITIES | GROUPS | names.abbreviations(ENTITIES | GROUPS)
 _QUANTITIES = MEASURES | names.RESPONSES | names.TOLLS | names.PERSONAL
 _NEARBY_COLUMNS = 30
@@ -88,7 +89,8 @@ def _numbers_groups(
     A group's rows lie together. So do those of a table sorted by a measurement, so it also takes
     a group's name, groups of one size counted from 1, or a column that describes the groups. With
     both the name and the count, the rows may lie anywhere. Among a table's first columns, where
-    keys go, the count is enough if the groups are of one size, or many and together.
+    keys go, the count is enough if the groups are of one size, or many and either together or
+    described by two other columns, as a product's number is by its size and colour.
     """
     is_named = len(words) == 1 and words[0] in GROUPS
     is_counted = values.min() == 1 and values.max() <= 1.1 * groups
@@ -102,6 +104,8 @@ def _numbers_groups(
     is_even = is_counted and not np.ptp(np.unique(values, return_counts=True)[1])
     if is_key and (is_even or (together and groups > _LONGEST_SCALE)):
         return True
+    if is_key and groups > _LONGEST_SCALE and _is_lookup_key(table, column):
+        return True
     if not together or np.count_nonzero(np.diff(values) < 0) > groups / 20:
         return False
     if is_even:
@@ -110,6 +114,17 @@ def _numbers_groups(
         return False
     nearby = [c for c in table.columns[:_NEARBY_COLUMNS] if c.kind != "text"]
     return any(_describes_groups(table.values(c)[: len(values)], starts) for c in nearby)
+
+
+def _is_lookup_key(table: Table, column: Column) -> bool:
+    """Whether two other columns could have been looked up by this number."""
+    keys = table.values(column)[:_SAMPLED_ROWS]
+    order = np.argsort(keys)[: np.count_nonzero(~np.isnan(keys))]
+    starts = np.diff(keys[order]) != 0
+    if starts.mean() > 0.5:
+        return False
+    nearby = [c for c in table.columns[:_NEARBY_COLUMNS] if c.kind != "text"]
+    return sum(_describes_groups(table.values(c)[order], starts) for c in nearby) >= 2
 
 
 def _describes_groups(values: Floats, starts: np.ndarray) -> bool:
@@ -128,8 +143,9 @@ def _split_suffix(words: list[str]) -> list[str]:
 
 
 def _says_id(words: list[str]) -> bool:
-    """As in "PassengerId" and "id_student"."""
-    return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
+    """As in "PassengerId", "id_student" and, with the suffix that a join adds, "user_id_x"."""
+    has_suffix = words[-2:-1] == ["id"] and len(words[-1]) == 1
+    return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id" or has_suffix)
 
 
 def _says_numbered(words: list[str]) -> bool:
@@ -138,7 +154,7 @@ def _says_numbered(words: list[str]) -> bool:
         return words not in ([], ["s"], ["0"], ["number"], ["num"])
     if len(words) == 1:
         return words[0] in ENTITIES and (words[0] == "obs" or not words[0].endswith("s"))
-    return words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED | _NUMBER_WORDS
+    return words[-1] in _NUMBER_WORDS and words[-2] in _NUMBERED | _NUMBER_WORDS | _KEY_WORDS
 
 
 def _same_width(values: Floats) -> bool:

@@ -38,6 +38,8 @@ def judged(name, values):
         ("village", drawn(400, 1, 60, repeats=True)),
         ("clinic", drawn(40, 1000, 90000)),
         ("Obs.", np.arange(1, 7)),
+        ("Primary key", drawn(80, 100, 10**7)),
+        ("shopper_id_x", drawn(300, 100, 10**7)),
     ],
 )
 def test_an_id_is_known_by_its_name_or_its_values(name, values):
@@ -76,3 +78,11 @@ def test_a_sorted_number_is_an_id_if_another_column_describes_its_groups():
 
     assert beside(np.random.default_rng(0).normal(size=160)[keys])
     assert not beside(keys // 5)
+
+
+def test_a_number_by_which_other_columns_were_looked_up_is_an_id():
+    model = drawn(2000, 1, 150, repeats=True)
+    for seats, is_id in ((model % 7, True), (model // 20, False)):
+        frame = pd.DataFrame({"variant": model, "doors": model % 3, "seats": seats})
+        table = table_from_frame(frame, "t")
+        assert is_identifier(table, table.columns[0]) == is_id
