@@ -123,15 +123,18 @@ def terms_of_target(data: Dataset, train: Ints, but: Collection[str] = ()) -> li
     """The features that hold the target, in a plain formula that gives it to within rounding.
 
     Any other exact fit may be a law of nature or a made-up lesson, as any formula for "y" is.
+    A count so small that its values are classes can only be a total.
     """
-    if data.task != "regression" or words_of(data.target.name) == ["y"]:
+    target = data.table.column(data.target.name)
+    is_count = target.kind == "number" and len(data.target.levels) > 2
+    if not (data.task == "regression" or is_count) or words_of(target.name) == ["y"]:
         return []
     rows = _sample(train)
-    X, y = data.X[rows], data.y[rows]
+    X, y = data.X[rows], data.table.values(target)[data.rows[rows]]
     free = [j for j, c in enumerate(data.features) if c.kind == "number" and c.name not in but]
     found: list[int] = []
     with np.errstate(all="ignore"):
-        for form in _FORMS:
+        for form in _FORMS[:1] if is_count else _FORMS:
             while formula := _formula(X[:, free], y, form):
                 weights = {free[k]: weight for k, weight in formula.items()}
                 found += _culprits(weights, np.c_[X[:, list(weights)], y], data, form)

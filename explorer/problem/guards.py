@@ -5,10 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Floats, Ints, thinned
+from explorer.arrays import Floats, Ints
+from explorer.problem import companions
 from explorer.problem.dataset import Dataset
 from explorer.problem.derived import bands_of_target, terms_of_target
-from explorer.problem.names import words_of
+from explorer.problem.names import ESTIMATES, words_of
 from explorer.schema import Column, Notice
 from explorer.text import counted, listed, quoted
 
@@ -28,6 +29,8 @@ COPY = "gives the target away"
 PART = "is in a formula for the target"
 BAND = "is cut from the target"
 ONE_SIDED = "is filled in for one outcome only"
+NAMESAKE = "is zero for one outcome, and named after it"
+FOLLOW_UP = "is part of the same outcome"
 _GIVEAWAY_FACTS = {
     COPY: (
         "{names} alone predicts {target} perfectly or nearly so",
@@ -39,6 +42,11 @@ _GIVEAWAY_FACTS = {
         "whether {names} is filled in depends on {target}",
         "whether {names} are filled in depends on {target}",
     ),
+    NAMESAKE: (
+        "whether {names} is zero depends on {target}",
+        "whether {names} are zero depends on {target}",
+    ),
+    FOLLOW_UP: ("{names} and {target} record an event and its time",) * 2,
 }
 """By reason, what is said of one column and of several."""
 GIVEAWAYS = frozenset(_GIVEAWAY_FACTS)
@@ -94,9 +102,10 @@ def leaking_features(data: Dataset, train: Ints) -> tuple[list[str], list[str]]:
     for j, column in enumerate(data.features):
         if column.kind == "category":
             suspect[j] = variance_explained(_codes(X[:, j]), y, data, prior=1e-6)[1] > 0.98
-    marking = _marking_features(data, rows, train)
-    found = sorted({*np.flatnonzero(suspect).tolist(), *marking})
-    copies = [j for j in found if j in marking or _gives_target(data, j, train)]
+    is_amount = data.task == "regression"
+    sure = _corrected_copies(data, X, y) if is_amount else _marking_features(data, rows, train)
+    found = sorted({*np.flatnonzero(suspect).tolist(), *sure})
+    copies = [j for j in found if j in sure or _gives_target(data, j, train)]
     return [data.features[j].name for j in found], [data.features[j].name for j in copies]
 
 
@@ -118,7 +127,10 @@ def giveaways(data: Dataset, train: Ints, but: Collection[str]) -> dict[str, str
     """The features that hold a part of the answer, each with the reason."""
     if len(train) < FEWEST_ROWS_FOR_FORMULA:
         return {}
-    found = dict.fromkeys(_recorded_for_one_outcome(data, train), ONE_SIDED)
+    found = dict.fromkeys(companions.follow_up(data), FOLLOW_UP)
+    found |= dict.fromkeys(companions.namesakes(data, train), NAMESAKE)
+    found |= dict.fromkeys(companions.filled_for_one_outcome(data, train), ONE_SIDED)
+    found |= dict.fromkeys(companions.sibling_dummies(data, train), PART)
     found |= dict.fromkeys(bands_of_target(data, train), BAND)
     found |= dict.fromkeys(terms_of_target(data, train, {*but, *found}), PART)
     return {name: why for name, why in found.items() if name not in but}
@@ -185,8 +197,8 @@ def class_notices(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
         percent = f"{share:.0%}" if share < 0.995 else "Over 99%"
         text = (
             f"The classes are imbalanced. {percent} of the training rows are {top}, so always "
-            "guessing that would score as much, and accuracy can mislead. Balanced class weights "
-            "make every class count equally."
+            "guessing that would be right that often, and accuracy can mislead. Balanced class "
+            "weights make every class count equally."
         )
         notices.append(Notice(text, warning=True, topic="imbalance"))
     tested = np.bincount(data.y[test], minlength=len(levels))
@@ -249,12 +261,21 @@ def _named_alike(one: str, other: str) -> bool:
     return len(short) > 3 and short in long
 
 
+def _corrected_copies(data: Dataset, X: Floats, y: Floats) -> list[int]:
+    """The features that equal the target but for a few rows, and are no earlier value of it."""
+    varied = y != pd.Series(y).mode()[0]  # Rows at 0, say, may agree by chance.
+    if varied.sum() < FEWEST_ROWS_FOR_COPY:
+        return []
+    copies = np.flatnonzero((X[varied] == y[varied, None]).mean(axis=0) >= 1 - _STRAY_SHARE)
+    return [j for j in copies.tolist() if ESTIMATES.isdisjoint(words_of(data.features[j].name))]
+
+
 def _marking_features(data: Dataset, screened: Ints, train: Ints) -> list[int]:
     """The features that are filled in for one of two classes only, as a date of death is.
 
     The other class has a blank or one stock value, such as 0, "none" or the study's last day.
     """
-    if data.task == "regression" or len(train) < FEWEST_ROWS_FOR_FORMULA:
+    if len(train) < FEWEST_ROWS_FOR_FORMULA:
         return []
     y = data.y[train]
     classes, sizes = np.unique(y, return_counts=True)
@@ -272,26 +293,6 @@ def _marking_features(data: Dataset, screened: Ints, train: Ints) -> list[int]:
                 is_flag = not np.isnan(middle[j]) and len(np.unique(values[~is_stock])) == 1
                 if not is_flag:
                     found.append(j)
-    return found
-
-
-def _recorded_for_one_outcome(data: Dataset, train: Ints) -> list[str]:
-    """The features that are blank for all outcomes but one, as a lifeboat's number is.
-
-    The outcomes of an amount are zero and the rest.
-    """
-    rows = thinned(train, 200 * _SCREENED_ROWS)
-    y = data.y[rows] if data.task == "classification" else (data.y[rows] != 0).astype(np.int64)
-    shares, found = np.bincount(y) / len(y), []
-    for j, column in enumerate(data.features):
-        if data.table.missing[column.name]:
-            counts = np.bincount(y[~np.isnan(data.X[:, j][rows])], minlength=len(shares))
-            strays, by_chance = (
-                counts.sum() - counts.max(),
-                counts.sum() * (1 - shares[counts.argmax()]),
-            )
-            if by_chance >= FEWEST_ROWS and strays <= _STRAY_SHARE * by_chance:
-                found.append(column.name)
     return found
 
 

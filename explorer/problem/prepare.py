@@ -116,8 +116,11 @@ def _default_features(
         copies = []
     given = dict.fromkeys(copies, guards.COPY)
     more = guards.giveaways(data, train, copies)
-    if len(data.features) - len(given | more) >= _OTHERS_BESIDE_COPY:
-        given |= more
+    # An event or its time is known by name alone, so it is the first to stay if few are left.
+    for found in (more, {name: why for name, why in more.items() if why != guards.FOLLOW_UP}):
+        if len(data.features) - len(given | found) >= _OTHERS_BESIDE_COPY:
+            given |= found
+            break
     noisy = [n for n in guards.noisy_categories(data, train) if n not in leaks and n not in given]
     notices = []
     if len(noisy) + len(given) == len(data.features):

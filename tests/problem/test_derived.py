@@ -95,6 +95,45 @@ def test_a_value_recorded_for_one_outcome_only_is_left_out():
     assert not left_out({"rare": np.where(KIND & (CHANCE < 0.02), P, np.nan), "out": KIND})
 
 
+def test_blanks_that_nearly_match_a_class_give_it_away_but_not_an_amount():
+    relapse = np.where(KIND | (CHANCE < 0.06), P, np.nan)
+    assert left_out({"relapse": relapse, "out": KIND}) == {"relapse": guards.ONE_SIDED}
+    assert not left_out({"hours": relapse, "out": np.where(KIND, WEIGHT, 0)})
+
+
+def test_a_small_count_loses_its_parts_though_its_values_are_classes():
+    parts = {"cats": P // 30, "dogs": Q // 25}
+    assert left_out(parts | {"out": P // 30 + Q // 25}) == dict.fromkeys(parts, guards.PART)
+
+
+@pytest.mark.parametrize("kind", [int, bool])
+def test_the_other_dummies_of_the_targets_category_are_left_out(kind):
+    plans = {name: (k == P % 3).astype(kind) for k, name in enumerate(["out", "gold", "free"])}
+    rare = {"rare": ((P % 3 > 0) & (CHANCE < 0.1)).astype(kind)}
+    assert left_out(plans | rare) == {"gold": guards.PART, "free": guards.PART}
+    assert not left_out({"gold": plans["gold"], "out": plans["out"]})
+
+
+def test_an_amount_named_after_the_target_goes_if_only_one_class_has_it():
+    paid = np.where(KIND & (CHANCE < 0.5), P, 0)
+    columns = {"refund paid": paid, "prior refund": paid, "fee": paid, "refund days": Q}
+    found = left_out(columns | {"is_refund": KIND}, "is_refund")
+    assert found == {"refund paid": guards.NAMESAKE}
+
+
+def test_an_event_and_its_time_do_not_predict_each_other():
+    columns = {"days_to_death": WEIGHT, "Death": KIND, "time in bed": P}
+    assert left_out(columns, "Death") == {"days_to_death": guards.FOLLOW_UP}
+    assert left_out(columns, "days_to_death") == {"Death": guards.FOLLOW_UP}
+    assert not left_out({"time": WEIGHT, "event": P % 5}, "time")
+
+
+def test_a_corrected_copy_is_left_out_but_not_an_earlier_value():
+    copy = np.where(CHANCE < 0.015, WEIGHT + 300, WEIGHT)
+    assert left_out({"out2": copy, "out": WEIGHT}) == {"out2": guards.COPY}
+    assert not left_out({"previous out": copy, "out": WEIGHT})
+
+
 def test_one_warning_names_them_all_and_they_can_be_put_back():
     columns = noise() | {"p": P, "q": Q, "big": P + Q > 80, "total": P + Q}
     (notice,) = prepare(columns, target="total").notices
