@@ -117,5 +117,5 @@ def _half(name: str) -> str | None:
 
 
 def _is_flag(values: Floats) -> bool:
-    values = thinned(values, _SAMPLED_ROWS)
+    values = values[:: 1 + len(values) // _SAMPLED_ROWS]
     return len(np.unique(values[~np.isnan(values)])) == 2
