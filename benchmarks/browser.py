@@ -168,12 +168,16 @@ def following_the_hand() -> Iterator[Result | str]:
 
 
 def slider_on_a_sample() -> Iterator[Result]:
-    """Each move is to a seed and depth not seen before, so no cache holds the answer."""
+    """Each move is to a seed and depth not seen before, so no cache holds the answer.
+
+    No frames are fetched, as one would leave the server's picture nothing to paint.
+    """
     medians = []
     with support.chromium() as browser:
         for app in OURS, THEIRS:
             times = []
             with _visit(browser, app) as page:
+                page.add_init_script("window.EventSource = class { close() {} }")
                 for seed in range(7):
                     _open(page, app, f"dataset=iris&max_depth=1&seed={seed}")
                     times += [_slide(page, app, depth) for depth in (2, 3)]

@@ -77,15 +77,15 @@ def send_in_bursts() -> None:
     """Hand a run's elements to the event loop together, when it ends or has taken a while.
 
     Streamlit wakes the loop for each one. That costs the server two thread switches an element, and
-    the browser renders the whole page again for every few that it gets.
+    the browser renders the whole page again for every few that it gets. It does so too for the
+    start and end of a run that a callback replaces at once, so those are left out.
     """
+    replaced = [ScriptRunnerEvent.SCRIPT_STARTED, ScriptRunnerEvent.SCRIPT_STOPPED_FOR_RERUN]
 
     def on_event(self: Any, sender: Any, event: ScriptRunnerEvent, **details: Any) -> None:
         held = vars(self).setdefault("held_events", deque())
-        held.append(
-            partial(self._handle_scriptrunner_event_on_event_loop, sender, event, **details)
-        )
-        if event != ScriptRunnerEvent.ENQUEUE_FORWARD_MSG:
+        held.append((sender, event, details))
+        if event not in (ScriptRunnerEvent.ENQUEUE_FORWARD_MSG, *replaced):
             self._call_soon_on_event_loop(partial(release, self))
         elif len(held) == 1:
             self._call_soon_on_event_loop(
@@ -94,9 +94,14 @@ def send_in_bursts() -> None:
 
     def release(session: Any) -> None:
         wake, session._message_enqueued_callback = session._message_enqueued_callback, None
+        held = session.held_events
         try:
-            while session.held_events:
-                session.held_events.popleft()()
+            while held:
+                sender, event, details = held.popleft()
+                if held and held[0][0] is sender and [event, held[0][1]] == replaced:
+                    held.popleft()
+                else:
+                    session._handle_scriptrunner_event_on_event_loop(sender, event, **details)
         finally:
             session._message_enqueued_callback = wake
         if wake:
