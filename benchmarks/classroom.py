@@ -16,8 +16,10 @@ from benchmarks.visitor import visit
 from tests import support
 
 VISITORS, MOVES, PAUSE_SECONDS = 30, 20, 2.0
-PROMISED_SECONDS = 180
-"""How long docs/guide/serving.md lets an upload outlast its visitor."""
+KEPT_SECONDS = 120
+"""How long the server of `memory_after_leaving` keeps a visitor who left: less than by default."""
+PROMISED_SECONDS = KEPT_SECONDS + 60
+"""docs/guide/serving.md promises that their memory is freed within a minute more."""
 SAMPLES = (
     "iris",
     "wine",
@@ -156,10 +158,11 @@ async def _watch_four_leave(url: str, table: bytes, server: psutil.Process) -> s
 
 
 def memory_after_leaving() -> Iterator[str]:
-    with TemporaryDirectory() as folder, support.running_app(folder) as url:
+    env = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(KEPT_SECONDS)}
+    with TemporaryDirectory() as folder, support.running_app(folder, env) as url:
         server, table = psutil.Process().children()[-1], _table(folder, 300_000)
         found = asyncio.run(_watch_four_leave(url, table, server))
     yield (
         f"Server memory when four visitors each upload {len(table) / 1e6:.0f} MB, open Forest and "
-        f"leave: {found}."
+        f"leave, and are kept for {KEPT_SECONDS} s: {found}."
     )

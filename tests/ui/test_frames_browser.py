@@ -106,6 +106,17 @@ def test_partial_runs_keep_the_whole_page_true_and_its_widgets_alive(page):
     expect(page.get_by_text("A slice of this tree")).to_be_visible()
 
 
+def test_another_target_dims_the_figures_before_the_server_hears_of_it(page):
+    page.goto("/?dataset=penguins")
+    settle(page)
+    page.evaluate("() => { WebSocket.prototype.send = () => {} }")
+    figure = page.locator("[data-testid=stBidiComponentRegular]:has(.te-tree)")
+    page.get_by_role("combobox", name="Column to predict").click()
+    page.get_by_role("option", name="island").click()
+    assert figure.evaluate("box => getComputedStyle(box).opacity") == "0.3"
+    expect(figure).to_have_css("opacity", "1")  # No answer is coming.
+
+
 def test_a_matrix_of_six_classes_stays_on_the_first_screen_under_two_notices(page):
     rows = [f"{n % 6 + n % 7 / 5},{n % 5},{n % 11},{'uvwxyz'[n % 6]}" for n in range(150)]
     table = "\n".join(["a,b,c,species", *rows, *rows]).encode()

@@ -12,6 +12,16 @@ export const isConnected = () => !!document.querySelector("[data-test-connection
 /** Whether the server is still answering an earlier input. */
 export const isRunning = () => !document.querySelector("[data-test-script-state=notRunning]");
 
+/** Call back when the server begins or ends an answer. */
+export function onRunChange(changed, signal) {
+  const watcher = new MutationObserver(changed);
+  watcher.observe(document.querySelector(".stApp"), { attributeFilter: ["data-test-script-state"] });
+  signal.addEventListener("abort", () => watcher.disconnect());
+}
+
+/** Whether an upload box holds a file that it has not refused. The server empties the box. */
+export const isUploading = () => !!document.querySelector("[data-testid=stFileChip]:not(:has([data-testid=stFileChipIconError]))");
+
 /** The element of the widget that has this key. */
 export const controlOf = (key) => document.querySelector(`.st-key-${key.replace(/[^\w-]/g, "-")}`);
 

@@ -3,6 +3,7 @@
 import { controlOf, hurrySliders, isRunning, labelShown, onControlsChange, pageFigures } from "./compat.js";
 import { element, instance } from "./dom.js";
 import { Film, VIEWS } from "./film.js";
+import { dimOnNewData, undim } from "./outdated.js";
 
 const IDLE_MS = 400;
 const BEHIND = "te-behind";
@@ -53,6 +54,7 @@ class Player {
   constructor() {
     const { signal } = this.listening;
     hurrySliders(signal);
+    dimOnNewData(signal);
     onControlsChange(() => this.refresh(), signal);
     for (const approach of ["pointerover", "focusin"]) {
       document.addEventListener(approach, ({ target }) => this.approached(target), { signal });
@@ -177,6 +179,7 @@ class Player {
 
 export default (component) => {
   const { data, parentElement } = component;
+  undim();
   if (data.controls) return instance(component, Player);
   const known = views.get(parentElement);
   const view = known?.key === data.name ? known : { key: data.name };
