@@ -89,7 +89,8 @@ def test_a_click_on_a_point_follows_its_row(page):
     expect(page.locator(".te-tip")).to_contain_text("Line 3")
     page.mouse.down()
     page.mouse.up()
-    expect(page.locator(".st-key-panel")).to_contain_text("Line 3 ends here")
+    expect(page.locator(".st-key-panel")).to_contain_text(["Line 3 ends here"])
+    expect(page.locator(".st-key-panel")).to_have_count(1)  # It moves, and is twice until the end.
     assert lit(page) == ["", "L", "LR"]
 
 

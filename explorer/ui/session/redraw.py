@@ -87,10 +87,9 @@ def full_run() -> Iterator[None]:
     layout = Layout(compat.page_hash())
     with ahead.holding(_layout, layout), _drawing(layout):
         yield
-        if not layout.allowed or layout.forbidden:
-            return
-        _partial_run()
-    visit.derived[KEY] = layout
+        if usable := layout.allowed and not layout.forbidden:
+            _partial_run()
+    visit.derived[KEY] = layout if usable else None
 
 
 @contextmanager
