@@ -5,7 +5,7 @@ import keyword
 import math
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import chain, count
 
 from explorer.cart.model import Model
@@ -20,6 +20,8 @@ from explorer.tables.cells.date_layouts import iso_text
 from explorer.tables.cells.notation import COUNTS
 from explorer.tables.cells.periods import MONTHS
 from explorer.tables.formulas.evaluating import read_columns
+
+_source = cache(inspect.getsource)
 
 _HEADING = '''\
 """A decision tree from Tree Explorer. It needs only Python 3.11 or later."""
@@ -136,10 +138,10 @@ def to_python(model: Model) -> str:
     readers = {
         _NUMBER: counted or any(c.kind == "number" and not c.clock for c in columns),
         _CLOCK: timed,
-        inspect.getsource(clock_seconds): timed,
+        _source(clock_seconds): timed,
         _DATE: "date" in kinds,
         _COUNTED_DATE: counted,
-        inspect.getsource(iso_text): any(column.writing.layouts for column in columns),
+        _source(iso_text): any(column.writing.layouts for column in columns),
         _WORD: bool(kinds & {"number", "date"}),
     }
     parts += [source for source, needed in readers.items() if needed]
@@ -147,8 +149,8 @@ def to_python(model: Model) -> str:
         # The reader's own functions, so that the two cannot come to differ.
         parts += [
             _CATEGORY,
-            inspect.getsource(distinct.tidy),
-            inspect.getsource(distinct.level_key),
+            _source(distinct.tidy),
+            _source(distinct.level_key),
         ]
         parts.append(_constants(categories))
     if columns:
