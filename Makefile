@@ -11,7 +11,8 @@ DRAWING_PACKAGES := $(shell cat packages.txt)
 BROWSER_PACKAGES := chromium chromium-headless-shell fonts-liberation libatomic1
 # A worker a core, each with a server and a browser. Tests are handed out a few at a time, or one
 # worker would be left with all the long ones.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
+# Containers often forbid bytecode files, and then each process of the run compiles the code anew.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 4
 DENO_LINT := DENO_NO_UPDATE_CHECK=1 NO_COLOR=1 $(BIN)/deno lint explorer
 BROWSER_GLOBALS := CSS|ResizeObserver|devicePixelRatio|document|getComputedStyle|history|innerHeight
 BROWSER_GLOBALS := $(BROWSER_GLOBALS)|innerWidth|matchMedia|MutationObserver|parent|requestAnimationFrame

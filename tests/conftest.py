@@ -1,8 +1,10 @@
 """Fixtures that every test folder shares."""
 
 import gc
+import os
 import shutil
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,27 +14,24 @@ from tests.network import SlowNetwork
 from tests.profiles import CHROMIUM_FLAGS, Profiles
 
 SLOW_FIXTURES = {"browser", "postgres"}
+FIRST = "test_no_kernel_indexes_out_of_bounds"
+"""It compiles an engine of its own, while another worker compiles the one that the rest share."""
 
 # At the default of 700, importing and parsing spend much of their time collecting garbage.
-gc.set_threshold(20_000)
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_testnodeready():
-    """Compile the engine once while the workers collect, so that they and servers only load it."""
-    from explorer.cart.grow import warm_up
-
-    warm_up()
+gc.set_threshold(50_000)
+# Idle threads of these libraries spin, on cores that other workers need.
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_WAIT_POLICY": "passive"}
 
 
 def pytest_collection_modifyitems(items):
-    """Mark tests by what they start. Browser tests run last: Playwright keeps an event loop."""
+    """Mark tests by what they start, and order them."""
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
         if item.path.parent.name == "ui" or SLOW_FIXTURES & set(item.fixturenames):
             item.add_marker("slow")
-    items.sort(key=lambda item: "browser" in item.fixturenames)
+    # Browser tests run last, since Playwright keeps an event loop.
+    items.sort(key=lambda item: ("browser" in item.fixturenames, item.name != FIRST))
 
 
 def pytest_collection_finish():
@@ -58,10 +57,12 @@ def run_of():
     from explorer.tables.read import read_table, table_from_frame
     from explorer.tables.samples import load_sample
 
+    sample = cache(load_sample)
+
     def make(dataset="iris", **choices):
         if isinstance(dataset, str):
             settings = Settings(dataset=dataset, **choices)
-            table = load_sample(settings)
+            table = sample(settings.up_to("read"))
         elif isinstance(dataset, Path):
             settings = Settings(**choices)
             table = read_table(dataset.read_bytes(), dataset.name, settings)

@@ -31,6 +31,15 @@ STILL_PLACEHOLDERS = """{
     document.adoptedStyleSheets.push(sheet);
 }"""
 """Streamlit's placeholders pulse, and painting that with no graphics card slows each load."""
+NOTE_UNANSWERED = """{
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (message) {
+        window.unanswered = true;
+        this.addEventListener("message", () => (window.unanswered = false), { once: true });
+        send.call(this, message);
+    };
+}"""
+"""For `settle`: between a request and the server's first word, the page shows no sign of a run."""
 
 
 class Profiles:
@@ -67,7 +76,7 @@ class Profiles:
     def _open(self, options):
         context = self._browser.new_context(viewport=SCREEN, **options)
         context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(STILL_PLACEHOLDERS)
+        context.add_init_script(STILL_PLACEHOLDERS + NOTE_UNANSWERED)
         # This tab keeps the process alive.
         context.new_page().goto("/_stcore/health")
         return context

@@ -1,5 +1,6 @@
 """The view in a real JupyterLab."""
 
+import json
 import os
 import secrets
 import subprocess
@@ -7,13 +8,30 @@ import sys
 import time
 from contextlib import contextmanager
 
-import nbformat
 from playwright.sync_api import expect
 
 from tests import support
 
 CELL = """import pandas as pd, explorer
 explorer.explore(pd.DataFrame({"R&D": range(40), "y": list("aaaaabbbbb") * 4}), "y", max_depth=1)"""
+NOTEBOOK = {
+    "nbformat": 4,
+    "nbformat_minor": 4,
+    "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
+    "cells": [
+        {
+            "cell_type": "code",
+            "source": CELL,
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        },
+    ],
+}
+START = """import runpy, sys
+sys.modules["rfc3987_syntax"] = None
+runpy.run_module("jupyterlab", run_name="__main__")"""
+"""Without an optional checker of URLs, whose grammars take three seconds to import."""
 
 
 @contextmanager
@@ -37,7 +55,7 @@ def jupyterlab(folder):
         "--LabApp.extension_manager=readonly",
     ]
     with log.open("wb") as output:
-        command = [sys.executable, "-m", "jupyterlab", *flags]
+        command = [sys.executable, "-c", START, *flags]
         server = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 120
@@ -51,9 +69,7 @@ def jupyterlab(folder):
 
 
 def test_a_cell_shows_a_working_view_that_fits_and_takes_the_theme(browser, tmp_path):
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
-    nbformat.write(notebook, tmp_path / "view.ipynb")
+    (tmp_path / "view.ipynb").write_text(json.dumps(NOTEBOOK))
     with jupyterlab(tmp_path) as url, browser.new_context(viewport=support.SCREEN) as context:
         context.set_default_timeout(120_000)
         page = context.new_page()

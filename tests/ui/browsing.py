@@ -9,7 +9,8 @@ from explorer.links import LAST
 SETTLED = """() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     const drawn = (part) => part.childElementCount;
-    const still = document.querySelector("[data-test-script-state=notRunning] .te-link")
+    const still = !window.unanswered
+        && document.querySelector("[data-test-script-state=notRunning] .te-link")
         && !document.querySelector("[data-stale=true], [data-testid=stSkeleton], [aria-busy=true]")
         && all("[data-testid=stBidiComponentRegular]").every(drawn)
         && all(".te-plot").every((plot) => plot.querySelector(".main-svg, .te-axes"))
@@ -22,6 +23,13 @@ FOLLOW = """(address) => {
     history.replaceState(null, "", address);
     dispatchEvent(new PopStateEvent("popstate"));
 }"""
+AT_REST = """{
+    window.EventSource = class { close() {} };
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { transition: none !important; }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
+"""For a tour that looks only at settled pages: no transitions, and no frames worked out ahead."""
 
 
 def settle(page):

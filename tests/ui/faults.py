@@ -8,8 +8,12 @@ FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
 OURS = ".stMain, [data-testid=stSidebarUserContent], [data-testid=stPopoverBody]"
 """Streamlit's frame round the page is not ours to mend."""
 
-VIOLATIONS = """async (context) =>
-    (await axe.run(context, { resultTypes: ["violations"] })).violations"""
+VIOLATIONS = """async (context) => {
+    const slight = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+    const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
+    const options = { rules, resultTypes: ["violations"], selectors: false };
+    return (await axe.run(context, options)).violations;
+}"""
 NAMELESS = """() => [...document.querySelectorAll(
     ".js-plotly-plot, .te-plane > svg, .te-node, [role=tree]")]
     .filter((figure) => (figure.ariaLabel ?? "").length < 10).map((figure) => figure.className)"""
@@ -27,7 +31,6 @@ def serious_faults(page):
     return [
         (rule["id"], node["html"][:120], node["failureSummary"][:220])
         for rule in found
-        if rule["impact"] in ("serious", "critical")
         for node in rule["nodes"]
     ]
 

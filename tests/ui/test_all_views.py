@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.ui.shell.main import PAGES
-from tests.ui.browsing import go, settle
+from tests.ui.browsing import AT_REST, go, settle
 from tests.ui.faults import all_faults
 
 PHONE = {"width": 390, "height": 844}
@@ -46,6 +46,7 @@ def test_every_page_is_among_the_views():
 def tourist(profiles, app_url):
     """One tab for all the views."""
     with profiles.tab(base_url=app_url, viewport=PHONE) as page:
+        page.add_init_script(AT_REST)
         page.goto("/learn")
         settle(page)
         yield page

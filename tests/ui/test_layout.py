@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from explorer.ui.learn.catalogue import LESSONS
 from explorer.ui.shell.main import PAGES
-from tests.ui.browsing import choose_file, settle
+from tests.ui.browsing import AT_REST, choose_file, settle
 from tests.ui.faults import FAULTS
 
 SCREENS = {"laptop": (1366, 650), "projector": (1024, 768), "phone": (390, 844)}
@@ -60,6 +60,7 @@ def page_faults(page):
 def test_every_step_can_be_read_and_on_a_projector_every_page(new_page, screen):
     width, height = SCREENS[screen]
     page = new_page(viewport={"width": width, "height": height}, reduced_motion="reduce")
+    page.add_init_script(AT_REST)
     present = "&present=true" if screen == "projector" else ""
     page.goto(f"/learn?lesson=trees&max_depth=3{present}")
     found, places = {}, set()

@@ -8,6 +8,7 @@ and returns the app.
 import json
 import re
 import weakref
+from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 from streamlit.components.v2.component_manager import BidiComponentManager
@@ -55,6 +56,8 @@ class _Runner(local_script_runner.LocalScriptRunner):
 
 
 app_test.LocalScriptRunner = _Runner
+# As on a server, each page's script is compiled once.
+app_test.ScriptCache = local_script_runner.ScriptCache = cache(local_script_runner.ScriptCache)
 local_script_runner.require_widgets_deltas = _sleep_until_stopped
 
 
