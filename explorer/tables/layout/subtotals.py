@@ -106,7 +106,9 @@ def _terms(value: float, above: Floats, or_mean: bool) -> int:
 
 def _label_near_an_end(cells: pa.ChunkedArray) -> bool:
     ends = pa.chunked_array([*cells[:_SAMPLED_ROWS].chunks, *cells[-10:].chunks])
-    return bool(matching(as_text(ends).unique(), _LABEL).any())
+    texts = as_text(ends).unique()
+    # The whole pattern is slow to compile, and few columns have any of its words.
+    return all(matching(texts, pattern).any() for pattern in (f"(?i){TOTAL_WORDS}", _LABEL))
 
 
 def _proven(cells: Cells, labelled: Bools) -> Ints:
