@@ -6,24 +6,32 @@ import pytest
 from playwright.sync_api import expect
 
 from explorer.locate import project_file
-from tests.ui.browsing import settle
+from tests.ui.browsing import AT_REST, settle
 from tests.ui.faults import serious_faults
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_the_theme_follows_the_system_and_the_whole_sidebar_is_accessible_in_it(new_page, theme):
-    page = new_page(color_scheme=theme, viewport={"width": 1366, "height": 1600})
-    page.goto("/?dataset=heart")
+def expect_theme(page, theme):
     config = tomllib.loads(project_file(".streamlit", "config.toml").read_text("utf-8"))
     red, green, blue = bytes.fromhex(config["theme"][theme]["backgroundColor"][1:])
     expect(page.locator(".stApp")).to_have_css("background-color", f"rgb({red}, {green}, {blue})")
+
+
+def test_the_theme_follows_the_system_and_the_whole_sidebar_is_accessible_in_both(new_page):
+    page = new_page(color_scheme="dark", viewport={"width": 1366, "height": 1600})
+    page.add_init_script(AT_REST)
+    page.goto("/?dataset=heart")
+    expect_theme(page, "dark")
     for name in ("Features and task", "Test rows", "More limits"):
         page.get_by_text(name, exact=True).click()
         settle(page)
     page.locator(".st-key-tools").get_by_role("button", name="Exercise").click()
-    settle(page)
-    expect(page.get_by_role("button", name="Copy the exercise link")).to_be_visible()
-    assert serious_faults(page) == []
+    for theme in "dark", "light":
+        page.emulate_media(color_scheme=theme)
+        expect_theme(page, theme)
+        settle(page)
+        expect(page.get_by_role("button", name="Copy the exercise link")).to_be_visible()
+        expect(page.locator(".stSidebar details[open]")).to_have_count(3)
+        assert serious_faults(page) == [], theme
 
 
 def tab_to(page, target):

@@ -47,7 +47,7 @@ def test_an_upload_stays_in_memory_on_this_computer_and_with_its_visitor(new_pag
         owner.on("request", lambda request: requested.append(urlsplit(request.url)))
         upload(owner, url)
 
-        stranger = new_page()
+        stranger = owner.context.new_page()  # Not even the same cookies let another tab in.
         stranger.goto(owner.url)
         expect(stranger.get_by_role("alert")).to_contain_text("needs the file")
         assert SECRET not in stranger.content()
