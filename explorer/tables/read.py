@@ -14,7 +14,6 @@ from explorer.arrays import Bools, Floats
 from explorer.columns import level_name
 from explorer.schema import Column, ExplorerError, Notice
 from explorer.settings import Settings
-from explorer.tables.cells.bands import band_order
 from explorer.tables.cells.categories import in_order
 from explorer.tables.cells.distinct import as_text
 from explorer.tables.cells.draft import Draft, LocaleHints
@@ -176,8 +175,6 @@ def _infer_columns(raw: RawTable, name: str, settings: Settings) -> Table:
     _finish(drafts, raw, settings)
     for found in drafts:
         key = found.column.name
-        if key not in orders and key not in kinds and (bands := band_order(found.column.levels)):
-            orders[key] = tuple(bands)
         if key in orders and found.column.kind == "category":
             found.column, found.values = in_order(found.column, found.values, orders[key])
         elif key not in kinds:
