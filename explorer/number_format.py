@@ -30,6 +30,14 @@ def percent_range(low: float, high: float) -> str:
     return " to ".join(ends)
 
 
+def score_range(low: float, high: float, is_share: bool) -> str:
+    """An interval of a model's score, with one more digit if its ends would look alike."""
+    if is_share:
+        return percent_range(low, high)
+    precise = format_score(low, False) == format_score(high, False)
+    return " to ".join(format_score(end, False, precise) for end in (low, high))
+
+
 def fixed(score: float, decimals: int) -> str:
     """A number to fixed decimals: "n/a" if undefined, and with an exponent if huge."""
     if math.isnan(score):

@@ -8,7 +8,7 @@ from explorer.evaluation.choices import METRIC_NAMES
 from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.folds import Folds
 from explorer.evaluation.scorer import Scorer, scorer_for
-from explorer.number_format import MINUS, fixed, format_score, number, percent_range, rounded
+from explorer.number_format import MINUS, fixed, format_score, number, rounded, score_range
 from explorer.quantities import bare_unit, error_text, has_notation
 from explorer.run import Run
 from explorer.schema import CRITERIA, criteria_for
@@ -82,8 +82,8 @@ def interval_text(run: Run, score: Score, found: Estimate, precise: bool = False
     """The ends of a score's interval, such as "0.58 to 0.72". Empty if it has none."""
     if math.isnan(found.low):
         return ""
-    if score == "accuracy" and not precise:
-        return percent_range(found.low, found.high)
+    if score in ("accuracy", "r2", "auc") and not precise:
+        return score_range(found.low, found.high, score == "accuracy")
     return " to ".join(estimate_text(run, score, end, precise) for end in (found.low, found.high))
 
 

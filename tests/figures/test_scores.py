@@ -49,6 +49,21 @@ def test_the_headline_says_when_a_tree_is_no_better_than_guessing(run_of, kind, 
     assert "better than guessing" not in words(scores.headline(run_of(frame, max_depth=0)))
 
 
+def test_the_headline_says_when_there_are_too_few_leaves_for_the_classes(run_of):
+    x = np.arange(1200) % 12
+    frame = pd.DataFrame({"x": x + np.random.default_rng(0).normal(0, 0.3, 1200), "y": x})
+    shallow, deep = (run_of(frame, target="y", task="classification", max_depth=d) for d in (2, 9))
+    assert "Only 4 leaves for 12 classes. Try a greater depth." in words(scores.headline(shallow))
+    assert "Try" not in words(scores.headline(deep))
+
+
+def test_a_narrow_interval_has_ends_that_differ(run_of):
+    x, noise = np.random.default_rng(0).random((2, 20_000))
+    run = run_of(pd.DataFrame({"x": x, "y": x + noise / 20}))
+    low, high = words(scores.headline(run)).split("likely ")[1].split()[:3:2]
+    assert float(low) < float(high)
+
+
 def test_the_headline_adds_the_chosen_score(run_of):
     run = run_of("concrete")
     assert f"{run.scores.rmse**2:.0f} MSE; guessing" in words(scores.headline(run, "mse"))

@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from explorer.arrays import thinned
+from explorer.cart.tree import Stop
 from explorer.evaluation.choices import Metric
 from explorer.evaluation.estimate import Estimate, Score
 from explorer.evaluation.metrics import ClassScores, RegressionScores
@@ -59,6 +60,9 @@ def headline(run: Run, also: Metric | None = None) -> str:
     tiles += map(partial(_other_tile, run), others, rest)
     if guesswork:
         tiles.append(_guesswork_tile(run, trained, first))
+    elif _lacks_leaves(run):
+        leaves, classes = counted(run.tree.n_leaves, "leaf", "leaves"), len(run.model.classes)
+        tiles.append(_doubt_tile(f"Only {leaves} for {classes:,} classes", "a greater depth"))
     return markup.score_tiles("".join(tiles))
 
 
@@ -81,10 +85,17 @@ def _guesswork_tile(run: Run, trained: float, found: Estimate) -> str:
     how = "No" if found.value <= max(found.guess, 0) else "Hardly"
     overfits = run.tree.n_leaves > FEW_LEAVES and trained > found.high
     advice = "a smaller tree or other features" if overfits else "other features or another target"
-    return (
-        f'<div class="te-doubt"><span><strong>{how} better than guessing.</strong><br>'
-        f"Try {advice}.</span></div>"
-    )
+    return _doubt_tile(f"{how} better than guessing", advice)
+
+
+def _lacks_leaves(run: Run) -> bool:
+    """Whether the depth limit leaves some of many classes with no leaf to answer them."""
+    many = len(run.model.classes) > max(ROOMY_CLASSES, run.tree.n_leaves)
+    return many and Stop.MAX_DEPTH in run.tree.stop
+
+
+def _doubt_tile(verdict: str, advice: str) -> str:
+    return f'<div class="te-doubt"><span><strong>{verdict}.</strong><br>Try {advice}.</span></div>'
 
 
 def _main_tile(run: Run, score: Score, found: Estimate) -> str:

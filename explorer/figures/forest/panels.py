@@ -14,7 +14,7 @@ from explorer.experiments.wording import is_percent, score_text
 from explorer.explain.wording import cell, like_answer
 from explorer.figures.common import markup, palette
 from explorer.figures.common.palette import HELD_OUT
-from explorer.number_format import MINUS, format_score, percent, percent_range
+from explorer.number_format import MINUS, format_score, percent, score_range
 from explorer.run import limits_of
 from explorer.text import counted
 
@@ -35,8 +35,7 @@ def forest_headline(forest: Forest) -> str:
     together = f"{what} on {counted(len(run.test), 'unseen row')}, by "
     together += counted(len(forest.trees), "tree")
     if not math.isnan(low):
-        likely = percent_range(low, high) if classifies else f"{text(low)} to {text(high)}"
-        together += f"<br>likely {escape(likely)}"
+        together += f"<br>likely {escape(score_range(low, high, classifies))}"
     tiles = [
         (forest.on_test[-1], together),
         (forest.single, f"by one tree<br>with {whose_limits(forest)}"),
