@@ -114,7 +114,8 @@ def _class_mix(run: Run, node: int, kind: str) -> str:
     listed = [code for code in listed if totals[code]]
     rest = int(np.count_nonzero(totals)) > len(listed)
     names = [run.model.classes[code] for code in listed] + (["others"] if rest else [])
-    across = sum(min(len(name), markup.CELL_LETTERS) + 4 for name in names) <= LETTERS_ACROSS
+    widths = [min(len(name), markup.CELL_LETTERS) + 4 for name in names]
+    across = sum(max(width, len(f"{totals.sum():,}") + 1) for width in widths) <= LETTERS_ACROSS
     letters = markup.CELL_LETTERS if across else 2 * markup.CELL_LETTERS
     titles = [markup.class_name(run.model, code, letters) for code in listed]
     lines = [["Rows", "Mix", *titles, *names[len(listed) :]]]
