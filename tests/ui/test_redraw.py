@@ -4,6 +4,7 @@ import random
 from unittest.mock import Mock
 
 import pytest
+import streamlit as st
 from streamlit.runtime.app_session import AppSession
 
 from explorer.ui import compat
@@ -62,6 +63,16 @@ def test_undo_takes_back_each_control_that_partial_runs_moved():
     assert (control(app, "criterion").value, control(app, "max_depth").value) == ("gini", 1)
     assert was_partial(app, lambda: choose(app, "max_depth", 2))
     assert page(app) == page(again(app))
+
+
+def test_undo_takes_back_an_address_that_is_still_on_its_way(monkeypatch):
+    app, told = visit(dataset="iris", max_depth="3"), Mock(wraps=st.query_params.from_dict)
+    before = url(app)
+    monkeypatch.setattr(type(st.query_params), "from_dict", told)
+    choose(app, "max_depth", 1)
+    app.query_params.update(before)
+    again(press(app, "Undo"))
+    assert [call.args[0]["max_depth"] for call in told.call_args_list] == ["1", "3"]
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,8 @@ def query() -> dict[str, str]:
 
 
 def write_url() -> None:
-    shown, wanted = st.query_params.to_dict(), query()
-    if wanted != shown:
+    lag, shown, wanted = visit().lag, st.query_params.to_dict(), query()
+    # What was last written may still be on its way, and would replace what is shown.
+    if wanted != shown or wanted != lag.written:
         st.query_params.from_dict(wanted)
-    visit().lag.finish_run(shown, wanted)
+    lag.finish_run(shown, wanted)
