@@ -17,7 +17,8 @@ from tests import support
 
 VISITORS, MOVES, PAUSE_SECONDS = 30, 20, 2.0
 KEPT_SECONDS = 120
-"""How long the server of `memory_after_leaving` keeps a visitor who left: less than by default."""
+"""How long the servers whose memory is watched keep a visitor who left: less than by default."""
+FORGETFUL = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(KEPT_SECONDS)}
 PROMISED_SECONDS = KEPT_SECONDS + 60
 """docs/guide/serving.md promises that their memory is freed within a minute more."""
 SAMPLES = (
@@ -116,7 +117,7 @@ async def _come_and_go(url: str, table: bytes) -> None:
 
 def memory_over_time() -> Iterator[str]:
     """Long enough for Streamlit to forget the first visitors, whom it keeps for a reconnection."""
-    with TemporaryDirectory() as folder, support.running_app(folder) as url:
+    with TemporaryDirectory() as folder, support.running_app(folder, FORGETFUL) as url:
         server, table, sizes = psutil.Process().children()[-1], _table(folder, 50_000), []
         for number in range(1, 121):
             started = time.monotonic()
@@ -126,7 +127,8 @@ def memory_over_time() -> Iterator[str]:
                 sizes.append(f"{server.memory_info().rss / 1e6:.0f}")
     yield (
         f"Server memory as a visitor comes every {PAUSE_SECONDS:g} s, uploads "
-        f"{len(table) / 1e6:.0f} MB and leaves, after visitors 1, 20, 40…: {', '.join(sizes)} MB."
+        f"{len(table) / 1e6:.0f} MB and is kept for {KEPT_SECONDS} s, after visitors 1, 20, 40…: "
+        f"{', '.join(sizes)} MB."
     )
 
 
@@ -158,8 +160,7 @@ async def _watch_four_leave(url: str, table: bytes, server: psutil.Process) -> s
 
 
 def memory_after_leaving() -> Iterator[str]:
-    env = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(KEPT_SECONDS)}
-    with TemporaryDirectory() as folder, support.running_app(folder, env) as url:
+    with TemporaryDirectory() as folder, support.running_app(folder, FORGETFUL) as url:
         server, table = psutil.Process().children()[-1], _table(folder, 300_000)
         found = asyncio.run(_watch_four_leave(url, table, server))
     yield (

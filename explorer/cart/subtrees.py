@@ -113,6 +113,9 @@ def _grow_in_parts(
             part, below = jobs.pop().result()
             parts.append(part)
             jobs += reversed(below)
+    # `run` refers to itself, so it would hold the sorted rows until the next garbage collection.
+    while not idle.empty():
+        idle.get()
     return parts
 
 

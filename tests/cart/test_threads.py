@@ -1,6 +1,8 @@
 """Large fits use several threads, which must change nothing but the time."""
 
+import gc
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -93,3 +95,16 @@ def test_an_error_in_a_subtree_reaches_the_caller(everything_is_large, monkeypat
     X = np.random.default_rng(0).random((300, 4))
     with pytest.raises(MemoryError):
         DecisionTreeClassifier().fit(X[:, 1:], X[:, 0] > 0.5)
+
+
+def test_the_sorted_rows_are_freed_without_the_garbage_collector(everything_is_large):
+    X, columns, y, classes, _, criterion = oracle.random_problem(0, 400)
+    data = presort(X, columns, y, classes)
+    entries = weakref.ref(data.entries)
+    gc.disable()
+    try:
+        grow(data, criterion, Limits(), consume=True)
+        del data
+        assert entries() is None
+    finally:
+        gc.enable()
