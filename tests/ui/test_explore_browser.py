@@ -21,6 +21,8 @@ UNREADABLE = """() => {
     }).map((node) => node.dataset.path);
 }"""
 PLOT = "document.querySelector('.st-key-regions .te-plot').parentElement.view"
+PANEL = ".st-key-panel[data-stale=false]"
+"""A selection moves the panel, and the old one stays on the page until the run ends."""
 
 
 def node(page, path):
@@ -76,7 +78,7 @@ def test_a_click_lights_the_path_without_the_server_and_the_panel_follows(page):
         "n => (n.click(), document.querySelectorAll('.te-node.te-lit').length)"
     )
     assert at_once == 3
-    expect(page.locator(".st-key-panel")).to_contain_text("If income <= 67500 and age > 41.5")
+    expect(page.locator(PANEL)).to_contain_text("If income <= 67500 and age > 41.5")
     expect(page.get_by_text("1 row in the selected node")).to_be_visible()
     deepen(page)
     expect(page).to_have_url(re.compile("max_depth=4.*node=LR"))
@@ -89,8 +91,8 @@ def test_a_click_on_a_point_follows_its_row(page):
     expect(page.locator(".te-tip")).to_contain_text("Line 3")
     page.mouse.down()
     page.mouse.up()
-    expect(page.locator(".st-key-panel")).to_contain_text(["Line 3 ends here"])
-    expect(page.locator(".st-key-panel")).to_have_count(1)  # It moves, and is twice until the end.
+    expect(page.locator(PANEL)).to_contain_text(["Line 3 ends here"])
+    expect(page.locator(PANEL)).to_have_count(1)  # It moves, and is twice until the end.
     assert lit(page) == ["", "L", "LR"]
 
 
@@ -182,7 +184,7 @@ def test_the_tabs_icon_never_comes_from_the_internet(page):
 def test_names_appear_as_typed(page, shared_data):
     open_app(page, "test_size=0")
     page.locator("input[type=file]").first.set_input_files(shared_data / "cases/markup-names.csv")
-    for part in (".te-top", ".te-drawing", ".te-confusion", ".st-key-panel"):
+    for part in (".te-top", ".te-drawing", ".te-confusion", PANEL):
         for name in ("<=50K", "$5 & up", "a\\"):
             expect(page.locator(part)).to_contain_text(name)
     expect(page.locator(".te-top")).to_contain_text("**band**")
