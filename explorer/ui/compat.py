@@ -116,11 +116,44 @@ def after_each_answer(call: Callable[[], None]) -> None:
 
     def send_and_tell(self: Any, session: Any, message: Any) -> None:
         send(self, session, message)
-        ends = message.HasField("script_finished")
-        if ends and message.script_finished != message.FINISHED_EARLY_FOR_RERUN:
+        if _ends_answer(message):
             asyncio.get_running_loop().call_soon(call)
 
     runtime.Runtime._send_message = send_and_tell  # type: ignore[method-assign, assignment]
+
+
+def _ends_answer(message: Any) -> bool:
+    ends = message.HasField("script_finished")
+    return bool(ends and message.script_finished != message.FINISHED_EARLY_FOR_RERUN)
+
+
+def distrust_old_cache_entries() -> None:
+    """Send an element as a reference to the browser's copy only if the last answer used it too.
+
+    A request lists what the browser has cached, but the end of an answer that is still on its way
+    evicts the older entries. A reference to one of those kills the page with a connection error.
+    """
+    send, request = runtime.Runtime._send_message, AppSession.request_rerun
+
+    def used(session: AppSession) -> deque[set[str]]:
+        """The hashes in the last answer, and in the one being sent."""
+        answers: deque[set[str]] = vars(session).setdefault("used_hashes", deque([set()], 2))
+        return answers
+
+    def send_and_note(self: Any, client: Any, message: Any) -> None:
+        send(self, client, message)
+        used(client.session)[-1].add(message.ref_hash or message.hash)
+        if _ends_answer(message):
+            used(client.session).append(set())
+
+    def request_with_recent(self: Any, client_state: Any) -> None:
+        if client_state:
+            cached = client_state.cached_message_hashes
+            cached[:] = set().union(*used(self)).intersection(cached)
+        request(self, client_state)
+
+    runtime.Runtime._send_message = send_and_note  # type: ignore[method-assign, assignment]
+    AppSession.request_rerun = request_with_recent  # type: ignore[method-assign]
 
 
 def skip_repeated_work() -> None:

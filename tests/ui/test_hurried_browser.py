@@ -5,6 +5,7 @@ import re
 import time
 
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.network import ROUND_TRIP_SECONDS
 from tests.ui.browsing import settle
@@ -34,6 +35,37 @@ def query(page):
 def arrive(page, link):
     page.goto(link)
     settle(page)
+
+
+HOLD_ANSWERS = """{
+    const listen = WebSocket.prototype.addEventListener;
+    WebSocket.prototype.addEventListener = function (type, hear, ...rest) {
+        const later = (event) => (window.held ? held.push(() => hear(event)) : hear(event));
+        listen.call(this, type, type === "message" ? later : hear, ...rest);
+    };
+}"""
+RELEASE_ANSWERS = "() => { setInterval(() => held.shift()?.()) }"
+
+
+def test_undos_made_before_any_is_answered_leave_the_page_alive(page):
+    def is_last(frame):
+        message = ForwardMsg.FromString(frame)
+        return message.HasField("script_finished") and not message.script_finished
+
+    page.add_init_script(HOLD_ANSWERS)
+    with page.expect_websocket() as socket:
+        arrive(page, "/?dataset=penguins&max_depth=1")
+    for depth in 2, 3, 4:
+        page.get_by_role("slider", name="Max depth").press("ArrowRight")
+        page.wait_for_url(f"**max_depth={depth}**")
+        settle(page)
+    page.evaluate("window.held = []")
+    for _ in range(3):
+        with socket.value.expect_event("framereceived", is_last):
+            page.keyboard.press("Control+z")
+    page.evaluate(RELEASE_ANSWERS)
+    expect(page.locator(".te-node")).to_have_count(3)
+    expect(page).to_have_url(re.compile("max_depth=1&"))
 
 
 def test_splits_acts_on_the_threshold_in_sight(hurried):

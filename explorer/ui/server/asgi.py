@@ -47,6 +47,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.finish_callbacks()
     compat.on_each_request(idle.asked)
     compat.send_in_bursts()
+    compat.distrust_old_cache_entries()
     compat.after_each_answer(idle.answered)
     compat.skip_repeated_work()
     memory.share_one_allocator()
