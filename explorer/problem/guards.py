@@ -1,6 +1,7 @@
 """Checks for leaks, noisy categories, duplicates and imbalance, judged on the training rows."""
 
 from collections.abc import Collection
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -156,11 +157,8 @@ def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
     """A notice of the test rows that equal a training row, if any do."""
     if not len(test):
         return []
-    digests = np.zeros(len(data.y), dtype=np.uint64)
-    for values in (*data.X.T, data.y.astype(np.float64)):
-        digests ^= (values + 0.0).view(np.uint64)  # Adding zero makes -0.0 and 0.0 alike.
-        digests ^= digests >> np.uint64(32)
-        digests *= np.uint64(0x9E3779B97F4A7C15)
+    of_features = reduce(_digested, data.X.T, np.zeros(len(data.y), dtype=np.uint64))
+    digests = _digested(of_features.copy(), data.y.astype(np.float64))
     seen, asked = np.sort(digests[train]), np.sort(digests[test])
     count = int((seen.take(np.searchsorted(seen, asked), mode="clip") == asked).sum())
     if not count:
@@ -173,9 +171,27 @@ def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
     many = count >= 0.1 * len(test) and count > 1
     if many:
         text += " If they are the same cases entered twice, the test score is too high."
-    # With a few few-valued features, different cases look alike as a matter of course.
-    varied = np.count_nonzero(seen[1:] != seen[:-1]) >= len(seen) / 10
-    return [Notice(text, warning=bool(many and varied), topic="duplicates")]
+    warning = many and not _alike_by_chance(of_features[train], seen)
+    return [Notice(text, warning=warning, topic="duplicates")]
+
+
+def _digested(digests: np.ndarray, values: Floats) -> np.ndarray:
+    """Mix one more column into each row's hash, in place."""
+    digests ^= (values + 0.0).view(np.uint64)  # Adding zero makes -0.0 and 0.0 alike.
+    digests ^= digests >> np.uint64(32)
+    digests *= np.uint64(0x9E3779B97F4A7C15)
+    return digests
+
+
+def _alike_by_chance(of_features: np.ndarray, with_target: np.ndarray) -> bool:
+    """Whether different cases share their features, going by the rows' hashes.
+
+    They do if there are few combinations, or if rows that share them often differ in the target,
+    which a case entered twice would not.
+    """
+    alike, same = (np.unique(each, return_counts=True)[1] for each in (of_features, with_target))
+    conflicts = len(same) - len(alike)
+    return bool(len(same) < len(with_target) / 10 or conflicts > 0.1 * (alike > 1).sum())
 
 
 def class_notices(data: Dataset, train: Ints, test: Ints) -> list[Notice]:

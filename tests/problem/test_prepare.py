@@ -232,6 +232,15 @@ def test_duplicates_shared_with_training_are_counted():
     assert problem.notices[0].warning and problem.notices[0].text.startswith(f"{shared} of the 120")
 
 
+def test_different_cases_that_look_alike_get_no_warning():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"age": random.integers(18, 70, 400), "class": random.integers(3, size=400)}
+    )
+    (notice,) = prepare(frame.assign(left=coin(400))).notices
+    assert notice.topic == "duplicates" and not notice.warning
+
+
 def test_imbalance_is_pointed_out():
     assert topics(prepare({**noise(), "left": coin(chance=0.05)})) == ["imbalance"]
     assert topics(prepare({**noise(), "left": coin(chance=0.4)})) == []
