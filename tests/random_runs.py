@@ -101,3 +101,11 @@ def probing_rows(run, seed, rows=400):
         swapped = rng.random(rows) < 0.5
         probes[swapped, feature] = rng.choice(telling_values(run.tree, feature), swapped.sum())
     return np.vstack([X, probes])
+
+
+def with_far_values():
+    """400 rows between 0 and 10, but for the first twelve, among which the class changes again."""
+    a, b = np.random.default_rng(0).uniform(0, 10, (2, 400))
+    a[:6], b[6:12] = np.arange(1, 7) * 900, np.arange(1, 7) * -70
+    label = (a + b > 10) ^ (a > 3000) ^ (b < -200)
+    return pd.DataFrame({"a": a, "b": b, "label": np.where(label, "in", "out")})

@@ -5,6 +5,7 @@ from explorer.experiments.forest import GrowingForest
 from explorer.figures.common import palette
 from explorer.figures.forest.regions import MOST_CUTS, regions_pair
 from explorer.figures.regions.plane import plane_of
+from tests.random_runs import with_far_values
 
 
 def class_under(shading, x, y):
@@ -25,6 +26,16 @@ def test_with_few_thresholds_the_regions_are_exact(run_of):
     assert [class_under(figure["data"][0], *spot) for spot in spots] == expected
     assert figure["layout"]["meta"]["caption"].startswith("The whole forest")
     assert "sampled" not in figure["layout"]["meta"]["caption"]
+
+
+def test_far_values_keep_their_own_answer_under_them(run_of):
+    run = run_of(with_far_values(), test_size=0, max_depth=None)
+    forest, plane = GrowingForest(run, "sqrt").forest(3), plane_of(run.dataset, (0, 1))
+    figure = regions_pair(forest, plane)[1]
+    dots = next(part for part in figure["data"] if part.get("name") == "Rows")
+    spots = zip(dots["x"], dots["y"], strict=True)
+    expected = run.model.decide(forest.votes(run.dataset.X)).tolist()
+    assert [class_under(figure["data"][0], *spot) for spot in spots] == expected
 
 
 def test_with_many_they_are_sampled_and_say_so(run_of):

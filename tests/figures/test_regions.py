@@ -16,7 +16,7 @@ from explorer.figures.regions.figure import bare_regions_figure, regions_figure
 from explorer.figures.regions.plane import plane_of
 from explorer.quantities import statistic
 from explorer.run import fit, study_on
-from tests.random_runs import random_run, run_on
+from tests.random_runs import random_run, run_on, with_far_values
 
 
 def trace(figure, name):
@@ -65,6 +65,23 @@ def test_a_solid_point_is_ringed_just_when_the_region_under_it_is_another_class(
             wrong += [(x, y)] * int(run.predicted[row] != run.dataset.y[row])
     assert wrong == list(zip(rings["x"], rings["y"], strict=True))
     assert wrong
+
+
+def test_far_values_leave_room_for_the_rest_and_stay_in_their_regions(run_of):
+    run = run_of(with_far_values(), test_size=0, max_depth=None)
+    figure = regions_figure(run)
+    dots, layout = trace(figure, "Rows"), figure["layout"]
+    for side in "xy":
+        usual, axis = np.array(dots[side][12:]), layout[f"{side}axis"]
+        assert np.ptp(usual) > 0.6 * np.ptp(axis["range"])
+        for tick, text in zip(axis["tickvals"], axis["ticktext"], strict=True):
+            assert text in ("less", "more") or float(text) == pytest.approx(tick)
+    assert layout["xaxis"]["ticktext"][-1] == "more" and layout["yaxis"]["ticktext"][0] == "less"
+    assert dots["x"][12:] == pytest.approx(run.dataset.X[12:, 0], abs=1e-5)
+    for x, y, answer in zip(dots["x"], dots["y"], run.predicted, strict=True):
+        assert fills_at(figure, x, y) == [translucent(class_colour(answer), 0.2)]
+    assert "squeezed" in layout["meta"]["caption"]
+    go.Figure(json.loads(plots.to_json(figure)))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,7 +1,8 @@
 """Placing a column's values along a plot's axis: numbers, dates, categories and missing cells."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,9 @@ FEW_VALUES = 12
 TICK_LETTERS = 18
 MARGIN = 0.05
 MISSING_LANE = 0.13
+TAIL_SHARE, TAIL_STRIP = 0.02, 0.14
+"""The most rows that an end of an axis may squeeze, and their room beside that of the others."""
+TAIL_NAMES = {-1: "less", 1: "more"}
 LARGEST = 1e300
 """Beyond this a number counts as infinite, which leaves room for margins."""
 TIME_STEPS = (
@@ -44,6 +48,15 @@ WEEKDAYS = {day[:end]: at for at, day in enumerate(_DAYS) for end in range(3, le
 Span = tuple[float, float]
 
 
+class Tail(NamedTuple):
+    """An end of an axis that is drawn at a smaller scale, so that far values leave room."""
+
+    start: float
+    side: int
+    """1 if it lies above `start`, and -1 if below."""
+    scale: float
+
+
 @dataclass(frozen=True)
 class Axis:
     """One column's range and lanes. It depends on the column alone, so that plots match."""
@@ -51,7 +64,7 @@ class Axis:
     column: Column
     low: float
     high: float
-    """The range of present values, with a margin."""
+    """The range of present values' positions, with a margin."""
     lanes: tuple[int, ...] = ()
     """For a category, the code at each whole position."""
     scatter: float = 0.0
@@ -60,6 +73,15 @@ class Axis:
     """Whether missing values have a lane, which lies below `low`."""
     among: tuple[str, ...] = ()
     """The names of the columns that its title must be told from."""
+    tails: tuple[Tail, ...] = ()
+
+    def position(self, values: Any, power: int = 1) -> Floats:
+        """Where numbers lie: at their own value, except in a tail. A `power` of -1 undoes it."""
+        places = np.asarray(values, dtype=np.float64)
+        for start, side, scale in self.tails:
+            beyond = side * (places - start) > 0
+            places = np.where(beyond, start + (places - start) * scale**power, places)
+        return places
 
     @property
     def missing_span(self) -> Span:
@@ -74,7 +96,8 @@ class Axis:
         """The stretches of the axis that satisfy a constraint."""
         spans = [(self.low, self.high)]
         if isinstance(constraint, Interval):
-            low, high = max(constraint.low, self.low), min(constraint.high, self.high)
+            low, high = self.position([constraint.low, constraint.high]).tolist()
+            low, high = max(low, self.low), min(high, self.high)
             spans = [(low, high)] if constraint.present and low < high else []
         elif constraint is not None:
             inside = np.r_[False, np.isin(self.lanes, constraint.codes), False]
@@ -94,8 +117,8 @@ class Axis:
             lane_of[list(self.lanes)] = np.arange(len(self.lanes))
             places = lane_of[np.nan_to_num(values, nan=-1).astype(np.int64)] + noise * self.scatter
         else:
-            inset = (self.high - self.low) / 100
-            exact = np.clip(values, self.low + inset, self.high - inset)
+            inset, thresholds = (self.high - self.low) / 100, self.position(thresholds)
+            exact = np.clip(self.position(values), self.low + inset, self.high - inset)
             places = exact + noise * self.scatter
             crossed = np.searchsorted(thresholds, places) != np.searchsorted(thresholds, exact)
             places[crossed] = exact[crossed]
@@ -121,8 +144,10 @@ class Axis:
         return [names[position] for position in positions.tolist()]
 
     def unit_ticks(self) -> dict[str, Any]:
-        """Options for `plots.axis` that write ticks as times, percents or money."""
+        """Options for `plots.axis` that write ticks as times, percents or money, and name tails."""
         column = self.column
+        if self.tails:
+            return self._ticks_with_tails()
         if column.clock:
             ticks = _round_times(self.low, self.high)
             if column.clock == "hh:mm":
@@ -135,6 +160,18 @@ class Axis:
             return {"tickprefix": before, "ticksuffix": after}
         return {}
 
+    def _ticks_with_tails(self) -> dict[str, Any]:
+        ends = {-1: self.low, 1: self.high}
+        starts = ends | {tail.side: tail.start for tail in self.tails}
+        names = {(start + ends[side]) / 2: TAIL_NAMES[side] for start, side, _ in self.tails}
+        # The names need room, and a number at a tail's start would push them out.
+        room = (self.high - self.low) / 18
+        for tick in (_round_times if self.column.clock else _round_numbers)(*starts.values()):
+            if all(abs(tick - tail.start) > room for tail in self.tails):
+                names[tick] = cell(self.column, float(f"{tick:.12g}"))
+        ticks = sorted(names)
+        return {"tickvals": ticks, "ticktext": [plots.label(names[tick]) for tick in ticks]}
+
     def layout(self) -> dict[str, Any]:
         """The axis as Plotly's layout takes it."""
         more: dict[str, Any] = {"type": "date" if self.column.kind == "date" else "linear"}
@@ -145,9 +182,9 @@ class Axis:
             levels = self.column.levels
             names = (levels[self.lanes[at]] for at in more["tickvals"])
             more["ticktext"] = [plots.label(name, TICK_LETTERS, levels) for name in names]
-        elif self.has_missing and self.column.kind == "number" and not self.column.clock:
+        elif self.has_missing and self.column.kind == "number":
             # Plotly's own ticks would put a number under the lane for missing values.
-            more["tickvals"] = _round_numbers(self.low, self.high)
+            more.setdefault("tickvals", _round_numbers(self.low, self.high))
         if self.has_missing:
             more["tick0"] = self.plotted([self.low])[0]
         ends = self.plotted(self.range)
@@ -170,6 +207,37 @@ def axis_of(column: Column, values: Floats) -> Axis:
     scatter = scatter if len(finite) > 4 * len(distinct) else 0.0
     margin = (high - low) * MARGIN + scatter or max(abs(low) * MARGIN, 0.5)
     return Axis(column, low - margin, high + margin, (), scatter, has_missing)
+
+
+def squeezed_axis(column: Column, values: Floats) -> Axis:
+    """As `axis_of`, but with a tail wherever a few far values would take most of the room."""
+    axis = axis_of(column, values)
+    if column.kind != "number" or axis.scatter:
+        return axis
+    finite = values[np.abs(values) < LARGEST]
+    sample = np.sort(finite[:: len(finite) // 5000 + 1])
+    if len(sample) < 1 / TAIL_SHARE / 2:
+        return axis
+    count = math.ceil(len(sample) * TAIL_SHARE)
+    low, high = float(sample[count]), float(sample[-1 - count])
+    least, most = float(finite.min()), float(finite.max())
+    tails = (*_tail(-1, low, least, high - low), *_tail(1, high, most, high - low))
+    if not tails:
+        return axis
+    axis = replace(axis, tails=tails)
+    low, high = axis.position([least, most]).tolist()
+    margin = (high - low) * MARGIN / 2
+    return replace(axis, low=low - margin, high=high + margin)
+
+
+def _tail(side: int, edge: float, end: float, width: float) -> list[Tail]:
+    """The tail, if any is needed, between a crowd of this `width` and the furthest value."""
+    reach, strip = abs(end - edge), width * TAIL_STRIP
+    if reach < 1.5 * width or width <= max(abs(edge) * 1e-9, reach / LARGEST):
+        return []
+    # Rounded, so that a picture with no rows gives no cell away.
+    start = round(edge + side * strip / 2, 1 - math.floor(math.log10(width)))
+    return [Tail(start, side, float(f"{strip / abs(end - start):.2g}"))]
 
 
 def _in_order(column: Column, codes: list[int]) -> tuple[int, ...]:

@@ -20,7 +20,7 @@ from explorer.experiments.wording import (
 )
 from explorer.explain.regions import MOST_POINTS
 from explorer.figures.common import markup, palette, plots, points
-from explorer.figures.common.axes import axis_of
+from explorer.figures.common.axes import squeezed_axis
 from explorer.number_format import fixed, format_score, percent
 from explorer.run import Run
 from explorer.text import counted, shortened
@@ -197,12 +197,12 @@ def predicted_against_actual(run: Run) -> plots.Figure:
     scores, data = run.scores, run.dataset
     assert isinstance(scores, RegressionScores)
     rows = thinned(run.scored_rows, MOST_POINTS)
-    axis = axis_of(data.target, data.y)
+    axis = squeezed_axis(data.target, data.y)
     ends = axis.plotted(axis.range)
     line = {"color": palette.MUTED, "width": 1, "dash": "dash"}
     dots = points.markers(
-        axis.plotted(data.y[rows]),
-        axis.plotted(run.predicted[rows]),
+        axis.plotted(axis.position(data.y[rows])),
+        axis.plotted(axis.position(run.predicted[rows])),
         points.marker_style(run, rows),
         customdata=points.row_facts(run, rows),
         hovertemplate=points.ROW_TOOLTIP + "<extra></extra>",
@@ -210,6 +210,8 @@ def predicted_against_actual(run: Run) -> plots.Figure:
     caption = "A perfect prediction lies on the dashed line. Each level band of points is one leaf."
     if len(rows) < scores.rows:
         caption += f" Points are a sample: {len(rows):,} of {scores.rows:,} rows."
+    if axis.tails:
+        caption += " A few far values are squeezed in at the ends."
     r2 = format_score(scores.r2, is_share=False)
     return plots.figure(
         [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}, dots],

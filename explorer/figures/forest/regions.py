@@ -57,9 +57,9 @@ def regions_pair(
     if len(plane.features) > 1:
         up = _strips(forest, plane.y, plane.features[1])
     votes = _votes(forest, plane, held, across, up)
-    traces = [_shading(forest, plane, votes, across, up)]
+    traces = [_shading(forest, plane, votes, across, up), *plane.tail_lines()]
     if len(plane.features) == 1 and run.model.task == "regression":
-        heights = votes[:, 0].copy()
+        heights = plane.y.position(votes[:, 0]).copy()
         heights[across.blank] = np.nan
         steps = {
             "x": plane.x.plotted(across.edges.repeat(2)[1:-1]),
@@ -84,6 +84,7 @@ def regions_pair(
         caption += " Paler means a closer vote."
     if not (across.exact and up.exact):
         caption += f" Its regions are too many to draw, so they are sampled at {MOST_CUTS} steps."
+    caption = " ".join([caption, *plane.notes()])
     alt = (
         f"The answers of {counted(len(forest.trees), 'tree')} together, with "
         f"{plane.x.column.name} across and {plane.y.column.name} up."
@@ -102,13 +103,12 @@ def _strips(forest: Forest, axis: Axis, feature: int) -> _Strips:
         )
     else:
         thresholds = np.unique(np.concatenate([t.thresholds(feature) for t in forest.trees]))
-        edges = np.r_[
-            axis.low, thresholds[(axis.low < thresholds) & (thresholds < axis.high)], axis.high
-        ]
-        values, exact = edges[1:], len(edges) <= MOST_CUTS + 2
+        low, high = axis.position([axis.low, axis.high], -1)
+        values = np.r_[thresholds[(low < thresholds) & (thresholds < high)], high]
+        edges, exact = np.r_[axis.low, axis.position(values)], len(values) <= MOST_CUTS + 1
         if not exact:
             edges = np.linspace(axis.low, axis.high, MOST_CUTS + 1)
-            values = edges[:-1] / 2 + edges[1:] / 2
+            values = axis.position(edges[:-1] / 2 + edges[1:] / 2, -1)
     if not axis.has_missing:
         return _Strips(edges, values, [], exact)
     return _Strips(np.r_[axis.missing_span, edges], np.r_[np.nan, np.nan, values], [1], exact)

@@ -195,7 +195,7 @@ def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[Trace]:
     ]
     if scale and len(plane.features) == 1:
         steps = [
-            (span, run.model.answers[region.node])
+            (span, plane.y.position(run.model.answers[region.node]))
             for region in found
             for span in plane.x.spans(region.rule.get(plane.features[0]))
         ]
@@ -203,7 +203,7 @@ def region_traces(run: Run, plane: Plane, found: list[Region]) -> list[Trace]:
         y = plane.y.plotted([end for _, mean in steps for end in (mean, mean, np.nan)])
         line = {"color": palette.INK, "width": 5}
         traces.append({"x": x, "y": y, "mode": "lines", "line": line} | quiet)
-    return traces
+    return traces + plane.tail_lines()
 
 
 def _legend_traces(run: Run, with_rows: bool = True) -> list[Trace]:
@@ -258,7 +258,4 @@ def _caption(
         parts.append("The smallest regions are merged.")
     if 0 < shown < len(run.dataset.y):
         parts.append(f"Points are a sample: {shown:,} of {len(run.dataset.y):,} rows.")
-    for axis in (plane.x, plane.y):
-        if axis.lanes and len(axis.lanes) < len(axis.column.levels):
-            parts.append(f"Only {len(axis.lanes)} categories of {axis.column.name} are shown.")
-    return " ".join(parts)
+    return " ".join([*parts, *plane.notes()])

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from explorer.explain.rules import Rule
-from explorer.figures.common.axes import Axis, Span, axis_of
+from explorer.figures.common import palette, plots
+from explorer.figures.common.axes import Axis, Span, squeezed_axis
 from explorer.problem.dataset import Dataset
 
 
@@ -41,6 +42,28 @@ class Plane:
                 ys += [bottom, bottom, top, top, bottom, np.nan]
         return {"x": self.x.plotted(xs), "y": self.y.plotted(ys), "mode": "lines"}
 
+    def tail_lines(self) -> list[plots.Trace]:
+        """A dashed line wherever an axis changes its scale."""
+        ends = [((t.start, t.start), self.y.range) for t in self.x.tails]
+        ends += [(self.x.range, (t.start, t.start)) for t in self.y.tails]
+        line = {"color": palette.MUTED, "width": 1, "dash": "dash"}
+        return [
+            {"x": self.x.plotted(across), "y": self.y.plotted(up), "mode": "lines", "line": line}
+            | {"hoverinfo": "skip", "showlegend": False}
+            for across, up in ends
+        ]
+
+    def notes(self) -> list[str]:
+        """Sentences on what the axes leave out or squeeze."""
+        notes = [
+            f"Only {len(axis.lanes)} categories of {axis.column.name} are shown."
+            for axis in (self.x, self.y)
+            if axis.lanes and len(axis.lanes) < len(axis.column.levels)
+        ]
+        if self.x.tails or self.y.tails:
+            notes.append("Past a dashed line, a few far values are squeezed in.")
+        return notes
+
     def layout(self) -> dict[str, Any]:
         """Axes, labels for lanes of missing values, and zoom that lasts while the axes do."""
         notes = [
@@ -63,7 +86,8 @@ class Plane:
 def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
     """Axes for one or two features, wide enough for every row."""
     names = tuple(column.name for column in data.features)
-    axes = [replace(axis_of(data.features[f], data.X[:, f]), among=names) for f in features]
+    axes = [replace(squeezed_axis(data.features[f], data.X[:, f]), among=names) for f in features]
     if len(axes) == 1:
-        axes.append(replace(axis_of(data.target, data.y.astype(np.float64)), has_missing=False))
+        target = squeezed_axis(data.target, data.y.astype(np.float64))
+        axes.append(replace(target, has_missing=False))
     return Plane(tuple(features), axes[0], axes[1])
