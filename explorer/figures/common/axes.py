@@ -163,11 +163,10 @@ class Axis:
     def _ticks_with_tails(self) -> dict[str, Any]:
         ends = {-1: self.low, 1: self.high}
         starts = ends | {tail.side: tail.start for tail in self.tails}
-        names = {(start + ends[side]) / 2: TAIL_NAMES[side] for start, side, _ in self.tails}
-        # The names need room, and a number at a tail's start would push them out.
-        room = (self.high - self.low) / 18
+        tails = {(start + ends[side]) / 2: TAIL_NAMES[side] for start, side, _ in self.tails}
+        names, room = tails.copy(), (self.high - self.low) / 12
         for tick in (_round_times if self.column.clock else _round_numbers)(*starts.values()):
-            if all(abs(tick - tail.start) > room for tail in self.tails):
+            if all(abs(tick - middle) > room for middle in tails):
                 names[tick] = cell(self.column, float(f"{tick:.12g}"))
         ticks = sorted(names)
         return {"tickvals": ticks, "ticktext": [plots.label(names[tick]) for tick in ticks]}
