@@ -1,6 +1,7 @@
 """Compile every kernel into Numba's disk cache, so that no visitor waits for one."""
 
 import numpy as np
+import pandas as pd
 
 from explorer.cart import DecisionTreeClassifier, RandomForestClassifier
 from explorer.cart.voter import Voter
@@ -15,6 +16,8 @@ def compile_kernels() -> None:
     X[:, 1] = X[:, 1].round()
     tree = DecisionTreeClassifier(ccp_alpha=0.001).fit(X, y)
     tree.cost_complexity_pruning_path(X, y)
+    levels = pd.DataFrame({"level": pd.Categorical(X[:, 1].astype(str))})
+    DecisionTreeClassifier().fit(levels, y).predict(levels)
     grid = {"max_depth": [1, 3], "max_leaf_nodes": [2, None], "ccp_alpha": [0.0, 0.01]}
     grid_search(tree, X, y, grid, cv=2, groups=np.arange(len(y)) % 7)
     forest = RandomForestClassifier(50, max_depth=2, oob_score=True, random_state=0)

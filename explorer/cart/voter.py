@@ -61,5 +61,5 @@ class Voter:
     @property
     def nbytes(self) -> int:
         # The thresholds lie inside the steps.
-        kept = self.routes.steps, self.routes.spans, self.routes.levels, self.value
+        kept = self.routes.steps, self.routes.spans, self.routes.slots, self.value
         return sum(array.nbytes for array in kept)

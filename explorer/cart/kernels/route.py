@@ -20,6 +20,9 @@ STEP, THRESHOLD = 4, 3
 
 It starts with where each way leads: to the place of a step among the float64, or to `~leaf`.
 """
+EMPTY = -1
+GOLDEN = 2654435769
+"""2**32 over the golden ratio. Its multiples spread neighbouring codes evenly round a table."""
 
 
 class Routes(NamedTuple):
@@ -29,8 +32,9 @@ class Routes(NamedTuple):
     thresholds: Floats
     """The same memory as `steps`."""
     spans: Ints
-    """The start and stop in `levels` of each split on a category. A step's SPAN is a row, or -1."""
-    levels: Ints
+    """The start and size in `slots` of each split on a category. A step's SPAN is a row, or -1."""
+    slots: NDArray[np.int32]
+    """For each of those splits, its part of `Tree.levels` as a hash table that is half empty."""
 
     def questions(self) -> tuple[NDArray[np.int32], Floats]:
         """The feature and the threshold of each split, from the root."""
@@ -65,8 +69,21 @@ def pack_routes(
     steps[:, SPAN] = np.where(by_level, by_level.cumsum() - 1, -1)
     thresholds = steps.view(np.float64)
     thresholds[:, THRESHOLD] = threshold[splits]
-    spans = np.column_stack([edge[splits[by_level]] for edge in level_span]).astype(np.int64)
-    return Routes(steps.ravel(), thresholds.ravel(), spans, np.array(levels, dtype=np.int64))
+    firsts, stops = (edge[splits[by_level]].astype(np.int64) for edge in level_span)
+    sizes = 2 * (stops - firsts)
+    spans = np.column_stack([sizes.cumsum() - sizes, sizes])
+    slots = np.full(sizes.sum(), EMPTY, dtype=np.int32)
+    if len(slots):
+        _fill_slots(np.array(levels, dtype=np.int64), firsts, spans, slots)
+    return Routes(steps.ravel(), thresholds.ravel(), spans, slots)
+
+
+@kernel
+def _fill_slots(levels: Ints, firsts: Ints, spans: Ints, slots: NDArray[np.int32]) -> None:
+    for split in range(len(spans)):
+        start, size = spans[split, 0], spans[split, 1]
+        for level in levels[firsts[split] : firsts[split] + size // 2]:
+            slots[_slot_of(slots, start, size, level >> 1)] = level
 
 
 def route(routes: Routes, X: Floats) -> Ints:
@@ -88,13 +105,13 @@ def _descend(
     steps: NDArray[np.int32],
     thresholds: Floats,
     spans: Ints,
-    levels: Ints,
+    slots: NDArray[np.int32],
     reached: Ints,
     batch: Ints,
 ) -> None:
     """A batch of rows steps down together, so no row waits on memory or a mispredicted branch."""
     rows, places = batch[0], batch[1]
-    table, routes = Cells(cells, row_step, column_step), Routes(steps, thresholds, spans, levels)
+    table, routes = Cells(cells, row_step, column_step), Routes(steps, thresholds, spans, slots)
     if len(reached) * CELLS_A_LINE >= len(thresholds):
         # So many rows will visit most of the tree, which loads sooner in order.
         for i in range(0, len(thresholds), CELLS_A_LINE):
@@ -132,19 +149,22 @@ def _step(cells: Cells, routes: Routes, rows: Ints, places: Ints, has_levels: bo
         way = int(value <= routes.thresholds[at(place + THRESHOLD)])
         way += MISSING * int(value != value)
         if has_levels and steps[at(2 * place + SPAN)] >= 0 and way != MISSING:
-            span = routes.spans[at(steps[at(2 * place + SPAN)])]
-            if value == UNSEEN or span[1] > span[0]:
-                way = _way_of_level(routes.levels[span[0] : span[1]], int(value))
+            span = at(steps[at(2 * place + SPAN)])
+            start, size = routes.spans[span, 0], routes.spans[span, 1]
+            if size:
+                level = int(routes.slots[_slot_of(routes.slots, start, size, int(value))])
+                way = UNSEEN_LEVEL if level == EMPTY else level & 1
+            elif value == UNSEEN:
+                way = UNSEEN_LEVEL
         places[at(i)] = place = int(steps[at(2 * place + way)])
         arrived |= place
     return arrived
 
 
 @inner
-def _way_of_level(listed: Ints, code: int) -> int:
-    low, size = 0, len(listed)
-    while size > 1:
-        half = size >> 1
-        low += half * (listed[at(low + half)] >> 1 <= code)
-        size -= half
-    return listed[low] & 1 if size and listed[low] >> 1 == code else UNSEEN_LEVEL
+def _slot_of(slots: NDArray[np.int32], start: int, size: int, code: int) -> int:
+    """Where a table holds this code, or else the empty slot where it would go."""
+    slot = (code * GOLDEN & 0xFFFFFFFF) * size >> 32
+    while slots[at(start + slot)] >> 1 != code and slots[at(start + slot)] != EMPTY:
+        slot = slot + 1 if slot + 1 < size else 0
+    return at(start + slot)

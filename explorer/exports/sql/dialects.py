@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -114,9 +114,14 @@ def string_literal(text: str) -> str:
     return exp.Literal.string(_storable(text)).sql()
 
 
-def in_list(text: str, choices: Iterable[str], negated: bool = False) -> str:
+def in_list(
+    text: str,
+    choices: Iterable[str],
+    negated: bool = False,
+    literal: Callable[[str], str] = string_literal,
+) -> str:
     """A test of whether the expression `text` is one of `choices`."""
-    first, *others = map(string_literal, dict.fromkeys(choices))
+    first, *others = map(literal, dict.fromkeys(choices))
     if not others:
         return f"{text} {'<>' if negated else '='} {first}"
     return f"{text} {'NOT IN' if negated else 'IN'} ({', '.join([first, *others])})"

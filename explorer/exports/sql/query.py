@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import count, zip_longest
 from textwrap import wrap
 
@@ -58,7 +58,8 @@ def _free_stem(stems: set[str], name: str) -> str:
 def _level_splits(model: Model, name: str) -> list[Levels]:
     """The yes side of each split by levels of the feature with this name, if there is one."""
     tree = model.tree
-    nodes = [node for node in tree.splits.tolist() if tree.columns[tree.feature[node]].name == name]
+    named = np.array([column.name == name for column in tree.columns])
+    nodes = tree.splits[named[tree.feature[tree.splits]]].tolist()
     sides = (narrowed(None, tree.condition(node), True) for node in nodes)
     return [side for side in sides if isinstance(side, Levels)]
 
@@ -94,7 +95,9 @@ def _inputs(model: Model, dialect: Dialect, free_stem: Callable[[str], str]) -> 
 class _Query:
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self.model, self.tree, self.nesting = model, model.tree, nesting(model.tree)
-        self.dialect, self.transpile = dialect, dialect.transpile
+        # Parsing is slow, so the tree's tests are put together from parts that are translated once.
+        self.dialect, self.transpile = dialect, cache(dialect.transpile)
+        self.literal = cache(lambda text: dialect.transpile(string_literal(text)))
         free_stem = partial(_free_stem, set())
         self.inputs = _inputs(model, dialect, free_stem)
         steps = zip_longest(*(source.steps for source in self.inputs.values()))
@@ -142,11 +145,8 @@ class _Query:
     def _segment_names(self) -> Iterator[str]:
         yield ", CASE"
         for leaf, name in self.model.names.items():
-            tests = " AND ".join(
-                f"({self._test(part)})" for part in rule_of(self.tree, leaf).values()
-            )
-            test, text = self.transpile(tests or "1 = 1"), self.transpile(string_literal(name))
-            yield f"  WHEN {test} THEN {text}"
+            test = self._all_of(list(rule_of(self.tree, leaf).values()))
+            yield f"  WHEN {test} THEN {self.literal(name)}"
         yield f"END AS {self._title('segment')}"
 
     def _title(self, wanted: str) -> str:
@@ -218,10 +218,7 @@ class _Query:
         yield f"{indent}ELSE {self._answer(otherwise)}"
 
     def _when(self, rule: list[Constraint], node: int, indent: str) -> Iterator[str]:
-        tests = [self._test(constraint) for constraint in rule]
-        test = self.transpile(
-            " AND ".join(f"({test})" for test in tests) if tests[1:] else tests[0]
-        )
+        test = self._all_of(rule)
         moments = [
             str(last_moment(split.threshold))
             for part in rule
@@ -240,52 +237,57 @@ class _Query:
     def _answer(self, leaf: int) -> str:
         value = self.model.answers[leaf]
         if self.model.task == "classification":
-            return self.transpile(string_literal(self.model.classes[value]))
-        digits = self.dialect.number(value)
+            return self.literal(self.model.classes[value])
+        digits = self._number(value)
         # Decimals would share one scale, and lose digits to it.
-        return self.transpile(digits if "e" in digits or "(" in digits else f"{digits}e0")
+        return digits if "e" in digits or "(" in digits else f"{digits}e0"
 
-    def _test(self, constraint: Constraint) -> str:
-        source = self.features[constraint.column.name]
-        if isinstance(constraint, Levels):
-            return _level_test(source, constraint)
-        return _interval_test(source, constraint)
+    def _number(self, value: float) -> str:
+        digits = number(self.dialect, value)
+        return self.transpile(digits) if "(" in digits else digits
 
+    def _all_of(self, rule: list[Constraint]) -> str:
+        tests = [
+            self._level_test(part) if isinstance(part, Levels) else self._interval_test(part)
+            for part in rule
+        ]
+        return tests[0] if len(tests) == 1 else " AND ".join(f"({t})" for t in tests or ["1 = 1"])
 
-def _level_test(source: Input, levels: Levels) -> str:
-    names = levels.column.levels
-    asked = [names[code] for code in sorted(levels.listed)]
-    texts = [text for level in asked for text in (level, *source.forms.get(level, ()))]
-    blank = "(missing)" if "" in names else ""
-    if levels.missing != levels.unseen:
-        texts.append(blank)
-    if not texts:
-        return "1 = 1" if levels.unseen else "1 = 0"
-    if levels.missing or levels.unseen:
-        return in_list(f"COALESCE({source.value}, '{blank}')", texts, negated=levels.unseen)
-    return in_list(source.value, texts)
+    def _level_test(self, levels: Levels) -> str:
+        source, names = self.features[levels.column.name], levels.column.levels
+        asked = [names[code] for code in sorted(levels.listed)]
+        texts = [text for level in asked for text in (level, *source.forms.get(level, ()))]
+        blank = "(missing)" if "" in names else ""
+        if levels.missing != levels.unseen:
+            texts.append(blank)
+        if not texts:
+            return "1 = 1" if levels.unseen else "1 = 0"
+        value = source.value
+        if levels.missing or levels.unseen:
+            value = f"COALESCE({value}, '{blank}')"
+        return in_list(self.transpile(value), texts, levels.unseen, self.literal)
 
+    def _interval_test(self, interval: Interval) -> str:
+        source = self.features[interval.column.name]
+        value = self.transpile(source.value.removesuffix(" + 0"))
+        if not interval.present:
+            return f"{value} IS NULL" if interval.missing else "1 = 0"
+        ends = ((">", interval.above), ("<=", interval.up_to))
+        inside = " AND ".join(
+            self._comparison(source, sign, split.threshold) for sign, split in ends if split
+        )
+        if not interval.missing:
+            return inside or f"{value} IS NOT NULL"
+        return f"{inside} OR {value} IS NULL" if inside else "1 = 1"
 
-def _interval_test(source: Input, interval: Interval) -> str:
-    value = source.value
-    missing = f"{value.removesuffix(' + 0')} IS NULL"
-    if not interval.present:
-        return missing if interval.missing else "1 = 0"
-    ends = ((">", interval.above), ("<=", interval.up_to))
-    tests = [_comparison(source, sign, split.threshold) for sign, split in ends if split]
-    inside = " AND ".join(tests)
-    if not interval.missing:
-        return inside or missing.removesuffix("NULL") + "NOT NULL"
-    return f"{inside} OR {missing}" if inside else "1 = 1"
-
-
-def _comparison(source: Input, sign: str, threshold: float) -> str:
-    if source.column.kind == "date" and not source.in_seconds:
-        # With every digit written, a shorter form of the same moment sorts before it.
-        moment = last_moment(threshold).isoformat(" ", "microseconds")
-        return f"{source.value} {sign} '{moment}000'"
-    if threshold == math.inf:
-        return "1 = 0" if sign == ">" else f"{source.value} IS NOT NULL"
-    if threshold == -math.inf and "-inf" not in dict(source.column.writing.cells).values():
-        sign = {"<=": "<", ">": ">="}[sign]  # Only minus infinity is below the lowest number.
-    return f"{source.value} {sign} {number(source.dialect, threshold)}"
+    def _comparison(self, source: Input, sign: str, threshold: float) -> str:
+        value = self.transpile(source.value)
+        if source.column.kind == "date" and not source.in_seconds:
+            # With every digit written, a shorter form of the same moment sorts before it.
+            moment = last_moment(threshold).isoformat(" ", "microseconds")
+            return f"{value} {sign} '{moment}000'"
+        if threshold == math.inf:
+            return "1 = 0" if sign == ">" else f"{value} IS NOT NULL"
+        if threshold == -math.inf and "-inf" not in dict(source.column.writing.cells).values():
+            sign = {"<=": "<", ">": ">="}[sign]  # Only minus infinity is below the lowest number.
+        return f"{value} {sign} {self._number(threshold)}"
