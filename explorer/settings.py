@@ -58,6 +58,8 @@ class Option:
     """On its control. By default, the label."""
     badge: str = ""
     """On the button that shows it to be in force. By default, the label."""
+    stated: str = "{label} of {:g}"
+    """A limit with its value, as a report states it."""
     help: str = ""
     """The control's help, in Markdown."""
     terms: tuple[str, ...] = ()
@@ -201,6 +203,7 @@ class Settings:
         "most questions on a path; none for no limit",
         "cut",
         low=0,
+        stated="a depth of at most {:,}",
         stops=(*range(16), None),
         terms=("max depth", "underfitting", "overfitting"),
     )
@@ -209,6 +212,7 @@ class Settings:
         "fewest rows that a node needs to be split",
         "cut",
         low=2,
+        stated="at least {:,} rows in a node to split it",
         label="min samples to split",
         stops=ROW_COUNTS[1:],
         terms=("min samples to split",),
@@ -218,6 +222,7 @@ class Settings:
         "fewest rows in a leaf",
         "grow",
         low=1,
+        stated="at least {:,} rows in a leaf",
         label="min samples per leaf",
         stops=ROW_COUNTS,
         terms=("min samples per leaf",),
@@ -227,6 +232,7 @@ class Settings:
         "most leaves",
         "cut",
         low=2,
+        stated="at most {:,} leaves, keeping the splits that gain most",
         label="max leaves",
         help="Keeps the questions that gain most, until the tree has this many leaves.",
     )
@@ -235,6 +241,7 @@ class Settings:
         "least gain that a split must bring",
         "cut",
         low=0,
+        stated="a gain of at least {:g} from each split",
         label="min gain",
         help="A question must gain this much, weighted by its node's share of the rows.",
         terms=("information gain",),
@@ -245,6 +252,7 @@ class Settings:
         "strength of cost-complexity pruning",
         "cut",
         low=0,
+        stated="cost-complexity pruning at alpha = {:g}",
         label="pruning strength",
         title="Pruning strength (alpha)",
         badge="Pruning",

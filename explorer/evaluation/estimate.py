@@ -67,7 +67,7 @@ def estimate(score: Score, parts: Sequence[Scored], y: np.ndarray, whole: Model)
     losses, guesses = np.zeros((2, len(times)))
     for model, its_rows, leaves in parts:
         losses[its_rows] += loss(model, leaves, y[its_rows])
-        guesses[its_rows] += _guessing(score, loss, model, y[its_rows])
+        guesses[its_rows] += _guessing(score, loss, model, whole, y[its_rows])
     losses, guesses = losses[rows] / times[rows], guesses[rows] / times[rows]
     mean, guess = float(losses.mean()), float(guesses.mean())
     if score == "accuracy":
@@ -93,10 +93,13 @@ def tallied_estimate(score: Score, model: Model, counts: Ints) -> Estimate | Non
     return None
 
 
-def _guessing(score: Score, loss: Callable[..., Floats], model: Model, y: np.ndarray) -> np.ndarray:
+def _guessing(
+    score: Score, loss: Callable[..., Floats], model: Model, whole: Model, y: np.ndarray
+) -> np.ndarray:
     """Each row's loss at the root. Neither class weights nor a cut-off sway a guess."""
     if score == "accuracy":
-        return np.asarray(y == model.rates[0].argmax())
+        # The one class that is named beside it. A fold's own commonest is rarest in its test rows.
+        return np.asarray(y == whole.rates[0].argmax())
     return loss(model, np.zeros(len(y), dtype=np.int64), y)
 
 

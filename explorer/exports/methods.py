@@ -13,14 +13,6 @@ from explorer.tables.formulas.steps import conditions
 from explorer.text import counted, joined, listed, quoted
 
 NAMED_FEATURES = 30
-LIMITS = {
-    "max_depth": "a depth of at most {:,}",
-    "max_leaf_nodes": "at most {:,} leaves, keeping the splits that gain most",
-    "min_samples_split": "at least {:,} rows in a node to split it",
-    "min_samples_leaf": "at least {:,} rows in a leaf",
-    "min_impurity_decrease": "a gain of at least {:g} from each split",
-    "ccp_alpha": "cost-complexity pruning at alpha = {:g}",
-}
 
 
 def methods(run: Run) -> str:
@@ -48,7 +40,7 @@ def _growing(run: Run) -> list[str]:
     data, model, settings, tree = run.dataset, run.model, run.settings, run.tree
     features = listed(model.feature_names, NAMED_FEATURES)
     limits = [
-        LIMITS[name].format(getattr(settings, name))
+        setting.stated.format(getattr(settings, name), label=setting.label)
         for name, setting in SETTINGS.items()
         if setting.is_limit and getattr(settings, name) != setting.off
     ]

@@ -55,7 +55,7 @@ def as_read(table: Table, rows: Ints, names: list[str]) -> pd.DataFrame:
     frame = table.frame
     part = frame.iloc[rows, frame.columns.get_indexer(pd.Index(names))]
     plain = {n: t.categories.dtype for n, t in part.dtypes.items() if t == "category"}
-    part = part.astype(plain)
+    part = part.astype(plain).copy()  # The copy joins the columns that `astype` took apart.
     for column in table.columns:
         kind = part[column.name].dtype.kind if column.name in part else ""
         if column.clock and kind == "f":

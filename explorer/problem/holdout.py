@@ -46,10 +46,7 @@ def hold_out(dataset: Dataset, settings: Settings) -> Holdout:
     if settings.holdout == "groups":
         return _groups(dataset, holdout_column(dataset.table, settings), wanted, random)
     if count < FEWEST_ROWS:
-        text = (
-            f"With only {counted(count, 'row')}, none is kept for testing. The score is on the "
-            "rows that the tree learnt from."
-        )
+        text = f"With only {counted(count, 'row')}, none is kept for testing."
         return Holdout(np.zeros(count, dtype=bool), (Notice(text, topic="holdout"),))
     strata = dataset.y if dataset.task == "classification" else np.zeros(count, dtype=np.int64)
     return Holdout(_stratified(strata, wanted, random))

@@ -52,6 +52,12 @@ def test_with_no_test_rows_scores_are_those_of_refitting_on_each_fold(run_of, da
     assert found == pytest.approx(expected.tolist())
 
 
+@pytest.mark.parametrize(("dataset", "share"), [("purchases", 6 / 10), ("iris", 1 / 3)])
+def test_always_guessing_one_class_scores_its_share_in_cross_validation(run_of, dataset, share):
+    (found,) = run_of(dataset, test_size=0).estimates("accuracy")
+    assert found.guess == pytest.approx(share)
+
+
 def test_cross_validation_does_not_flatter_a_tree_of_noise(run_of):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.random(200), "y": rng.choice(["a", "b"], 200)})

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from explorer.exports.methods import LIMITS, methods
+from explorer.exports.methods import methods
 from explorer.exports.report import HOLDS_NO_ROWS, HOLDS_ROWS, to_html
 from explorer.figures.segments.curves import curve_figures
 from explorer.run import fit, prepare
@@ -88,5 +88,9 @@ def test_the_methods_follow_the_steps_the_weights_and_the_limits():
     assert "weight" not in text
 
 
-def test_the_methods_have_words_for_every_limit():
-    assert LIMITS.keys() == NO_LIMITS.keys()
+@pytest.mark.parametrize("name", NO_LIMITS)
+def test_the_methods_state_every_limit(run_of, name):
+    assert "no limit on size" in methods(run_of("iris", **NO_LIMITS))
+    stated = methods(run_of("iris", **NO_LIMITS | {name: 17}))
+    assert "no limit on size" not in stated
+    assert " 17" in stated

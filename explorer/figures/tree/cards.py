@@ -1,6 +1,7 @@
 """What each node of a drawn tree says. The page's tree and the DOT export both draw these."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
@@ -114,7 +115,7 @@ def card(
 def branch_text(model: Model, child: int, style: Style) -> str:
     """The words on the line to `child`, which answer its parent's question as `style` puts it."""
     label = branch_label(model.tree, child)
-    if not style.plain or _asked(model, int(model.tree.parent[child]), style).yes_left:
+    if not style.plain or _asking(model, int(model.tree.parent[child]), style)().yes_left:
         return label
     word, space, rest = label.partition(" ")
     return ("no" if word == "yes" else "yes") + space + rest
@@ -127,7 +128,7 @@ def description(model: Model, node: int, style: Style = USUAL) -> str:
         verb = "Contribution" if model.boosted else "Predicts"
         lines.append("Leaf" if "answer" in hidden else f"{verb} {answer(model, node)}")
     elif "question" not in hidden and style.plain:
-        lines.append(f"{_asked(model, node, style, most=30).text}?")
+        lines.append(f"{_asking(model, node, style, most=30)().text}?")
     elif "question" not in hidden:
         lines.append(f"{question(asked_at(tree, node), 30)}?")
     sizes: dict[Detail, str] = {
@@ -186,18 +187,22 @@ def _answer_lines(model: Model, node: int, style: Style) -> list[str]:
     return fitted(lambda letters: shortened(text, letters, model.classes), width)
 
 
-def _asked(
-    model: Model, node: int, style: Style, letters: int = NAME_LETTERS, most: int = 0
-) -> Asked:
+def _asking(model: Model, node: int, style: Style, most: int = 0) -> Callable[..., Asked]:
+    """Words a node's question, with room for so many letters in each name."""
     condition, most = drawn_condition(model.tree, node), most or style.levels
-    if not style.plain:
-        return Asked(condition.column.name, predicate(condition, most, letters))
     beside = [style.row[model.tree.feature[node]]] if style.row else []
-    return plain_question(condition, most, letters, *beside)
+
+    def asked(letters: int = NAME_LETTERS) -> Asked:
+        if style.plain:
+            return plain_question(condition, most, letters, *beside)
+        return Asked(condition.column.name, predicate(condition, most, letters))
+
+    return asked
 
 
 def _question_lines(model: Model, node: int, style: Style) -> list[str]:
-    asked, width = _asked(model, node, style), style.wrap_at
+    ask = _asking(model, node, style)
+    asked, width = ask(), style.wrap_at
     if text_width(asked.text) <= width:
         return wrap(asked.text, width)
     # Wrapped apart, so that a long name never pushes the threshold out, nor breaks it.
@@ -208,7 +213,7 @@ def _question_lines(model: Model, node: int, style: Style) -> list[str]:
         # A long list widens its card, which stays about twice as wide as it is tall.
         block = math.sqrt(2 * LINE_HEIGHT * text_width(asked.test))
         return [*named, *wrap_words(asked.test, max(width, block))]
-    return [*named, *fitted(lambda letters: _asked(model, node, style, letters).test, width)]
+    return [*named, *fitted(lambda letters: ask(letters).test, width)]
 
 
 def _rate_lines(model: Model, node: int, style: Style, width: int) -> list[str]:
