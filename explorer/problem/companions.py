@@ -15,7 +15,7 @@ _STRAY_SHARE = 0.03
 _CLOSE = 0.9
 """The correlation at which having a value all but says the class."""
 
-_ENDINGS = vocabulary("event censor censored cens death dead died", plurals=False)
+_ENDINGS = vocabulary("event censor censored cens death dead died observed", plurals=False)
 _SPANS = vocabulary("time futime survtime days duration fu follow followup survival surv")
 _SPAN_UNITS = vocabulary("up to day week month year")
 

@@ -4,13 +4,14 @@ Each is sought in a few hundred rows, so that the cost hardly grows with the tab
 """
 
 from collections.abc import Callable, Collection
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from explorer.arrays import Floats, Ints
+from explorer.columns import SECONDS_A_DAY
 from explorer.problem import names
 from explorer.problem.dataset import Dataset
 from explorer.problem.names import words_of
@@ -32,6 +33,10 @@ _NEARLY_ALL = 0.3
 """The share that the search may leave unexplained, since it takes a gap for the column's mean."""
 _MOST_UNEXPLAINED = 0.02
 """Coarse rounding would excuse any formula, so it must leave at most this share of the variance."""
+_TIME_UNITS = np.array([1, 60, 3600, *(SECONDS_A_DAY * days for days in (1, 7, 30.4375, 365.25))])
+_MOST_MOMENTS = 20
+_OFTEN_EQUAL, _CLOSELY = 0.03, 0.8
+"""A part is the whole in this share of rows, and has this rank correlation with it."""
 
 
 def bands_of_target(data: Dataset, train: Ints) -> list[str]:
@@ -99,6 +104,46 @@ def _meet_in_a_crowd(below: Floats, above: Floats, step: float) -> bool:
     return bool(
         above[_NEAR_CUT - 1] - below[-_NEAR_CUT] - step <= _VALLEY * 2 * _NEAR_CUT * spacing
     )
+
+
+def ends_of_target(data: Dataset, train: Ints) -> list[str]:
+    """The dates and times that end a target which is the time since another, in any usual unit."""
+    moments = [j for j, c in enumerate(data.features) if c.kind == "date" or c.clock]
+    if data.task != "regression" or len(moments) < 2:
+        return []
+    rows, found = _sample(train), set()
+    X, y = data.X[rows], data.y[rows]
+    with np.errstate(all="ignore"):
+        for start, end in permutations(moments[:_MOST_MOMENTS], 2):
+            known = np.isfinite(span := X[:, end] - X[:, start])
+            if known.sum() < _FEWEST_ROWS:
+                continue
+            errors = span[known] / _TIME_UNITS[:, None] - y[known]
+            fits = np.abs(errors) <= 1  # People round, and may count both ends.
+            for error, fit in zip(errors, fits, strict=True):
+                if fit.mean() >= 1 - _SLIPS and error[fit].var() < _MOST_UNEXPLAINED * y.var():
+                    found.add(end)
+    return [data.features[j].name for j in sorted(found)]
+
+
+def parts_or_wholes(data: Dataset, train: Ints) -> list[str]:
+    """The numbers that follow the target, often equal it and never pass it.
+
+    So home takings stand to world takings, but also a list price to a sale price, which is honest.
+    """
+    rows = _sample(train)
+    X, y = data.X[rows], data.y[rows, None]
+    if data.task != "regression" or len(np.unique(y)) <= MOST_BANDS:
+        return []
+    known = (~np.isnan(X)).sum(axis=0)
+    below, above, equal = (each.sum(axis=0) for each in (y > X, y < X, (y == X) & (y != 0)))
+    bounded = (np.minimum(below, above) <= known // 100) & (equal >= _OFTEN_EQUAL * known)
+    return [
+        data.features[j].name
+        for j in np.flatnonzero(bounded & (known >= _FEWEST_ROWS)).tolist()
+        if data.features[j].kind == "number"
+        and pd.DataFrame(np.c_[X[:, j], y]).corr("spearman").to_numpy()[0, 1] >= _CLOSELY
+    ]
 
 
 class Form(NamedTuple):

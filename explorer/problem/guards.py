@@ -1,15 +1,20 @@
 """Checks for leaks, noisy categories, duplicates and imbalance, judged on the training rows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import reduce
 
 import numpy as np
 import pandas as pd
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, thinned
 from explorer.problem import companions
 from explorer.problem.dataset import Dataset
-from explorer.problem.derived import bands_of_target, terms_of_target
+from explorer.problem.derived import (
+    bands_of_target,
+    ends_of_target,
+    parts_or_wholes,
+    terms_of_target,
+)
 from explorer.problem.names import ESTIMATES, words_of
 from explorer.schema import Column, Notice
 from explorer.text import counted, listed, quoted
@@ -55,7 +60,7 @@ GIVEAWAYS = frozenset(_GIVEAWAY_FACTS)
 _SCREENED_ROWS = 600
 _STRAY_SHARE = 0.03
 """Slips in the records that do not save a give-away, as a share of the smaller class."""
-_IN_STEP, _IN_STEP_IF_NAMED_ALIKE = 0.9995, 0.93
+_IN_STEP, _IN_STEP_IF_NAMED_ALIKE = 0.99, 0.93
 """Rank correlations with the target. A name like its own, "rprice" for "price", needs less."""
 
 
@@ -124,6 +129,19 @@ def leak_notice(names: list[str], data: Dataset) -> Notice:
     return Notice(text, warning=True, topic="leak", columns=tuple(names))
 
 
+def overlap_notices(data: Dataset, train: Ints, said: Iterable[Notice]) -> list[Notice]:
+    """A warning of features in use that may be a part of the target, or hold it, unless `said`."""
+    named = {name for notice in said if notice.topic == "leak" for name in notice.columns}
+    if not (names := [name for name in parts_or_wholes(data, train) if name not in named]):
+        return []
+    it = "it" if len(names) == 1 else "them"
+    text = (
+        f"{listed(names)} may overlap with {quoted(data.target.name)}: often equal, and otherwise "
+        f"always on one side. Leave {it} out unless you would really know {it} before the answer."
+    )
+    return [Notice(text, warning=True, topic="leak", columns=tuple(names))]
+
+
 def giveaways(data: Dataset, train: Ints, but: Collection[str]) -> dict[str, str]:
     """The features that hold a part of the answer, each with the reason."""
     if len(train) < FEWEST_ROWS_FOR_FORMULA:
@@ -133,6 +151,7 @@ def giveaways(data: Dataset, train: Ints, but: Collection[str]) -> dict[str, str
     found |= dict.fromkeys(companions.filled_for_one_outcome(data, train), ONE_SIDED)
     found |= dict.fromkeys(companions.sibling_dummies(data, train), PART)
     found |= dict.fromkeys(bands_of_target(data, train), BAND)
+    found |= dict.fromkeys(ends_of_target(data, train), PART)
     found |= dict.fromkeys(terms_of_target(data, train, {*but, *found}), PART)
     return {name: why for name, why in found.items() if name not in but}
 
@@ -171,7 +190,7 @@ def shared_duplicates(data: Dataset, train: Ints, test: Ints) -> list[Notice]:
     many = count >= 0.1 * len(test) and count > 1
     if many:
         text += " If they are the same cases entered twice, the test score is too high."
-    warning = many and not _alike_by_chance(of_features[train], seen)
+    warning = many and not (_all_coarse(data, train) or _alike_by_chance(of_features[train], seen))
     return [Notice(text, warning=warning, topic="duplicates")]
 
 
@@ -181,6 +200,12 @@ def _digested(digests: np.ndarray, values: Floats) -> np.ndarray:
     digests ^= digests >> np.uint64(32)
     digests *= np.uint64(0x9E3779B97F4A7C15)
     return digests
+
+
+def _all_coarse(data: Dataset, train: Ints) -> bool:
+    """Whether each feature has few values, as in a poll, where many people answer alike."""
+    X = data.X[thinned(train, _SCREENED_ROWS)]
+    return all(len(np.unique(values)) <= MANY_LEVELS for values in X.T)
 
 
 def _alike_by_chance(of_features: np.ndarray, with_target: np.ndarray) -> bool:

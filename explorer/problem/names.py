@@ -81,7 +81,7 @@ BOOKKEEPING = vocabulary(
     "name id code wt wght fold split set dataset note comment remark description source history "
     "timestamp"
 )
-CALENDAR = vocabulary("year yr quarter month week weekday day dow hour minute date season")
+CALENDAR = vocabulary("year yr quarter month week weekday day dow doy hour minute date season")
 ESTIMATES = vocabulary(
     "predicted pred prediction estimated est expected probability prob previous prev prior pre "
     "baseline base initial lag last"

@@ -62,6 +62,7 @@ def prepare_problem(table: Table, settings: Settings, test_table: Table | None =
         *data.table.notices,
         *data.notices,
         *feature_notices,
+        *guards.overlap_notices(data, train, feature_notices),
         *holdout.notices,
         *guards.class_notices(data, train, test),
         *guards.shared_duplicates(data, train, test),

@@ -1,6 +1,7 @@
 """Features that hold a part of the answer are left out, and honest ones like them stay."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from explorer.problem import guards
@@ -140,3 +141,43 @@ def test_one_warning_names_them_all_and_they_can_be_put_back():
     assert notice.topic == "leak" and notice.columns == ("big", "p", "q")
     assert '"big" marks a range of "total"; "total" can be calculated from "p" and' in notice.text
     assert len(features(prepare(columns, target="total", all_but=()))) == 6
+
+
+START = pd.Timestamp("2000-01-01") + pd.to_timedelta(RANDOM.integers(7000, size=ROWS), "D")
+DAYS = RANDOM.integers(1, 4000, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("out", "dropped"),
+    [
+        (DAYS, True),
+        (DAYS + 1, True),
+        (DAYS * 24, True),
+        (DAYS // 30.4375, True),
+        (DAYS + 300 * BLUR, False),
+    ],
+)
+def test_the_end_of_a_target_that_is_a_span_of_dates_is_left_out(out, dropped):
+    dates = {"from": START, "to": START + pd.to_timedelta(DAYS, "D")}
+    assert left_out(dates | {"out": out}) == ({"to": guards.PART} if dropped else {})
+
+
+HOME = np.exp(BLUR).round(3)
+
+
+@pytest.mark.parametrize(
+    ("feature", "out", "warned"),
+    [
+        (HOME, HOME * np.where(KIND, 1, 1 + 2 * CHANCE), True),
+        (HOME * np.where(KIND, 1, 1 + 2 * CHANCE), HOME, True),
+        (HOME, HOME * (1.1 + 2 * CHANCE), False),
+        (KIND * 1, P - 9, False),
+        (-BLUR, BLUR + 0.3 * CHANCE, True),
+        (-BLUR, BLUR + CHANCE, False),
+    ],
+)
+def test_a_part_a_whole_or_a_near_copy_stays_with_a_warning(feature, out, warned):
+    for chosen in None, ("a", "doubt"):
+        problem = prepare(noise() | {"doubt": feature, "out": out}, target="out", features=chosen)
+        assert "doubt" in features(problem)
+        assert [n.columns for n in problem.notices if n.topic == "leak"] == [("doubt",)] * warned

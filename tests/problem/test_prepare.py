@@ -241,6 +241,13 @@ def test_different_cases_that_look_alike_get_no_warning():
     assert notice.topic == "duplicates" and not notice.warning
 
 
+def test_a_poll_in_which_many_answer_alike_gets_no_warning():
+    answers = pd.DataFrame(np.random.default_rng(0).random((400, 8)) < 0.3).add_prefix("q")
+    problem = prepare(answers.assign(left=answers.sum(axis=1) > 2), target="left")
+    (notice,) = problem.notices
+    assert notice.topic == "duplicates" and not notice.warning
+
+
 def test_imbalance_is_pointed_out():
     assert topics(prepare({**noise(), "left": coin(chance=0.05)})) == ["imbalance"]
     assert topics(prepare({**noise(), "left": coin(chance=0.4)})) == []
