@@ -7,6 +7,8 @@ import numpy as np
 
 MINUS = "−"
 """The true minus sign, for the screen. Text that a program may read keeps the hyphen."""
+WRITTEN_OUT_BELOW = 1e16
+"""Larger numbers get an exponent."""
 
 
 def percent(share: float, decimals: int = 0) -> str:
@@ -60,7 +62,7 @@ def format_gap(gap: float, is_share: bool, sign: str = "") -> str:
 
 def number(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
-    if value == 0 or 1e-5 <= abs(value) < 1e16:
+    if value == 0 or 1e-5 <= abs(value) < WRITTEN_OUT_BELOW:
         return np.format_float_positional(value + 0.0, trim="-")
     return repr(float(value)).replace("inf", "∞")
 
@@ -70,9 +72,11 @@ def rounded(value: float, digits: int = 4) -> str:
 
     Thousands are separated from 10,000, so that a year stays 2024.
     """
-    whole = 10 ** (digits - 1) <= abs(value) < 1e16
+    whole = 10 ** (digits - 1) <= abs(value) < WRITTEN_OUT_BELOW
     short = float(round(value)) if whole else float(f"{value:.{digits}g}")
-    return f"{Decimal(number(short)):,f}" if 1e4 <= abs(short) < 1e16 else number(short)
+    return (
+        f"{Decimal(number(short)):,f}" if 1e4 <= abs(short) < WRITTEN_OUT_BELOW else number(short)
+    )
 
 
 def digits_for(mean: float, spread: float) -> int:

@@ -62,12 +62,16 @@ class Recommendation:
                 f"No tree clearly beats guessing. {name} is {best} for the best of "
                 f"{len(scores.test):,} settings and {guess} for guessing, maybe by luck.{advice}"
             )
-        limits = {n: v for n, v in self.choices(cell).items() if v != NO_LIMITS.get(n, "")}
-        why = "the best" if chosen == best else f"within noise of the best, {best}"
+        rival = f"within noise of the best, {best} with {self._limits_text(scores.best)}"
+        why = "the best" if chosen == best else rival
         return (
-            f"Chose {choices_text(limits) or 'no limits'} from {len(scores.test):,} settings. "
+            f"Chose {self._limits_text(cell)} from {len(scores.test):,} settings. "
             f"It cross-validates at {chosen} ({why}); guessing gives {guess}."
         )
+
+    def _limits_text(self, cell: int) -> str:
+        limits = {n: v for n, v in self.choices(cell).items() if v != NO_LIMITS.get(n, "")}
+        return choices_text(limits) or "no limits"
 
 
 def search_sizes(

@@ -5,6 +5,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints, sampled, thinned
 from explorer.explain.regions import MOST_POINTS, held_values
 from explorer.explain.rules import rule_of
+from explorer.problem.guards import has_many_levels
 from explorer.run import Run
 from explorer.schema import Column
 
@@ -23,12 +24,14 @@ TRIED_LEAVES, TRIED_FEATURES, TRIED_VALUES, PASSES = 4, 8, 5, 3
 
 
 def useful_features(run: Run) -> tuple[int, ...]:
-    """The two features that gain most, in column order so that the axes do not swap about.
+    """The root's feature and the other that gains most, in column order so that axes hold still.
 
-    Where the tree uses fewer, those that it would turn to next make up the pair.
+    Where the tree uses fewer, those that it would turn to next, and that plot well, make the pair.
     """
-    deeper = run.study.deep_tree(run.settings)
-    ranked = np.lexsort((-deeper.importances, -run.tree.importances))
+    tree, deeper = run.tree, run.study.deep_tree(run.settings)
+    below_root = np.arange(tree.n_features) != tree.feature[0]
+    crowded = np.array(list(map(has_many_levels, tree.columns)))
+    ranked = np.lexsort((-deeper.importances, crowded, -tree.importances, below_root))
     return tuple(sorted(ranked[:2].tolist()))
 
 

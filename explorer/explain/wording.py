@@ -10,8 +10,8 @@ from typing import Any
 from explorer.cart.model import Model
 from explorer.cart.tree import Stop, Tree
 from explorer.columns import SECONDS_A_DAY
-from explorer.number_format import digits_for
-from explorer.quantities import period_start, statistic, value_text
+from explorer.number_format import WRITTEN_OUT_BELOW, digits_for, number
+from explorer.quantities import has_notation, period_start, statistic, value_text
 from explorer.schema import UNSEEN, Column, Condition, IsMissing, Threshold
 from explorer.text import joined, shortened
 
@@ -35,6 +35,8 @@ _TRIES = [(digits, 1) for digits in range(6)] + [(digits, 45) for digits in rang
 """Significant digits, and the percent of the gap by which such a number may miss a threshold."""
 NAME_LETTERS = 60
 """The room for one category in a list that is cut short."""
+GROUPED_FROM = 1e6
+"""Nobody can count more digits at a glance, so such a threshold gets separators."""
 
 
 def cell(column: Column, value: float) -> str:
@@ -48,7 +50,12 @@ def cell(column: Column, value: float) -> str:
 
 def shown_threshold(split: Threshold, *beside: float) -> str:
     """The threshold as text that reads true of the table's rows, and of the values `beside`."""
-    return cell(split.column, shown_value(split, *beside))
+    column, value = split.column, shown_value(split, *beside)
+    # Where commas are decimal marks, a grouped number could not be typed back.
+    is_plain = column.kind == "number" and not has_notation(column) and column.decimal != "comma"
+    if is_plain and GROUPED_FROM <= abs(value) < WRITTEN_OUT_BELOW:
+        return f"{Decimal(number(value)):,f}"
+    return cell(column, value)
 
 
 def shown_value(split: Threshold, *beside: float) -> float:

@@ -56,7 +56,7 @@ def test_a_table_of_ones_own_leaves_no_row_in_the_file(run_of, salaries):
 
     medians = {np.sort(column)[(len(column) - 1) // 2] for column in run.study.training.X.T}
     assert quoted(private) <= medians and len(quoted(open_)) > 150
-    assert "holds none of the table" in private and "holds rows of the table" in open_
+    assert "lists none of the table" in private and "holds rows of the table" in open_
     assert "Highest" not in all_text(private)
     for frame in unpacked(private).values():
         assert not any(re.search(r"\b[12] rows?", c["about"]) for c in frame["opened"]["nodes"])
@@ -65,7 +65,7 @@ def test_a_table_of_ones_own_leaves_no_row_in_the_file(run_of, salaries):
 
 def test_a_table_is_no_sample_for_having_its_name(run_of, tmp_path):
     (path := tmp_path / "iris.csv").write_text("x,y\n" + "1,a\n2,b\n" * 9)
-    assert "holds none of the table" in to_interactive(run_of(path, target="y"))
+    assert "lists none of the table" in to_interactive(run_of(path, target="y"))
 
 
 def test_an_exercise_keeps_its_secrets_and_its_locks(run_of):

@@ -8,7 +8,9 @@ from bs4 import BeautifulSoup
 from explorer.evaluation.choices import Validation
 from explorer.experiments.tune import settings_map
 from explorer.experiments.wording import score_text
+from explorer.explain.wording import shown_threshold
 from explorer.exports.text import to_text
+from explorer.figures.common.axes import squeezed_axis
 from explorer.figures.common.palette import scale_of
 from explorer.figures.common.plots import score_axis
 from explorer.figures.regions.plane import plane_of
@@ -16,6 +18,8 @@ from explorer.figures.splits.reasons import node_story
 from explorer.figures.tree.cards import Style, card
 from explorer.figures.tree.scene import Frame, tree_scene
 from explorer.figures.tune.heat_map import heat_map
+from explorer.quantities import typed_value
+from explorer.schema import Column
 
 
 @pytest.fixture(scope="module")
@@ -96,3 +100,16 @@ def test_eight_leaves_of_prices_keep_their_rows_and_errors_on_a_laptop(run_of):
     leaves = [each for each in scene["nodes"] if each["leaf"]]
     assert len(leaves) == 8
     assert all("rows RMSE $" in " ".join(leaf["notes"]) for leaf in leaves)
+
+
+def test_a_threshold_in_the_millions_has_separators_and_can_be_typed_back(run_of):
+    frame = pd.DataFrame({"people": [1_200_000, 1_300_000], "y": ["a", "b"]})
+    split = run_of(frame, target="y").tree.condition(0)
+    assert shown_threshold(split) == "1,250,000"
+    assert typed_value(split.column, shown_threshold(split)) == split.threshold
+
+
+def test_a_squeezed_axis_has_short_ticks_too():
+    values = np.r_[np.linspace(0, 3e8, 500), 9e9]
+    ticks = squeezed_axis(Column("gross", unit="$"), values).layout()["ticktext"]
+    assert {"$100M", "$200M", "more"} <= set(ticks)

@@ -85,3 +85,13 @@ def test_two_axes_of_few_values_give_each_pairs_rate_among_the_training_rows(reg
         group = groups.get_group((plan, int(old)))
         assert int(rows) == len(group)
         assert float(value) / (1 if regression else 100) == pytest.approx(group.mean(), abs=0.0051)
+
+
+def test_a_bare_rate_under_the_name_of_a_class_is_of_that_class():
+    names = {"Yes": "came back within a year", "No": "was never seen again"}
+    model = run_on(CHURN.replace({"churn": names})).model
+    root, high, low = (
+        card(model, node, notes=False, leaf_wrap_at=70, wrap_at=70) for node in range(3)
+    )
+    assert " ".join(low.title) == names["No"]
+    assert [root.notes, high.notes, low.notes] == [["13%"], ["53%"], ["98%"]]

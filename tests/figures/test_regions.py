@@ -10,6 +10,7 @@ import pytest
 
 from explorer.experiments.slices import useful_features
 from explorer.explain.regions import MOST_POINTS, held_values, regions, short_paths
+from explorer.explain.rules import leaf_rules
 from explorer.figures.common import plots
 from explorer.figures.common.palette import class_colour, class_glyph, translucent
 from explorer.figures.regions.figure import bare_regions_figure, regions_figure
@@ -171,3 +172,22 @@ def test_a_fine_grid_keeps_weekdays_in_order_and_marks_each_class_by_its_shape()
     assert cells["text"] == [class_glyph(round(up) % 3) for up in cells["y"]]
     for up, (*_, about) in zip(cells["y"], cells["customdata"], strict=True):
         assert f"day: {days[round(up)]}" in about
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_many_levels_are_sorted_so_that_a_leaf_is_one_stretch(classes):
+    effect = np.random.default_rng(0).permutation(30)
+    code = np.arange(600) % 30
+    y = [f"class {k}" for k in effect[code] * classes // 30] if classes else effect[code] * 1.5
+    run = run_on(pd.DataFrame({"shop": [f"shop {k}" for k in code], "y": y}), max_depth=3)
+    plane = plane_of(run.dataset, (0,))
+    assert run.tree.n_leaves > 1
+    assert {len(plane.x.spans(rule[0])) for _, rule in leaf_rules(run.tree)} == {1}
+
+
+def test_the_roots_feature_is_plotted_though_others_gain_more():
+    frame = pd.DataFrame(np.random.default_rng(0).random((4000, 3)), columns=list("abc"))
+    y = (frame.c > 0.5) * 1.2 + np.where(frame.c > 0.5, 1, -1) * (frame.a + frame.b - 1) * 5
+    run = run_on(frame.assign(y=y), max_depth=5)
+    assert run.tree.feature[0] == run.tree.importances.argmin() == 2
+    assert 2 in useful_features(run)

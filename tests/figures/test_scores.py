@@ -57,6 +57,14 @@ def test_the_headline_says_when_there_are_too_few_leaves_for_the_classes(run_of)
     assert "Try" not in words(scores.headline(deep))
 
 
+def test_the_headline_says_when_every_leaf_has_one_answer(run_of):
+    x, chance = np.random.default_rng(0).random((2, 4000))
+    frame = pd.DataFrame({"x": x, "y": np.where(chance < x / 3, "yes", "no")})
+    plain, balanced = (run_of(frame, max_depth=1, class_weight=w) for w in (None, "balanced"))
+    assert "Every leaf says no . Try balancing the classes." in words(scores.headline(plain))
+    assert "Every leaf" not in words(scores.headline(balanced))
+
+
 def test_a_narrow_interval_has_ends_that_differ(run_of):
     x, noise = np.random.default_rng(0).random((2, 20_000))
     run = run_of(pd.DataFrame({"x": x, "y": x + noise / 20}))

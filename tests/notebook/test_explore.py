@@ -47,7 +47,7 @@ def test_a_frame_gives_the_apps_tree_inline_and_as_a_file(penguins, run_of, tmp_
     assert view.apply(penguins.iloc[::-1, ::-1]).tolist() == run.leaves[::-1].tolist()
     view.save(tmp_path / "tree.html")
     assert (tmp_path / "tree.html").read_text(encoding="utf-8") == page_of(view)
-    assert "holds none of the table" in page_of(view) and len(view._repr_html_()) < 500_000
+    assert "lists none of the table" in page_of(view) and len(view._repr_html_()) < 500_000
 
 
 def test_apply_works_out_formulas_and_keeps_filtered_rows(iris):

@@ -15,10 +15,9 @@ from explorer.figures.common.plots import to_json
 from explorer.figures.frames.film import film
 
 HOLDS_NO_ROWS = (
-    "This view holds none of the table's rows.",
+    "This view lists none of the table's rows, though a leaf of one row shows that row's target.",
     "It holds the names of the table, columns and categories, the thresholds, counts and averages "
-    "of every tree that its controls reach, rounded ranges, and the medians that place the slice. "
-    "For a small leaf, these describe few rows.",
+    "of every tree that its controls reach, rounded ranges, and the medians that place the slice.",
 )
 HOLDS_ROWS = (
     "This view holds rows of the table.",

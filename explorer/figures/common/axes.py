@@ -24,6 +24,7 @@ MISSING_LANE = 0.13
 TAIL_SHARE, TAIL_STRIP = 0.02, 0.14
 """The most rows that an end of an axis may squeeze, and their room beside that of the others."""
 TAIL_NAMES = {-1: "less", 1: "more"}
+THOUSANDS = ("", "k", "M", "B", "T")
 LARGEST = 1e300
 """Beyond this a number counts as infinite, which leaves room for margins."""
 TIME_STEPS = (
@@ -59,7 +60,7 @@ class Tail(NamedTuple):
 
 @dataclass(frozen=True)
 class Axis:
-    """One column's range and lanes. It depends on the column alone, so that plots match."""
+    """One column's range and lanes. It does not depend on the tree, so that plots match."""
 
     column: Column
     low: float
@@ -74,6 +75,8 @@ class Axis:
     among: tuple[str, ...] = ()
     """The names of the columns that its title must be told from."""
     tails: tuple[Tail, ...] = ()
+    by_target: bool = False
+    """Whether the lanes are sorted by the target, and not by name."""
 
     def position(self, values: Any, power: int = 1) -> Floats:
         """Where numbers lie: at their own value, except in a tail. A `power` of -1 undoes it."""
@@ -167,7 +170,7 @@ class Axis:
         names, room = tails.copy(), (self.high - self.low) / 12
         for tick in (_round_times if self.column.clock else _round_numbers)(*starts.values()):
             if all(abs(tick - middle) > room for middle in tails):
-                names[tick] = cell(self.column, float(f"{tick:.12g}"))
+                names[tick] = _tick_text(self.column, tick, self.high - self.low)
         ticks = sorted(names)
         return {"tickvals": ticks, "ticktext": [plots.label(names[tick]) for tick in ticks]}
 
@@ -229,6 +232,26 @@ def squeezed_axis(column: Column, values: Floats) -> Axis:
     return replace(axis, low=low - margin, high=high + margin)
 
 
+def sorted_by_target(axis: Axis, values: Floats, y: np.ndarray, classifies: bool) -> Axis:
+    """The axis with its lanes, if they are many, in order of their mean or their commonest class.
+
+    A tree groups levels that are alike, so by name its regions would be a bar code.
+    """
+    if len(axis.lanes) <= FEW_VALUES or axis.column.ordered:
+        return axis
+    known = values >= 0
+    codes, y, lanes = values[known].astype(np.int64), y[known], np.array(axis.lanes)
+    sizes = np.bincount(codes)[lanes]
+    if not classifies or y.max() < 2:
+        order = np.argsort(np.bincount(codes, y)[lanes] / sizes, kind="stable")
+    else:
+        width = int(y.max()) + 1
+        counts = np.bincount(codes * width + y, minlength=(codes.max() + 1) * width)
+        counts = counts.reshape(-1, width)[lanes]
+        order = np.lexsort((counts.max(axis=1) / sizes, counts.argmax(axis=1)))
+    return replace(axis, lanes=tuple(lanes[order].tolist()), by_target=True)
+
+
 def _tail(side: int, edge: float, end: float, width: float) -> list[Tail]:
     """The tail, if any is needed, between a crowd of this `width` and the furthest value."""
     reach, strip = abs(end - edge), width * TAIL_STRIP
@@ -246,6 +269,16 @@ def _in_order(column: Column, codes: list[int]) -> tuple[int, ...]:
         if not column.ordered and all(names[code] in calendar for code in codes):
             return tuple(sorted(codes, key=lambda code: calendar[names[code]]))
     return tuple(codes)
+
+
+def _tick_text(column: Column, tick: float, width: float) -> str:
+    """A tick as Plotly would write it on an axis of this width: 500k and 2M, if they are short."""
+    if plots.short_ticks(width) and tick and not column.clock and column.unit != "%":
+        power = min(int(math.log10(abs(tick)) // 3), len(THOUSANDS) - 1)
+        short = f"{abs(tick) / 1000**power:.12g}{THOUSANDS[power]}"
+        short = with_currency(short, column.unit) if is_currency(column.unit) else short
+        return f"-{short}" if tick < 0 else short
+    return cell(column, float(f"{tick:.12g}"))
 
 
 def _round_times(low: float, high: float) -> list[float]:

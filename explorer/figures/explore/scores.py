@@ -60,6 +60,10 @@ def headline(run: Run, also: Metric | None = None) -> str:
     tiles += map(partial(_other_tile, run), others, rest)
     if guesswork:
         tiles.append(_guesswork_tile(run, trained, first))
+    elif _has_one_answer(run):
+        said = escape(shortened(run.model.classes[run.model.answers[-1]], 20))
+        advice = "a greater depth" if run.settings.class_weight else "balancing the classes"
+        tiles.append(_doubt_tile(f"Every leaf says <q>{said}</q>", advice))
     elif _lacks_leaves(run):
         leaves, classes = counted(run.tree.n_leaves, "leaf", "leaves"), len(run.model.classes)
         tiles.append(_doubt_tile(f"Only {leaves} for {classes:,} classes", "a greater depth"))
@@ -86,6 +90,12 @@ def _guesswork_tile(run: Run, trained: float, found: Estimate) -> str:
     overfits = run.tree.n_leaves > FEW_LEAVES and trained > found.high
     advice = "a smaller tree or other features" if overfits else "other features or another target"
     return _doubt_tile(f"{how} better than guessing", advice)
+
+
+def _has_one_answer(run: Run) -> bool:
+    """Whether a tree has questions, and they only change how sure it is of one class."""
+    answers = run.model.answers[run.tree.is_leaf]
+    return run.model.task == "classification" and len(answers) > 1 and len(set(answers)) == 1
 
 
 def _lacks_leaves(run: Run) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.explain.rules import Rule
 from explorer.figures.common import palette, plots
-from explorer.figures.common.axes import Axis, Span, squeezed_axis
+from explorer.figures.common.axes import Axis, Span, sorted_by_target, squeezed_axis
 from explorer.problem.dataset import Dataset
 
 
@@ -60,6 +60,8 @@ class Plane:
             for axis in (self.x, self.y)
             if axis.lanes and len(axis.lanes) < len(axis.column.levels)
         ]
+        if self.x.by_target or self.y.by_target:
+            notes.append("Categories with a similar target lie side by side.")
         if self.x.tails or self.y.tails:
             notes.append("Past a dashed line, a few far values are squeezed in.")
         return notes
@@ -86,7 +88,10 @@ class Plane:
 def plane_of(data: Dataset, features: Sequence[int]) -> Plane:
     """Axes for one or two features, wide enough for every row."""
     names = tuple(column.name for column in data.features)
-    axes = [replace(squeezed_axis(data.features[f], data.X[:, f]), among=names) for f in features]
+    axes = []
+    for feature in features:
+        axis = replace(squeezed_axis(data.features[feature], data.X[:, feature]), among=names)
+        axes.append(sorted_by_target(axis, data.X[:, feature], data.y, data.task != "regression"))
     if len(axes) == 1:
         target = squeezed_axis(data.target, data.y.astype(np.float64))
         axes.append(replace(target, has_missing=False))

@@ -19,7 +19,7 @@ from explorer.explain.wording import predicate, question
 from explorer.figures.common import markup
 from explorer.figures.common.sweeps import axis_for, on_axis
 from explorer.figures.tree.cards import LISTED_LEVELS
-from explorer.number_format import rounded
+from explorer.number_format import WRITTEN_OUT_BELOW, rounded
 from explorer.quantities import squared_text
 from explorer.run import Run
 from explorer.schema import Condition
@@ -138,7 +138,9 @@ def _ranked(ranked: FeatureSplit, standing: str, curve: str, factor: float, chos
         f'title="{escape(ranked.name)} {escape(asks)}" '
         f'data-pick="{ranked.feature}"><b>{escape(short)}</b> {escape(asks)}</button>'
     )
-    gain = rounded(ranked.gain * factor) if condition else ""
+    # If the best may need an exponent, all have one, or it would look the smallest.
+    huge = ranked.stump.impurity[0] >= WRITTEN_OUT_BELOW
+    gain = (f"{ranked.gain:.3e}" if huge else rounded(ranked.gain * factor)) if condition else ""
     badge = {"best": "★ best", "tie": "★ tie"}.get(standing, standing)
     return (
         f'<tr data-pick="{ranked.feature}"><th scope="row">{name}</th>'

@@ -230,9 +230,11 @@ def _rate_lines(model: Model, node: int, style: Style, width: int) -> list[str]:
     if leaf and model.interest is None:
         return [percent(rate)]
     if model.interest is not None and not style.notes:
-        # The key names the class, so a tight card need not.
-        text = rate_text(model, rate, code)
-        return [text if text_width(text) * REGULAR <= width else percent(rate)]
+        if text_width(text := rate_text(model, rate, code)) * REGULAR <= width:
+            return [text]
+        # A bare rate is of the class that the key names, or that the card does if it names one.
+        named = model.answers[node] if leaf and not _rate_leads(model, style) else code
+        return [percent(float(model.rates[node, code if "answer" in style.hidden else named]))]
     roomy = leaf or style.levels > LISTED_LEVELS
     return fitted(partial(rate_text, model, rate, code), width, 2 if roomy else 1)
 
