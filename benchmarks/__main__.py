@@ -20,6 +20,7 @@ PARTS = {
         "grids",
         "forest",
         "predict",
+        "predict_by_levels",
         "predict_one_row",
         "fit_memory",
     ),

@@ -3,6 +3,7 @@
 import pickle
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -122,6 +123,22 @@ def predict() -> Iterator[Result]:
     times, answers = race(lambda: ours.predict(X), lambda: theirs.predict(X))
     agree("Share of rows predicted alike", np.mean(answers[0] == answers[1]), 1, 0.005)
     yield Result("Predict 1,000,000 × 20, depth 10", "scikit-learn", *times, 2)
+
+
+def predict_by_levels() -> Iterator[Result]:
+    """scikit-learn gets the levels numbered in order of their mean, to grow as good a tree."""
+    random = np.random.default_rng(0)
+    codes, X = random.integers(3000, size=500_000), random.normal(size=(500_000, 5))
+    y = codes / 1000 + X[:, 0]
+    shuffled = pd.Categorical(random.permutation(3000)[codes])
+    frames = [pd.DataFrame(X).add_prefix("x").assign(model=each) for each in (shuffled, codes)]
+    models = [
+        module.DecisionTreeRegressor(max_depth=10).fit(frame, y)
+        for module, frame in zip((cart, tree), frames, strict=True)
+    ]
+    times, answers = race(*map(partial, (model.predict for model in models), frames))
+    agree("R²", *(1 - np.var(y - answer) / np.var(y) for answer in answers), 0.005)
+    yield Result("Predict 500,000 rows by 3,000 categories, depth 10", "scikit-learn", *times, 1)
 
 
 def predict_one_row() -> Iterator[Result]:

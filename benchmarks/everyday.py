@@ -93,6 +93,9 @@ def _library(path: Path) -> Tasks:
         "report": partial(FORMATS["html"].of_run, run),
         "trust": partial(FORMATS["text"].of_run, run, trust=True),
         "interactive file": partial(FORMATS["interactive"].of_run, run),
+        "SQL of a full tree": partial(
+            FORMATS["sql"].of_run, grown(Settings(target="late", max_depth=None))
+        ),
         "check": lambda: check_rows(model, read_labelled_rows(model, data, path.name, plain)),
         "`explore`": partial(explore, frame, "late"),
     }
