@@ -26,6 +26,7 @@ from streamlit.components.v2.bidi_component.main import BidiComponentMixin
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.elements import html
 from streamlit.elements.widgets import selectbox
+from streamlit.runtime import forward_msg_queue
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunnerEvent, get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
@@ -71,6 +72,15 @@ def finish_callbacks() -> None:
                 runner._execing = True
 
     SafeSessionState.on_script_will_rerun = uninterrupted  # type: ignore[method-assign]
+
+
+def keep_replies() -> None:
+    """Let the reply that starts an upload or a download outlast the start of a run.
+
+    Streamlit drops it with the last run's unsent elements, and the browser waits for it in silence.
+    """
+    replies = {"file_urls_response", "backend_operation_response"}
+    vars(forward_msg_queue)["_LIFECYCLE_MSG_TYPES"] |= replies
 
 
 def send_in_bursts() -> None:

@@ -7,10 +7,12 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime import forward_msg_queue
 from streamlit.runtime.state import SafeSessionState
 from streamlit.testing.v1 import AppTest
 
-from explorer.ui.compat import finish_callbacks
+from explorer.ui.compat import finish_callbacks, keep_replies
 from explorer.ui.server.assets import scripts_url
 from tests.support import CHECKOUT
 from tests.ui.browsing import drag_depth_to, go
@@ -77,6 +79,16 @@ def test_the_next_message_cuts_a_callback_short_unless_it_is_shielded(shielded, 
         finish_callbacks()
     app = AppTest.from_function(script, default_timeout=60).run()
     assert ("taken" in app.button[0].click().run().session_state) == shielded
+
+
+@pytest.mark.parametrize("reply", ["file_urls_response", "backend_operation_response"])
+def test_the_start_of_a_run_keeps_a_reply_that_the_browser_waits_for(reply):
+    keep_replies()
+    queue = forward_msg_queue.ForwardMsgQueue()
+    for kind in (reply, "logo"):
+        queue.enqueue(ForwardMsg(**{kind: {}}))
+    queue.clear(retain_lifecycle_msgs=True)
+    assert [message.WhichOneof("type") for message in queue.flush()] == [reply]
 
 
 def selectors():

@@ -45,6 +45,7 @@ def app_arguments() -> dict[str, Any]:
 async def _lifespan(_: st.App) -> AsyncIterator[None]:
     compat.keep_private()
     compat.finish_callbacks()
+    compat.keep_replies()
     compat.on_each_request(idle.asked)
     compat.send_in_bursts()
     compat.distrust_old_cache_entries()
