@@ -64,7 +64,14 @@ def test_a_survey_has_several_rows_of_names(header, names):
 
 @pytest.mark.parametrize(
     ("cell", "meant"),
-    [(r'"12\" pan, deep"', '12" pan, deep'), (r'"a \"b\""', 'a "b"'), (r'"C:\d\"', "C:\\d\\")],
+    [
+        (r'"12\" pan, deep"', '12" pan, deep'),
+        (r'"a \"b\""', 'a "b"'),
+        (r'"C:\d\"', "C:\\d\\"),
+        ('"Lost.\n\\"', "Lost. \\"),
+        ('"A\n12\\" pan"', 'A 12" pan'),
+        ('"12\\" pan,\ndeep"', '12" pan, deep'),
+    ],
 )
 def test_a_backslash_escapes_a_quote_only_where_the_line_needs_it(cell, meant):
     assert read(f'"item","n"\n{cell},1\n"lid",2\n').frame["item"].tolist() == [meant, "lid"]

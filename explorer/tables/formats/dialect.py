@@ -66,11 +66,13 @@ def unescape_quotes(data: bytes) -> bytes:
         return re.sub(rb'\\(["\\])', lambda found: b'""' if found[1] == b'"' else found[1], text)
 
     def faults(text: bytes) -> int:
-        lines = text.decode(errors="replace").splitlines()
-        return sum('"' in _QUOTED.sub("", line) for line in lines)
+        return _QUOTED.sub("", text.decode(errors="replace")).count('"')
 
     start = data.rfind(b"\n", 0, first) + 1
-    sample = data[max(start, first - _SAMPLE_CHARACTERS) : first + _SAMPLE_CHARACTERS]
+    start = max(start, first - _SAMPLE_CHARACTERS)
+    # The sample may start inside a cell of several lines.
+    opening = b'"' * (data.count(b'"', 0, start) % 2)
+    sample = opening + data[start : first + _SAMPLE_CHARACTERS]
     return doubled(data) if faults(doubled(sample)) < faults(sample) else data
 
 
