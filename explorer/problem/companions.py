@@ -1,5 +1,7 @@
 """Finds features that are recorded together with the target, and so are not known before it."""
 
+import re
+
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints, thinned
@@ -16,8 +18,11 @@ _CLOSE = 0.9
 """The correlation at which having a value all but says the class."""
 
 _ENDINGS = vocabulary("event censor censored cens death dead died observed", plurals=False)
-_SPANS = vocabulary("time futime survtime days duration fu follow followup survival surv")
+_SPANS = vocabulary("time survtime days duration fu follow followup survival surv")
+_SPANS |= vocabulary("os pfs dfs rfs efs", plurals=False)  # Overall survival, and its kin.
 _SPAN_UNITS = vocabulary("up to day week month year")
+_INITIALS = re.compile(r"^[a-z]{1,2}(?=time$)")
+"""Of what a time runs to, as in "dtime" for death, or "futime"."""
 
 
 def sibling_dummies(data: Dataset, train: Ints) -> list[str]:
@@ -110,7 +115,7 @@ def _topic(name: str) -> set[str]:
 
 def _half(name: str) -> str | None:
     """Whether a name is an event's, like "DEATH_EVENT", or its time's, like "days_to_death"."""
-    words = set(words_of(name)) - names.FILLERS
+    words = {_INITIALS.sub("", word) for word in words_of(name)} - names.FILLERS
     if words and words <= _ENDINGS:
         return "event"
     return "time" if words & _SPANS and words <= _SPANS | _SPAN_UNITS | _ENDINGS else None

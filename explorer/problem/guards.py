@@ -52,7 +52,10 @@ _GIVEAWAY_FACTS = {
         "whether {names} is zero depends on {target}",
         "whether {names} are zero depends on {target}",
     ),
-    FOLLOW_UP: ("{names} and {target} record an event and its time",) * 2,
+    FOLLOW_UP: (
+        "{names} is part of the same outcome as {target}",
+        "{names} are part of the same outcome as {target}",
+    ),
 }
 """By reason, what is said of one column and of several."""
 GIVEAWAYS = frozenset(_GIVEAWAY_FACTS)
@@ -166,8 +169,8 @@ def giveaway_notice(reasons: dict[str, str], data: Dataset) -> Notice:
         facts.append(fact.format(names=listed(names, among=columns), target=target))
     it = "it" if len(reasons) == 1 else "them"
     text = (
-        f"The tree leaves out what gives the target away: {'; '.join(facts)}. Add {it} to the "
-        f"features if you would really know {it} before the answer."
+        f"The tree leaves out what gives the target away: {'; '.join(facts)}. Use {it} only "
+        f"if you would really know {it} before the answer."
     )
     return Notice(text, warning=True, topic="leak", columns=tuple(reasons))
 

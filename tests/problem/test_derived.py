@@ -129,6 +129,12 @@ def test_an_event_and_its_time_do_not_predict_each_other():
     assert not left_out({"time": WEIGHT, "event": P % 5}, "time")
 
 
+@pytest.mark.parametrize("name", ["dtime", "futime", "OS_months", "pfs.time"])
+def test_a_follow_up_time_is_known_by_its_initials(name):
+    columns = {name: WEIGHT, "death": KIND, "bedtime": P}
+    assert left_out(columns, "death") == {name: guards.FOLLOW_UP}
+
+
 def test_a_corrected_copy_is_left_out_but_not_an_earlier_value():
     copy = np.where(CHANCE < 0.015, WEIGHT + 300, WEIGHT)
     assert left_out({"out2": copy, "out": WEIGHT}) == {"out2": guards.COPY}
