@@ -142,3 +142,13 @@ def test_splits_that_part_the_rows_differently_have_different_words(cells, class
     lines = [line, line.other_side()] if line.missing else [line]
     words = [question(side.condition(at)) for side in lines for at in range(len(side))]
     assert len(set(words)) == len(words) >= 4
+
+
+def test_a_narrow_card_names_fewer_levels_and_takes_a_line_to_keep_names_readable():
+    towns = ["East Kilbride", "Milton Keynes", "Royal Wootton", "Great Yarmouth"]
+    towns += ["Kings Langley", "Bishop Auckland", "Market Drayton", "Leighton Buzzard"]
+    weather = ["tropical storm"] * 4 + ["clear morning", "heavy drizzle"] * 2
+    model = run_on(pd.DataFrame({"town": towns * 9, "y": weather * 9}), test_rows=0).model
+    card = cards.card(model, 0, cards.Style(wrap_at=96), None)
+    assert re.fullmatch(r"town is \w+ \w+(, \w+ \w+)? or [23] more", " ".join(card.title))
+    assert " ".join(card.notes).startswith("50% tropical storm")

@@ -18,6 +18,7 @@ from explorer.figures.common.palette import MUTED, Scale, class_colour, node_col
 from explorer.figures.tree import facts
 from explorer.figures.tree.lettering import (
     LINE_HEIGHT,
+    MOST_LINES,
     REGULAR,
     fitted,
     text_width,
@@ -34,6 +35,8 @@ Extra = Literal["interval", "counts", "share", "impurity", "stability"]
 """What a card can show besides its rate and its rows."""
 
 LISTED_LEVELS = 3
+READABLE_LETTERS = 16
+"""A name cut shorter is a riddle, so a card first names fewer levels, or takes another line."""
 THINNEST_SHARE = 0.02
 INTERVAL_KEY = "Brackets: 95% intervals, on the training rows."
 
@@ -213,6 +216,10 @@ def _question_lines(model: Model, node: int, style: Style) -> list[str]:
         # A long list widens its card, which stays about twice as wide as it is tall.
         block = math.sqrt(2 * LINE_HEIGHT * text_width(asked.test))
         return [*named, *wrap_words(asked.test, max(width, block))]
+    for most in range(style.levels, 0, -1):
+        ask = _asking(model, node, style, most)
+        if len(wrap_words(ask(READABLE_LETTERS).test, width)) <= MOST_LINES:
+            break
     return [*named, *fitted(lambda letters: ask(letters).test, width)]
 
 
@@ -235,8 +242,9 @@ def _rate_lines(model: Model, node: int, style: Style, width: int) -> list[str]:
         # A bare rate is of the class that the key names, or that the card does if it names one.
         named = model.answers[node] if leaf and not _rate_leads(model, style) else code
         return [percent(float(model.rates[node, code if "answer" in style.hidden else named]))]
-    roomy = leaf or style.levels > LISTED_LEVELS
-    return fitted(partial(rate_text, model, rate, code), width, 2 if roomy else 1)
+    say = partial(rate_text, model, rate, code)
+    roomy = leaf or style.levels > LISTED_LEVELS or text_width(say(READABLE_LETTERS)) > width
+    return fitted(say, width, 2 if roomy else 1)
 
 
 def _details(model: Model, node: int, style: Style, folded: bool) -> list[str]:

@@ -14,6 +14,7 @@ STRETCH = 1.3
 NARROW_LETTER = 5
 """In pixels: ordinary text averages more."""
 FEWEST_LETTERS = 8
+MOST_LINES = 3
 
 _BREAK = re.compile(r"(?= )|(?<=[_/-])|(?<=[a-z][a-z.])(?=[A-Z])")
 
@@ -42,7 +43,7 @@ def wrap_words(text: str, width: float) -> list[str]:
     return wrap(text, max([width, *(word + 0.01 for word in words if word <= width * STRETCH)]))
 
 
-def fitted(say: Callable[[int], str], width: float, most_lines: int = 3) -> list[str]:
+def fitted(say: Callable[[int], str], width: float, most_lines: int = MOST_LINES) -> list[str]:
     """Wrap the longest `say(letters)` that fits, where `letters` is the room for each name."""
     letters = max(int(most_lines * width / NARROW_LETTER), FEWEST_LETTERS)
     while len(lines := wrap_words(say(letters), width)) > most_lines and letters > FEWEST_LETTERS:
