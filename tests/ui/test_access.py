@@ -31,6 +31,8 @@ def test_the_theme_follows_the_system_and_the_whole_sidebar_is_accessible_in_bot
         settle(page)
         expect(page.get_by_role("button", name="Copy the exercise link")).to_be_visible()
         expect(page.locator(".stSidebar details[open]")).to_have_count(3)
+        # The pointer rests on a choice after a click, which deepens the tint behind it.
+        page.locator(".stSidebar").get_by_role("radio", name="Gini", checked=True).hover()
         assert serious_faults(page) == [], theme
 
 
